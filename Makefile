@@ -1,0 +1,108 @@
+# make        builds into build/, and installs nothing
+# make run    installs missing packages, builds and serves; ARGS="--listen ..." adds flags
+# make test   installs missing packages, builds and tests
+# make lint, make test-asan, make test-tsan, make bench, make clean
+#
+# Each configuration has a folder of its own: make BUILD=build/clang CC=clang
+
+BUILD ?= build
+CFLAGS ?= -O3 -g
+MAKEFLAGS += --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
+
+# Heights must round alike everywhere, so nothing may be fused or reordered. The other two let
+# sqrt and selects vectorise, and change no result.
+EXACT_MATH = -ffp-contract=off -fno-math-errno -fno-trapping-math
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-unused-parameter \
+	-Wno-missing-field-initializers -Wno-pass-failed
+LANGUAGE = -std=c11 -D_GNU_SOURCE -I. $(WARNINGS)
+COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(EXACT_MATH) $(SANITIZE) -pthread
+LINK = $(COMPILE) $(LDFLAGS) -o $@ $^
+SERVER_LIBS = -lmicrohttpd -lsqlite3 -lcjson -lisal -lxxhash -lz -lm
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
+SERVER = $(call objects,common/*.c $(filter-out server/cli/%,$(wildcard server/*/*.c)))
+# The generator needs no library but libc, so it cross-compiles as it is.
+GENERATOR = $(call objects,common/cube.c common/shape.c common/tile.c common/simd.c \
+	server/terrain/*.c $(filter-out %/deflate.c,$(wildcard server/base/*.c)))
+UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
+C_FILES = $(wildcard common/*.[ch] server/*/*.[ch] tests/*/*.[ch])
+
+.PHONY: all run test check check-unit check-http generators test-asan test-tsan lint bench clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/planetd
+
+$(BUILD)/obj/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/server/config/config.o: $(wildcard config/planets/*.json)
+
+$(BUILD)/planetd: $(call objects,server/cli/*.c) $(SERVER)
+	@echo "  LD $@"
+	@$(LINK) $(SERVER_LIBS)
+
+$(BUILD)/tests/test_%: $(BUILD)/obj/tests/unit/test_%.o $(call objects,tests/unit/support.c) $(SERVER)
+	@mkdir -p $(@D)
+	@$(LINK) -lcmocka $(SERVER_LIBS)
+
+$(BUILD)/heights: $(call objects,tests/portable/heights.c) $(GENERATOR)
+	@$(LINK) -lm
+
+$(BUILD)/measure: $(call objects,tests/bench/*.c) $(SERVER)
+	@$(LINK) -lLerc -ldl $(SERVER_LIBS)
+
+tests/node_modules/.package-lock.json: tests/package-lock.json
+	cd tests && npm ci --ignore-scripts --no-audit --no-fund
+
+run:
+	@config/install-packages build
+	@$(MAKE) all
+	@exec $(BUILD)/planetd serve $(ARGS)
+
+test:
+	@config/install-packages test
+	@$(MAKE) generators
+	@$(MAKE) check SUITES="tests/http/*.test.mjs tests/portable/*.test.mjs"
+
+generators: $(BUILD)/heights
+	@$(MAKE) BUILD=build/clang CC=clang build/clang/heights
+	@$(MAKE) BUILD=build/arm64 CC=aarch64-linux-gnu-gcc LDFLAGS=-static build/arm64/heights
+
+# Runs the unit tests named in UNITS and the Node suites in SUITES against this configuration.
+UNITS ?= $(UNIT_TESTS)
+SUITES ?= tests/http/*.test.mjs
+check: all $(UNITS) tests/node_modules/.package-lock.json
+	@for unit in $(UNITS); do $$unit || exit 1; done
+	@PLANETD_BUILD=$(BUILD) node --test --test-reporter=spec $(SUITES)
+
+test-asan:
+	@$(MAKE) check BUILD=build/asan CFLAGS="-O2 -g" \
+		SANITIZE="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+
+test-tsan:
+	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) check BUILD=build/tsan CFLAGS="-O2 -g" \
+		SANITIZE=-fsanitize=thread UNITS=build/tsan/tests/test_store \
+		SUITES="tests/http/jobs.test.mjs tests/http/cache.test.mjs"
+
+lint: tests/node_modules/.package-lock.json $(patsubst %.c,build/tidy/%,$(filter %.c,$(C_FILES)))
+	clang-format --dry-run --Werror $(C_FILES)
+	tests/node_modules/.bin/biome ci --error-on-warnings .
+
+build/tidy/%: %.c .clang-tidy $(filter %.h,$(C_FILES))
+	@echo "  TIDY $<"
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(LANGUAGE) 2>$@.log || { cat $@.log; exit 1; }
+	@touch $@
+
+bench:
+	@config/install-packages bench
+	@$(MAKE) all $(BUILD)/measure
+	@PLANETD_BUILD=$(BUILD) node tests/bench/bench.mjs $(ROWS)
+
+clean:
+	rm -rf build
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -1,0 +1,84 @@
+#include "common/cube.h"
+
+#include <stddef.h>
+
+const char *const pd_mapping_names[] = {"spherified", "s2", "normalized", NULL};
+
+const pd_face_frame pd_face_frames[PD_FACES] = {
+    {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},   {{0, 1, 0}, {-1, 0, 0}, {0, 0, 1}},
+    {{0, 0, 1}, {-1, 0, 0}, {0, -1, 0}}, {{-1, 0, 0}, {0, 0, -1}, {0, -1, 0}},
+    {{0, -1, 0}, {0, 0, -1}, {1, 0, 0}}, {{0, 0, -1}, {0, 1, 0}, {1, 0, 0}},
+};
+
+static int face_under(pd_vec3 point) {
+    int best = 0;
+    for (int face = 1; face < PD_FACES; face++)
+        if (pd_dot(point, pd_face_frames[face].out) > pd_dot(point, pd_face_frames[best].out))
+            best = face;
+    return best;
+}
+
+pd_vec3 pd_face_to_direction(pd_mapping mapping, pd_face_point point) {
+    return pd_cube_direction(mapping, pd_face_frames[point.face], pd_cube_axis_at(mapping, point.u),
+                             pd_cube_axis_at(mapping, point.v));
+}
+
+// One face coordinate, from a direction's components along it, across it and out of the face.
+static double unmap(pd_mapping mapping, double along, double across, double out) {
+    double w = along / out;
+    if (mapping == PD_S2) {
+        w = 3 * w / (sqrt(1 + 3 * fabs(w)) + 1);
+    } else if (mapping == PD_SPHERIFIED) {
+        // w² is the smaller root of W² - b W + 6 along² = 0.
+        double b = 3 + 2 * (along * along - across * across);
+        w = along * sqrt(12 / (b + sqrt(b * b - 24 * along * along)));
+    }
+    return fmax(-1, fmin(1, w));
+}
+
+pd_face_point pd_direction_to_face(pd_mapping mapping, pd_vec3 direction) {
+    int face = face_under(direction);
+    const pd_face_frame *frame = &pd_face_frames[face];
+    double out = pd_dot(direction, frame->out);
+    double u = pd_dot(direction, frame->u), v = pd_dot(direction, frame->v);
+    return (pd_face_point){face, unmap(mapping, u, v, out), unmap(mapping, v, u, out)};
+}
+
+static pd_face_point grid_to_face(pd_grid_point point) {
+    return (pd_face_point){point.face, pd_grid_to_coordinate(point.depth, (double)point.i),
+                           -pd_grid_to_coordinate(point.depth, (double)point.j)};
+}
+
+pd_vec3 pd_grid_to_direction(pd_mapping mapping, pd_grid_point point) {
+    return pd_face_to_direction(mapping, grid_to_face(point));
+}
+
+// Grid coordinates are dyadic fractions, so nothing here rounds.
+pd_grid_point pd_grid_fold(pd_grid_point point) {
+    pd_face_point flat = grid_to_face(point);
+    double excess = fmax(fabs(flat.u), fabs(flat.v)) - 1;
+    if (excess <= 0)
+        return point;
+
+    const pd_face_frame *from = &pd_face_frames[point.face];
+    pd_vec3 unbent = pd_along(pd_along(from->out, from->u, flat.u), from->v, flat.v);
+    int face = face_under(unbent);
+    const pd_face_frame *to = &pd_face_frames[face];
+    pd_vec3 bent = pd_along(unbent, from->out, -excess);
+    double half = ldexp(0.5, point.depth);
+    return (pd_grid_point){face, point.depth, (int64_t)((1 + pd_dot(bent, to->u)) * half),
+                           (int64_t)((1 - pd_dot(bent, to->v)) * half)};
+}
+
+pd_vec3 pd_lat_lon_to_direction(pd_lat_lon place) {
+    // Every spelling of a meridian or a pole must give the same bits.
+    double turn = remainder(place.lon, 360);
+    double lon = (turn == -180 ? 180 : turn) * PD_DEGREE;
+    double ring = sin((90 - fabs(place.lat)) * PD_DEGREE);
+    return (pd_vec3){ring * cos(lon), ring * sin(lon), sin(place.lat * PD_DEGREE)};
+}
+
+pd_lat_lon pd_direction_to_lat_lon(pd_vec3 direction) {
+    return (pd_lat_lon){atan2(direction.z, hypot(direction.x, direction.y)) / PD_DEGREE,
+                        atan2(direction.y, direction.x) / PD_DEGREE};
+}

@@ -1,0 +1,93 @@
+// The coordinate spaces of the cube sphere.
+//
+//   planet frame  Right-handed. +Z is the north pole, +X is latitude 0, longitude 0.
+//   direction     A unit vector in the planet frame: the geodetic normal.
+//   face point    A face 0..5 and (u, v) in -1..1. From outside, u grows right and v grows up.
+//   grid point    A face and (i, j) in 0..2^depth, where depth d cuts a face into 2^d cells a
+//                 side. i grows right and j grows down.
+//
+// Two faces give bit-identical directions along the edge that they share. Seamless terrain rests
+// on this, so every formula here rounds alike when u and v are swapped or negated.
+#ifndef PD_CUBE_H
+#define PD_CUBE_H
+
+#include "common/vec3.h"
+
+#include <stdint.h>
+
+enum { PD_FACES = 6 };
+
+// The largest cell is 1.33, 2.09 and 5.18 times the smallest, in this order.
+typedef enum { PD_SPHERIFIED, PD_S2, PD_NORMALIZED } pd_mapping;
+
+// Indexed by pd_mapping, and ended by NULL.
+extern const char *const pd_mapping_names[];
+
+typedef struct {
+    int face;
+    double u, v;
+} pd_face_point;
+
+typedef struct {
+    int face, depth;
+    int64_t i, j;
+} pd_grid_point;
+
+// A face's outward axis, and the axes along which u and v grow.
+typedef struct {
+    pd_vec3 out, u, v;
+} pd_face_frame;
+
+extern const pd_face_frame pd_face_frames[PD_FACES];
+
+// The part of a mapping that depends on one coordinate, which a grid needs once a row or column.
+typedef struct {
+    double warped, shrink;
+} pd_cube_axis;
+
+static inline double pd_spherified_shrink(double a, double b) {
+    return sqrt((1 - (a * a + b * b) / 2) + (a * a) * (b * b) * (1.0 / 3));
+}
+
+static inline pd_cube_axis pd_cube_axis_at(pd_mapping mapping, double w) {
+    return (pd_cube_axis){mapping == PD_S2 ? w * (2 + fabs(w)) / 3 : w, pd_spherified_shrink(1, w)};
+}
+
+// The direction of (u, v), which may reach 1.25 past the centre, beyond the face's edge.
+static inline pd_vec3 pd_cube_direction(pd_mapping mapping, pd_face_frame frame, pd_cube_axis u,
+                                        pd_cube_axis v) {
+    double out, along_u, along_v;
+    if (mapping == PD_SPHERIFIED) {
+        out = pd_spherified_shrink(u.warped, v.warped);
+        along_u = u.warped * v.shrink;
+        along_v = v.warped * u.shrink;
+    } else {
+        out = 1 / sqrt(1 + (u.warped * u.warped + v.warped * v.warped));
+        along_u = u.warped * out;
+        along_v = v.warped * out;
+    }
+    return pd_along(pd_along(pd_scale(frame.v, along_v), frame.u, along_u), frame.out, out);
+}
+
+// The u of grid column `index`, or minus the v of that row.
+static inline double pd_grid_to_coordinate(int depth, double index) {
+    return index * (2 / (double)(INT64_C(1) << depth)) - 1;
+}
+
+pd_vec3 pd_face_to_direction(pd_mapping mapping, pd_face_point point);
+pd_face_point pd_direction_to_face(pd_mapping mapping, pd_vec3 direction);
+pd_vec3 pd_grid_to_direction(pd_mapping mapping, pd_grid_point point);
+
+// Bends a point that lies past one edge of its face onto the face across that edge. A point on
+// its face comes back unchanged.
+pd_grid_point pd_grid_fold(pd_grid_point point);
+
+// Degrees. Longitudes come back in -180..180 and may be given in any turn.
+typedef struct {
+    double lat, lon;
+} pd_lat_lon;
+
+pd_vec3 pd_lat_lon_to_direction(pd_lat_lon place);
+pd_lat_lon pd_direction_to_lat_lon(pd_vec3 direction);
+
+#endif

@@ -1,0 +1,64 @@
+#include "common/ptile.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+_Static_assert(sizeof(pd_ptile_header) == 48, "the header has no padding");
+
+static const char *check_header(const pd_ptile_header *header) {
+    if (memcmp(header->magic, "PTIL", sizeof header->magic) != 0)
+        return "not a .ptile";
+    if (header->version != PD_PTILE_VERSION)
+        return "a .ptile version that this program does not know";
+    if (header->face >= PD_FACES || header->level > PD_MAX_LEVEL ||
+        (header->x | header->y) >> header->level || header->planes < 1 ||
+        header->planes > PD_PTILE_MAX_PLANES || !(header->step > 0 && header->step <= 1))
+        return "a damaged .ptile header";
+    return NULL;
+}
+
+static void reconstruct(const pd_ptile_header *header, const uint8_t *planes, uint32_t *samples) {
+    for (int k = 0; k < PD_TILE_SAMPLES; k++)
+        samples[k] = planes[k];
+    for (int plane = 1; plane < header->planes; plane++)
+        for (int k = 0; k < PD_TILE_SAMPLES; k++)
+            samples[k] |= (uint32_t)planes[plane * PD_TILE_SAMPLES + k] << 8 * plane;
+
+    uint32_t *sample = samples;
+    for (int row = 0; row < PD_TILE_SIDE; row++) {
+        for (int column = 0; column < PD_TILE_SIDE; column++, sample++) {
+            uint32_t residual = *sample >> 1 ^ -(*sample & 1);
+            *sample =
+                residual + (row < 2 || column < 2 ? pd_ptile_predict_border(sample, column, row)
+                                                  : pd_ptile_predict(sample, header->weights));
+        }
+    }
+}
+
+const char *pd_ptile_decode(const void *bytes, size_t size, pd_heights *out) {
+    pd_ptile_header header;
+    if (size < sizeof header)
+        return "too short for a .ptile";
+    memcpy(&header, bytes, sizeof header);
+    const char *fault = check_header(&header);
+    if (fault)
+        return fault;
+
+    uLong expected = (uLong)header.planes * PD_TILE_SAMPLES, inflated = expected;
+    uLong consumed = size - sizeof header;
+    uint8_t *planes = malloc(expected);
+    if (!planes)
+        return "out of memory";
+    bool whole =
+        uncompress2(planes, &inflated, (const Bytef *)bytes + sizeof header, &consumed) == Z_OK &&
+        inflated == expected && consumed == size - sizeof header;
+    if (whole) {
+        out->tile = (pd_tile){header.face, header.level, (int)header.x, (int)header.y};
+        out->step = header.step;
+        out->base = header.base;
+        reconstruct(&header, planes, (uint32_t *)out->offsets);
+    }
+    free(planes);
+    return whole ? NULL : "a truncated or damaged .ptile";
+}

@@ -1,0 +1,65 @@
+// The .ptile format: one tile's heights, exact and compact. docs/ptile.md specifies it.
+#ifndef PD_PTILE_H
+#define PD_PTILE_H
+
+#include "common/tile.h"
+
+#include <stddef.h>
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "planetd's formats are little-endian, and it writes them straight from memory"
+#endif
+
+enum {
+    PD_PTILE_VERSION = 1,
+    PD_PTILE_WEIGHTS = 7,
+    PD_PTILE_WEIGHT_BITS = 6, // weights count 64ths
+    PD_PTILE_MAX_PLANES = 4,
+};
+
+// A file is these 48 bytes, then one zlib stream of `planes` x PD_TILE_SAMPLES bytes.
+typedef struct {
+    char magic[4]; // "PTIL"
+    uint8_t version, face, level, planes;
+    uint32_t x, y;
+    double step;  // metres
+    int64_t base; // the first sample, in steps
+    int16_t weights[PD_PTILE_WEIGHTS];
+    uint16_t reserved;
+} pd_ptile_header;
+
+// How far before a sample lies the neighbour that each weight belongs to.
+static inline int pd_ptile_tap(int weight) {
+    return (weight + 2) / 3 * PD_TILE_SIDE + (weight + 2) % 3;
+}
+
+// The guess for a sample in row 2 or later and column 2 or later. All arithmetic wraps at 32 bits.
+static inline uint32_t pd_ptile_predict(const uint32_t *sample, const int16_t *weights) {
+    uint32_t left = sample[-1], sum = 1 << (PD_PTILE_WEIGHT_BITS - 1);
+    for (int k = 0; k < PD_PTILE_WEIGHTS; k++)
+        sum += (uint32_t)weights[k] * (sample[-pd_ptile_tap(k)] - left);
+    return left + (uint32_t)((int32_t)sum >> PD_PTILE_WEIGHT_BITS);
+}
+
+// The guess for the other samples: the plane through three neighbours, with 0 outside the tile.
+static inline uint32_t pd_ptile_predict_border(const uint32_t *sample, int column, int row) {
+    return (column ? sample[-1] : 0) + (row ? sample[-PD_TILE_SIDE] : 0) -
+           (column && row ? sample[-PD_TILE_SIDE - 1] : 0);
+}
+
+// A sample's height is (base + offsets[257 row + column]) x step.
+typedef struct {
+    pd_tile tile;
+    double step;
+    int64_t base;
+    int32_t offsets[PD_TILE_SAMPLES];
+} pd_heights;
+
+// Safe on any bytes. Returns NULL, or a static text that says what is wrong with them.
+const char *pd_ptile_decode(const void *bytes, size_t size, pd_heights *out);
+
+static inline double pd_heights_at(const pd_heights *heights, int column, int row) {
+    return ((double)heights->base + heights->offsets[row * PD_TILE_SIDE + column]) * heights->step;
+}
+
+#endif

@@ -1,0 +1,32 @@
+#include "common/shape.h"
+
+enum { STEPS_PER_SPACING = 256, MAX_NEWTON_STEPS = 64 };
+
+// The nearest point of the spheroid is (x a²/(s + a² - b²), y likewise, z b²/s) for the one s > 0
+// that puts it on the surface. That condition is convex in s, so Newton's method climbs to the
+// root from below without overshooting.
+pd_geodetic pd_position_to_geodetic(pd_shape shape, pd_vec3 position) {
+    const double off_equator = 1e-30; // picks the northern answer where there are two
+    double a = shape.radius, b = shape.polar_radius, gap = a * a - b * b;
+    double ring = sqrt(position.x * position.x + position.y * position.y);
+    double z = fabs(position.z) < off_equator ? off_equator : position.z;
+
+    double s = fmax(a * ring - gap, b * fabs(z));
+    for (int step = 0; step < MAX_NEWTON_STEPS; step++) {
+        double p = a * ring / (s + gap), q = b * z / s;
+        double next = s + (p * p + q * q - 1) / (2 * (p * p / (s + gap) + q * q / s));
+        if (!(next > s))
+            break;
+        s = next;
+    }
+    pd_vec3 normal = {position.x / (s + gap), position.y / (s + gap), z / s};
+    return (pd_geodetic){pd_unit(normal), (s - b * b) * pd_length(normal)};
+}
+
+double pd_spacing(pd_shape shape, int depth) {
+    return ldexp(PD_PI / 2 * shape.radius, -depth);
+}
+
+double pd_height_step(pd_shape shape, int depth) {
+    return fmin(1, ldexp(1, ilogb(pd_spacing(shape, depth) / STEPS_PER_SPACING)));
+}

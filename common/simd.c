@@ -1,0 +1,35 @@
+#include "common/simd.h"
+
+static const char *const names[] = {"baseline", "avx2", "avx512"};
+
+pd_simd pd_simd_active;
+
+static pd_simd best_of_cpu(void) {
+#ifdef __x86_64__
+    __builtin_cpu_init();
+    if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512vl"))
+        return PD_AVX512;
+    if (__builtin_cpu_supports("avx2"))
+        return PD_AVX2;
+#endif
+    return PD_BASELINE;
+}
+
+__attribute__((constructor)) static void choose_best(void) {
+    pd_simd_active = best_of_cpu();
+}
+
+bool pd_simd_cap(const char *name) {
+    for (pd_simd cap = PD_BASELINE; cap <= PD_AVX512; cap++) {
+        if (strcmp(name, names[cap]) == 0) {
+            pd_simd_active = cap < best_of_cpu() ? cap : best_of_cpu();
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *pd_simd_name(void) {
+    return names[pd_simd_active];
+}

@@ -1,0 +1,61 @@
+// What a client needs to know about a planet before it asks for tiles.
+#include "server/api/producers.h"
+
+#include "server/encode/json.h"
+
+static void write_places(const terrain *ground, buffer *out) {
+    pd_lat_lon summit = pd_direction_to_lat_lon(ground->summit);
+    json_open(out, "places", '[');
+    json_open(out, NULL, '{');
+    json_string(out, "name", "summit");
+    json_raw(out, "lat", "%.7f", summit.lat);
+    json_raw(out, "lon", "%.7f", summit.lon);
+    json_close(out, '}');
+    json_close(out, ']');
+}
+
+static void write_urls(const config *settings, const planet *world, buffer *out) {
+    json_open(out, "urls", '{');
+    for (const route *row = routes; row->pattern; row++)
+        if (row->name)
+            json_string(out, row->name, "%s" PLANETS_PATH "/%s@%s%s%s", settings->public_url,
+                        world->id, world->version, *row->pattern ? "/" : "", row->pattern);
+    json_close(out, '}');
+}
+
+static void write_manifest(const config *settings, const planet *world, buffer *out) {
+    const terrain *ground = &world->ground;
+    json_open(out, NULL, '{');
+    json_string(out, "id", "%s", world->id);
+    json_string(out, "version", "%s", world->version);
+    json_number(out, "radius", ground->shape.radius);
+    json_number(out, "polar_radius", ground->shape.polar_radius);
+    json_string(out, "mapping", "%s", pd_mapping_names[ground->shape.mapping]);
+    json_number(out, "max_level", ground->max_level);
+    json_number(out, "min_height", ground->min_height);
+    json_number(out, "max_height", ground->max_height);
+    json_number(out, "sea_level", UNSET);
+    json_open(out, "height_step", '[');
+    for (int level = 0; level <= ground->max_level; level++)
+        json_number(out, NULL, pd_height_step(ground->shape, level + PD_TILE_DEPTH));
+    json_close(out, ']');
+    write_urls(settings, world, out);
+    write_places(ground, out);
+    json_close(out, '}');
+}
+
+produce_result produce_manifest(resource *r, arena *scratch, buffer *out, problem *why) {
+    write_manifest(r->service->settings, r->world, out);
+    buffer_text(out, "\n");
+    return PRODUCE_DONE;
+}
+
+produce_result produce_planet_list(resource *r, arena *scratch, buffer *out, problem *why) {
+    const config *settings = r->service->settings;
+    json_open(out, NULL, '{');
+    json_open(out, "planets", '[');
+    for (int k = 0; k < settings->planet_count; k++)
+        write_manifest(settings, settings->planets[k], out);
+    buffer_text(out, "]}\n");
+    return PRODUCE_DONE;
+}

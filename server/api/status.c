@@ -1,0 +1,53 @@
+// Health checks and Prometheus metrics.
+#include "server/api/producers.h"
+
+#include "server/base/alloc.h"
+
+produce_result produce_health(resource *r, arena *scratch, buffer *out, problem *why) {
+    buffer_text(out, "ok\n");
+    return PRODUCE_DONE;
+}
+
+produce_result produce_readiness(resource *r, arena *scratch, buffer *out, problem *why) {
+    if (!r->service->stopping)
+        return produce_health(r, scratch, out, why);
+    problem_set(why, STATUS_UNAVAILABLE, "the server is stopping");
+    return PRODUCE_FAILED;
+}
+
+static void declare(buffer *out, const char *name, const char *type, const char *help) {
+    buffer_format(out, "# HELP planetd_%s %s\n# TYPE planetd_%s %s\n", name, help, name, type);
+}
+
+produce_result produce_metrics(resource *r, arena *scratch, buffer *out, problem *why) {
+    store_stats s = store_read_stats(r->service->store);
+    const struct {
+        const char *name, *type, *help;
+        size_t value;
+    } metrics[] = {
+        {"generated_total", "counter", "Jobs that workers have run.", s.generated},
+        {"coalesced_total", "counter", "Requests that joined another's job.", s.coalesced},
+        {"abandoned_total", "counter", "Jobs dropped because their clients left.", s.abandoned},
+        {"refused_total", "counter", "Jobs refused for want of queue or memory.", s.refused},
+        {"queued_jobs", "gauge", "Jobs that wait for a worker.", s.queued},
+        {"memory_bytes", "gauge", "Cached, in flight and waiting to be written.", s.memory_bytes},
+        {"disk_bytes", "gauge", "In use in the cache file.", s.disk.bytes},
+        {"disk_pending_writes", "gauge", "Tiles that wait to be written.", s.disk.pending},
+        {"disk_writes_total", "counter", "Tiles committed to the cache file.", s.disk.written},
+        {"disk_dropped_writes_total", "counter", "Tiles served but not kept.", s.disk.dropped},
+        {"disk_evictions_total", "counter", "Tiles evicted from the cache file.", s.disk.evicted},
+    };
+    for (int k = 0; k < COUNT_OF(metrics); k++) {
+        declare(out, metrics[k].name, metrics[k].type, metrics[k].help);
+        buffer_format(out, "planetd_%s %zu\n", metrics[k].name, metrics[k].value);
+    }
+
+    declare(out, "cache_hits_total", "counter", "Cache hits, by tier.");
+    buffer_format(out, "planetd_cache_hits_total{tier=\"memory\"} %zu\n", s.memory_hits);
+    buffer_format(out, "planetd_cache_hits_total{tier=\"disk\"} %zu\n", s.disk_hits);
+    declare(out, "responses_total", "counter", "HTTP responses, by class of status.");
+    for (int digit = 2; digit < STATUS_CLASSES; digit++)
+        buffer_format(out, "planetd_responses_total{class=\"%dxx\"} %zu\n", digit,
+                      atomic_load(&r->service->responses[digit]));
+    return PRODUCE_DONE;
+}

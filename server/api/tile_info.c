@@ -1,0 +1,68 @@
+// A tile's metadata: where it is, what holds it, and what lies around it.
+#include "server/api/producers.h"
+
+#include "server/encode/json.h"
+#include "server/mesh/volume.h"
+
+static void write_tile(buffer *out, const char *key, pd_tile tile) {
+    json_string(out, key, PD_TILE_FORMAT, PD_TILE_FIELDS(tile));
+}
+
+static void write_bounds(box volume, buffer *out) {
+    double squares = 0;
+    for (int axis = 0; axis < 3; axis++)
+        squares += pd_dot(volume.half_axes[axis], volume.half_axes[axis]);
+    json_open(out, "bounds", '{');
+    json_numbers(out, "box", (const double *)&volume, sizeof volume / sizeof(double));
+    json_numbers(out, "sphere",
+                 (double[]){volume.centre.x, volume.centre.y, volume.centre.z, sqrt(squares)}, 4);
+    json_close(out, '}');
+}
+
+static void write_corners(pd_mapping mapping, pd_tile tile, buffer *out) {
+    json_open(out, "corners", '[');
+    for (int corner = 0; corner < 4; corner++) {
+        pd_lat_lon place = pd_direction_to_lat_lon(
+            pd_face_to_direction(mapping, pd_tile_to_face(tile, corner & 1, corner >> 1)));
+        json_raw(out, NULL, "[%.12f,%.12f]", place.lat, place.lon);
+    }
+    json_close(out, ']');
+}
+
+static void write_family(pd_tile tile, int deepest, buffer *out) {
+    if (tile.level > 0)
+        write_tile(out, "parent", pd_tile_parent(tile));
+    else
+        json_raw(out, "parent", "null");
+    json_open(out, "children", '[');
+    for (int child = 0; child < 4 && tile.level < deepest; child++)
+        write_tile(out, NULL, pd_tile_child(tile, child));
+    json_close(out, ']');
+
+    static const char *const sides[PD_SIDES] = {"top", "right", "bottom", "left"};
+    json_open(out, "neighbours", '{');
+    for (pd_side side = 0; side < PD_SIDES; side++) {
+        pd_neighbour neighbour = pd_tile_neighbour(tile, side);
+        json_open(out, sides[side], '{');
+        write_tile(out, "tile", neighbour.tile);
+        json_number(out, "rotation", neighbour.rotation);
+        json_close(out, '}');
+    }
+    json_close(out, '}');
+}
+
+produce_result produce_tile_info(resource *r, arena *scratch, buffer *out, problem *why) {
+    const terrain *ground = &r->world->ground;
+    bounds extent = bounds_of_tile(ground, r->tile, scratch);
+    json_open(out, NULL, '{');
+    write_tile(out, "tile", r->tile);
+    json_number(out, "min_height", extent.min_height);
+    json_number(out, "max_height", extent.max_height);
+    json_number(out, "geometric_error", extent.error);
+    json_vec3(out, "origin", volume_origin(ground, r->tile, scratch));
+    write_bounds(volume_box(ground, r->tile, extent), out);
+    write_corners(ground->shape.mapping, r->tile, out);
+    write_family(r->tile, ground->max_level + PD_MESH_EXTRA_LEVELS, out);
+    buffer_text(out, "}\n");
+    return PRODUCE_DONE;
+}

@@ -1,0 +1,210 @@
+// From a URL to a resource and its canonical key.
+#include "server/api/resource.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_PATH = 200, MAX_VALUE = 64, MAX_CAPTURES = 4, MAX_DIGITS = 9 };
+
+typedef struct {
+    const char *start;
+    int length;
+} span;
+
+static int hex_value(char c) {
+    return isdigit((unsigned char)c) ? c - '0' : tolower((unsigned char)c) - 'a' + 10;
+}
+
+// False if the text does not fit. A NUL or a broken escape stays as it was written, and so matches
+// nothing.
+static bool percent_decode(const char *text, size_t length, char *out, size_t capacity) {
+    const char *end = text + length, *last = out + capacity - 1;
+    for (; text < end && out < last; text++, out++) {
+        *out = *text;
+        if (*text == '%' && end - text > 2 && isxdigit((unsigned char)text[1]) &&
+            isxdigit((unsigned char)text[2]) && (text[1] != '0' || text[2] != '0')) {
+            *out = (char)(hex_value(text[1]) << 4 | hex_value(text[2]));
+            text += 2;
+        }
+    }
+    *out = '\0';
+    return text == end;
+}
+
+// Returns the number of placeholders matched, or -1.
+static int match(const char *pattern, const char *path, span *captures) {
+    int count = 0;
+    for (; *pattern; pattern++) {
+        if (*pattern == '{') {
+            const char *start = path;
+            while (*path && *path != '/' && *path != '.')
+                path++;
+            captures[count++] = (span){start, (int)(path - start)};
+            pattern = strchr(pattern, '}');
+        } else if (*pattern != *path++) {
+            return -1;
+        }
+    }
+    return *path ? -1 : count;
+}
+
+// Lists the patterns that start like the path, or else what patterns start with.
+static bool refuse_path(const resource *r, const char *path, problem *why) {
+    buffer alike = {0}, starts = {0};
+    const char *previous = "";
+    for (const route *row = routes; row->pattern; row++) {
+        if (!*row->pattern || (*row->pattern == '/') == (r->world != NULL))
+            continue;
+        int length = r->world ? (int)strcspn(row->pattern, "/") : (int)strlen(row->pattern);
+        if (r->world && strncmp(row->pattern, path, (size_t)length) == 0)
+            buffer_format(&alike, "%s%s", alike.size ? ", " : "", row->pattern);
+        if (strncmp(row->pattern, previous, (size_t)length + 1) != 0)
+            buffer_format(&starts, "%s%.*s", starts.size ? ", " : "", length, row->pattern);
+        previous = row->pattern;
+    }
+    problem_set(why, STATUS_NOT_FOUND, "nothing is at \"%.80s\"; try %s", path,
+                (char *)(alike.size ? alike.bytes : starts.bytes));
+    free(alike.bytes);
+    free(starts.bytes);
+    return false;
+}
+
+// Only one spelling of a number is taken, so that caches downstream hold each tile once.
+static bool parse_index(span text, const char *name, int max, int *value, problem *why) {
+    bool digits = text.length > 0 && (text.length == 1 || *text.start != '0');
+    *value = 0;
+    for (int k = 0; digits && k < text.length; k++) {
+        digits = isdigit((unsigned char)text.start[k]);
+        *value = k < MAX_DIGITS && digits ? *value * 10 + (text.start[k] - '0') : INT32_MAX;
+    }
+    if (digits && *value <= max)
+        return true;
+    return FAIL_WITH(why, digits ? STATUS_NOT_FOUND : STATUS_MALFORMED,
+                     "%s must be a whole number from 0 to %d%s, not \"%.*s\"", name, max,
+                     digits ? " here" : " in plain digits", text.length, text.start);
+}
+
+static bool parse_tile(const span *parts, resource *r, problem *why) {
+    pd_tile *t = &r->tile;
+    int deepest = r->world->ground.max_level +
+                  (r->route->flags & ROUTE_MESH_LEVELS ? PD_MESH_EXTRA_LEVELS : 0);
+    return parse_index(parts[0], "face", PD_FACES - 1, &t->face, why) &&
+           parse_index(parts[1], "level", deepest, &t->level, why) &&
+           parse_index(parts[2], "x", (1 << t->level) - 1, &t->x, why) &&
+           parse_index(parts[3], "y", (1 << t->level) - 1, &t->y, why);
+}
+
+static bool parse_route(const char *path, resource *r, problem *why) {
+    for (r->route = routes; r->route->pattern; r->route++) {
+        span captures[MAX_CAPTURES];
+        int count = (*r->route->pattern == '/') == !r->world
+                        ? match(r->route->pattern, path, captures)
+                        : -1;
+        if (count >= 0)
+            return count < MAX_CAPTURES || parse_tile(captures, r, why);
+    }
+    return refuse_path(r, path, why);
+}
+
+// Moves `*path` past "id", "id@version" and the slash after them.
+static bool parse_planet(const char **path, resource *r, problem *why) {
+    const char *id = *path;
+    size_t id_length = strcspn(id, "@/"), length = strcspn(id, "/");
+    *path += length + (id[length] == '/');
+    r->world = config_find_planet(r->service->settings, id, id_length);
+    if (!r->world)
+        return FAIL_WITH(why, STATUS_NOT_FOUND, "no planet is called \"%.*s\"; %s lists them",
+                         (int)id_length, id, PLANETS_PATH);
+    r->versioned = length > id_length;
+    const char *version = id + id_length + 1;
+    if (r->versioned && (id + length - version != VERSION_LENGTH ||
+                         memcmp(version, r->world->version, VERSION_LENGTH) != 0))
+        return FAIL_WITH(why, STATUS_NOT_FOUND,
+                         "%s has no version \"%.*s\"; the current version is %s", r->world->id,
+                         (int)(id + length - version), version, r->world->version);
+    return true;
+}
+
+// Unknown names are skipped, because stock clients add their own.
+static bool parse_query(const char *query, resource *r, problem *why) {
+    const setting *known = r->route->parameters;
+    uint32_t seen = 0;
+    while (*query) {
+        const char *pair = query;
+        size_t length = strcspn(pair, "&"), name_length = strcspn(pair, "=&");
+        query += length + (pair[length] == '&');
+        char name[MAX_VALUE], value[MAX_VALUE];
+        percent_decode(pair, name_length, name, sizeof name);
+        const setting *row = setting_find(known, name);
+        if (!row)
+            continue;
+
+        size_t skip = name_length + (name_length < length);
+        double before = setting_get(row, &r->query);
+        if (!percent_decode(pair + skip, length - skip, value, sizeof value))
+            return setting_refuse(row, "so long a value", why);
+        if (!setting_parse(row, &r->query, value, why))
+            return false;
+        if (seen >> (row - known) & 1 && before != setting_get(row, &r->query))
+            return FAIL(why, "%s: given twice, with different values", name);
+        seen |= 1U << (row - known);
+    }
+    return true;
+}
+
+void parameters_write(const setting *known, const parameters *values, buffer *out) {
+    const char *separator = "?";
+    for (const setting *row = known; row->name; row++) {
+        double value = setting_get(row, values);
+        if (!isnan(value) && value != row->initial) {
+            buffer_format(out, "%s%s=", separator, row->name);
+            setting_write(row, values, out);
+            separator = "&";
+        }
+    }
+}
+
+static void make_key(resource *r, const char *path, bool has_query) {
+    char *end = r->key;
+    if (r->world)
+        end = stpcpy(stpcpy(stpcpy(stpcpy(end, r->world->id), "@"), r->world->version), "/");
+    end = stpcpy(end, path);
+    if (has_query) {
+        buffer query = {0};
+        parameters_write(r->route->parameters, &r->query, &query);
+        assert(end + query.size < r->key + sizeof r->key);
+        if (query.size)
+            *(char *)mempcpy(end, query.bytes, query.size) = '\0';
+        free(query.bytes);
+    }
+}
+
+bool resource_parse(service *daemon, const char *target, resource *out, problem *why) {
+    out->service = daemon;
+    out->world = NULL;
+    out->versioned = false;
+    out->tile = (pd_tile){0};
+
+    char decoded[MAX_PATH];
+    size_t length = strcspn(target, "?");
+    if (!percent_decode(target, length, decoded, sizeof decoded))
+        return FAIL(why, "the path is longer than %d characters", MAX_PATH - 1);
+    const char *path = decoded;
+    if (strncmp(path, PLANETS_PATH "/", sizeof PLANETS_PATH) == 0) {
+        path += sizeof PLANETS_PATH;
+        if (!parse_planet(&path, out, why))
+            return false;
+    }
+    if (!parse_route(path, out, why))
+        return false;
+
+    bool has_query = out->route->parameters && target[length];
+    if (out->route->parameters)
+        settings_reset(out->route->parameters, &out->query);
+    if (has_query && !parse_query(target + length + 1, out, why))
+        return false;
+    make_key(out, path, has_query);
+    return true;
+}

@@ -1,0 +1,87 @@
+#include "server/base/buffer.h"
+
+#include "server/base/alloc.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { SHORT_TEXT = 256 };
+
+void *buffer_reserve(buffer *out, size_t size) {
+    if (!out->bytes || out->size + size > out->capacity) {
+        out->capacity = 2 * out->size + (size ? size : 1);
+        out->bytes = must(realloc(out->bytes, out->capacity));
+    }
+    return out->bytes + out->size;
+}
+
+void *buffer_extend(buffer *out, size_t size) {
+    void *added = buffer_reserve(out, size);
+    out->size += size;
+    return added;
+}
+
+void buffer_append(buffer *out, const void *bytes, size_t size) {
+    if (size)
+        memcpy(buffer_extend(out, size), bytes, size);
+}
+
+void buffer_text(buffer *out, const char *text) {
+    buffer_append(out, text, strlen(text));
+}
+
+void buffer_vformat(buffer *out, const char *format, va_list arguments) {
+    for (size_t room = SHORT_TEXT;;) {
+        va_list copy;
+        va_copy(copy, arguments);
+        size_t length = (size_t)vsnprintf(buffer_reserve(out, room), room, format, copy);
+        va_end(copy);
+        if (length < room) {
+            out->size += length;
+            return;
+        }
+        room = length + 1;
+    }
+}
+
+void buffer_format(buffer *out, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(out, format, arguments);
+    va_end(arguments);
+}
+
+void buffer_number(buffer *out, double value) {
+    char text[32];
+    snprintf(text, sizeof text, "%.15g", value + 0.0);
+    if (strtod(text, NULL) != value)
+        snprintf(text, sizeof text, "%.17g", value);
+    buffer_text(out, text);
+}
+
+void buffer_decimal(buffer *out, double value, int places) {
+    double scale = 1;
+    for (int place = 0; place < places; place++)
+        scale *= 10;
+    uint64_t digits = (uint64_t)llrint(fabs(value) * scale);
+    for (; places > 0 && digits % 10 == 0; places--)
+        digits /= 10;
+
+    char text[32], *end = text + sizeof text, *start = end;
+    int negative = value < 0 && digits > 0;
+    do {
+        *--start = (char)('0' + digits % 10);
+        digits /= 10;
+        if (--places == 0)
+            *--start = '.';
+    } while (digits > 0 || places >= 0);
+    if (negative)
+        *--start = '-';
+    buffer_append(out, start, (size_t)(end - start));
+}
+
+void buffer_align(buffer *out, uint8_t byte) {
+    while (out->size % 4)
+        buffer_append(out, &byte, 1);
+}

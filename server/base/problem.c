@@ -1,0 +1,38 @@
+#include "server/base/problem.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+static void describe(problem *why, const char *format, va_list arguments) {
+    vsnprintf(why->detail, sizeof why->detail, format, arguments);
+    for (char *c = why->detail; *c; c++)
+        if (iscntrl((unsigned char)*c))
+            *c = '?';
+}
+
+void problem_set(problem *why, status code, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    describe(why, format, arguments);
+    va_end(arguments);
+    why->status = code;
+}
+
+void problem_prefix(problem *why, const char *format, ...) {
+    problem prefix, inner = *why;
+    va_list arguments;
+    va_start(arguments, format);
+    describe(&prefix, format, arguments);
+    va_end(arguments);
+    problem_set(why, inner.status, "%s%s", prefix.detail, inner.detail);
+}
+
+void log_line(const char *format, ...) {
+    problem line;
+    va_list arguments;
+    va_start(arguments, format);
+    describe(&line, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "planetd: %s\n", line.detail);
+}

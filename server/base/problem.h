@@ -1,0 +1,36 @@
+// The one error type: what was wrong with the input, in words for the person who sent it.
+#ifndef PROBLEM_H
+#define PROBLEM_H
+
+#include <stdbool.h>
+
+// Numbered as in HTTP.
+typedef enum {
+    STATUS_OK = 200,
+    STATUS_MALFORMED = 400,
+    STATUS_NOT_FOUND = 404,
+    STATUS_WRONG_METHOD = 405,
+    STATUS_TOO_LARGE = 413,
+    STATUS_UNAVAILABLE = 503,
+} status;
+
+typedef struct {
+    status status;
+    char detail[768]; // free of control characters, whatever was quoted in it
+} problem;
+
+__attribute__((format(printf, 3, 4))) void problem_set(problem *why, status code,
+                                                       const char *format, ...);
+
+// Puts text, such as a file's name, before the detail.
+__attribute__((format(printf, 2, 3))) void problem_prefix(problem *why, const char *format, ...);
+
+// These are false, for `return FAIL(why, ...)`.
+#define FAIL_WITH(why, status, ...) (problem_set(why, status, __VA_ARGS__), false)
+#define FAIL(why, ...) FAIL_WITH(why, STATUS_MALFORMED, __VA_ARGS__)
+#define FAIL_WITHIN(why, ...) (problem_prefix(why, __VA_ARGS__), false)
+
+// One line on standard error.
+__attribute__((format(printf, 1, 2))) void log_line(const char *format, ...);
+
+#endif

@@ -1,0 +1,132 @@
+// The command line.
+#include "server/cli/commands.h"
+
+#include "common/simd.h"
+#include "server/base/alloc.h"
+
+#include <getopt.h>
+#include <stdio.h>
+
+#define PLANETD_VERSION "0.1.0-dev"
+
+enum { EXIT_USAGE = 2 };
+
+static const char help[] =
+    "planetd serves procedural planets as quadtree tiles.\n"
+    "\n"
+    "Usage:\n"
+    "  planetd serve [--config FILE] [--listen HOST:PORT] [--cache FILE] [--workers N]\n"
+    "      Run the daemon in the foreground. Flags override the file. With no file,\n"
+    "      it serves the built-in planets on 127.0.0.1:8080.\n"
+    "  planetd check FILE\n"
+    "      Validate a config, or one planet's file.\n"
+    "  planetd get PATH [--config FILE] [-o FILE]\n"
+    "      Write what GET PATH would return, with no server. For example:\n"
+    "      planetd get /v1/planets/terra/height/0/0/0/0.png -o face.png\n"
+    "  planetd --help | --version\n"
+    "\n"
+    "PLANETD_SIMD=baseline|avx2|avx512 caps the instruction set.\n";
+
+static bool command_check(const arguments *given, config *settings, problem *why) {
+    for (int k = 0; k < settings->planet_count; k++)
+        printf("%s@%s is valid\n", settings->planets[k]->id, settings->planets[k]->version);
+    return true;
+}
+
+static const struct option long_options[] = {
+    {"config", required_argument, NULL, 'c'}, {"listen", required_argument, NULL, 'l'},
+    {"cache", required_argument, NULL, 'd'},  {"workers", required_argument, NULL, 'w'},
+    {"output", required_argument, NULL, 'o'}, {0},
+};
+
+typedef struct {
+    const char *name;
+    const char *operand; // what the one operand is, or NULL
+    const char *flags;   // their codes in long_options
+    bool (*run)(const arguments *given, config *settings, problem *why);
+} command;
+
+static const command commands[] = {
+    {"serve", NULL, "cldw", command_serve},
+    {"check", "FILE", "", command_check},
+    {"get", "PATH", "co", command_get},
+};
+
+static bool read_flag(const command *chosen, int code, const char *word, arguments *given,
+                      problem *why) {
+    const char **values[] = {&given->config, &given->listen, &given->cache, &given->workers,
+                             &given->output};
+    if (code == ':')
+        return FAIL(why, "%s needs a value", word);
+    for (int k = 0; long_options[k].name; k++) {
+        if (long_options[k].val != code)
+            continue;
+        if (!strchr(chosen->flags, code))
+            return FAIL(why, "%s does not take --%s", chosen->name, long_options[k].name);
+        if (*values[k] || !*optarg)
+            return FAIL(why, "--%s needs exactly one value", long_options[k].name);
+        *values[k] = optarg;
+        return true;
+    }
+    return optopt ? FAIL(why, "unknown option -%c", optopt) : FAIL(why, "unknown option %s", word);
+}
+
+// `words` start with the command's name.
+static bool read_arguments(const command *chosen, int count, char **words, arguments *given,
+                           problem *why) {
+    for (int code; (code = getopt_long(count, words, ":o:", long_options, NULL)) != -1;)
+        if (!read_flag(chosen, code, words[optind - 1], given, why))
+            return false;
+    if (chosen->operand && optind == count)
+        return FAIL(why, "%s needs a %s", chosen->name, chosen->operand);
+    if (chosen->operand)
+        given->operand = words[optind++];
+    if (chosen->run == command_check)
+        given->config = given->operand;
+    return optind == count || FAIL(why, "unexpected argument \"%s\"", words[optind]);
+}
+
+static const command *read_command(int count, char **words, arguments *given, problem *why) {
+    for (int k = 0; count > 1 && k < COUNT_OF(commands); k++)
+        if (strcmp(words[1], commands[k].name) == 0)
+            return read_arguments(&commands[k], count - 1, words + 1, given, why) ? &commands[k]
+                                                                                  : NULL;
+    if (count > 1)
+        problem_set(why, STATUS_MALFORMED, "unknown command \"%s\"", words[1]);
+    else
+        problem_set(why, STATUS_MALFORMED, "a command is needed, such as serve");
+    return NULL;
+}
+
+static bool has_word(int count, char **words, const char *word) {
+    for (int k = 1; k < count; k++)
+        if (strcmp(words[k], word) == 0)
+            return true;
+    return false;
+}
+
+int main(int count, char **words) {
+    const char *cap = getenv("PLANETD_SIMD");
+    if (cap && *cap && !pd_simd_cap(cap)) {
+        log_line("PLANETD_SIMD must be baseline, avx2 or avx512, not \"%s\"", cap);
+        return EXIT_USAGE;
+    }
+    if (has_word(count, words, "--help") || has_word(count, words, "-h"))
+        return fputs(help, stdout) < 0;
+    if (has_word(count, words, "--version"))
+        return printf("planetd " PLANETD_VERSION " (%s)\n", pd_simd_name()) < 0;
+
+    problem why;
+    arguments given = {0};
+    const command *chosen = read_command(count, words, &given, &why);
+    if (!chosen) {
+        log_line("%s; see planetd --help", why.detail);
+        return EXIT_USAGE;
+    }
+    config settings;
+    bool done = config_load(given.config, &settings, &why) && chosen->run(&given, &settings, &why);
+    config_release(&settings);
+    if (!done)
+        log_line("%s", why.detail);
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}

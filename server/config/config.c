@@ -1,0 +1,226 @@
+#include "server/config/config.h"
+
+#include "server/base/alloc.h"
+#include "server/base/embed.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+
+EMBED(terra_json, "config/planets/terra.json");
+
+static const char *const built_in_planets[] = {terra_json};
+
+enum { MAX_WORKERS = 1024, MAX_PORT = 65535 };
+
+static const setting config_settings[] = {
+    {"listen", SETTING_OTHER},
+    {SETTING(config, workers, SETTING_INTEGER), UNSET, 1, MAX_WORKERS},
+    {SETTING(config, max_queue, SETTING_INTEGER), 16384, 1, 1000000, "jobs"},
+    {"cache", SETTING_OTHER},
+    {"public_url", SETTING_OTHER},
+    {"cors", SETTING_OTHER},
+    {"planets", SETTING_OTHER},
+    {0},
+};
+
+static const setting cache_settings[] = {
+    {"path", SETTING_OTHER},
+    {SETTING(cache_config, memory_mb, SETTING_INTEGER), 256, 0, 1 << 20, "MB"},
+    {SETTING(cache_config, disk_mb, SETTING_INTEGER), 4096, 0, 1 << 26, "MB"},
+    {0},
+};
+
+int usable_cores(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+bool config_set_listen(config *settings, const char *text, problem *why) {
+    endpoint parsed;
+    char port[6];
+    int end = 0;
+    if (sscanf(text, "[%255[^]]]:%5[0-9]%n", parsed.host, port, &end) != 2)
+        (void)sscanf(text, "%255[^:]:%5[0-9]%n", parsed.host, port, &end);
+    if (!end || text[end] || (parsed.port = (int)strtol(port, NULL, 10)) > MAX_PORT)
+        return FAIL(why,
+                    "listen: must be HOST:PORT with a port from 0 to %d, such as 127.0.0.1:8080 or "
+                    "[::]:8080, not \"%.80s\"",
+                    MAX_PORT, text);
+    settings->listen = parsed;
+    return true;
+}
+
+bool config_set_workers(config *settings, const char *text, problem *why) {
+    return setting_parse(setting_find(config_settings, "workers"), settings, text, why);
+}
+
+void config_set_cache_path(config *settings, const char *path) {
+    free(settings->cache.path);
+    settings->cache.path = must(strdup(path));
+}
+
+static char *default_cache_path(void) {
+    const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    buffer path = {0};
+    if (base && *base == '/')
+        buffer_format(&path, "%s/planetd/planetd.db", base);
+    else if (home && *home)
+        buffer_format(&path, "%s/.cache/planetd/planetd.db", home);
+    return (char *)path.bytes;
+}
+
+static bool read_cache(const cJSON *object, const char *file, cache_config *cache, problem *why) {
+    const char *path = NULL;
+    if (object && !cJSON_IsObject(object))
+        return reader_refuse("cache", "an object", object, why);
+    if (object && !(reader_settings(object, cache_settings, NULL, cache, why) &&
+                    reader_text(object, "path", &path, why)))
+        return FAIL_WITHIN(why, "cache.");
+    cache->path = path ? reader_resolve(file, path) : default_cache_path();
+    return true;
+}
+
+// Scheme and host, and a path only where allowed.
+static bool is_url(const char *text, bool with_path) {
+    const char *host = strstr(text, "://");
+    if (!host || host == text || !host[3] || host[3] == '/')
+        return false;
+    for (const char *c = host + 3; *c; c++)
+        if (*c <= ' ' || *c > '~' || strchr("\"<>\\?#*{}", *c) || (*c == '/' && !with_path))
+            return false;
+    return text + strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789+.-") == host;
+}
+
+static bool read_public_url(const cJSON *root, config *out, problem *why) {
+    const char *url = "";
+    if (!reader_text(root, "public_url", &url, why))
+        return false;
+    if (*url && (strncmp(url, "http", 4) != 0 || !is_url(url, true)))
+        return reader_refuse("public_url", "a URL such as https://example.com/terrain",
+                             reader_member(root, "public_url"), why);
+    size_t length = strlen(url);
+    out->public_url = must(strndup(url, length - (length && url[length - 1] == '/')));
+    return true;
+}
+
+static bool read_cors(const cJSON *value, config *out, problem *why) {
+    const char *rule = "\"*\" or a list of origins such as \"https://example.com\", with no path";
+    if (!value)
+        return true;
+    if (cJSON_IsString(value) && strcmp(value->valuestring, "*") == 0) {
+        out->cors = CORS_ANY;
+        return true;
+    }
+    if (!cJSON_IsArray(value))
+        return reader_refuse("cors", rule, value, why);
+    out->cors = CORS_LISTED;
+    char **next = out->origins = allocate(((size_t)cJSON_GetArraySize(value) + 1) * sizeof *next);
+    for (const cJSON *origin = value->child; origin; origin = origin->next) {
+        if (!cJSON_IsString(origin) || !is_url(origin->valuestring, false))
+            return reader_refuse("cors", rule, origin, why);
+        *next++ = must(strdup(origin->valuestring));
+    }
+    return true;
+}
+
+planet *config_find_planet(const config *settings, const char *id, size_t length) {
+    for (int k = 0; k < settings->planet_count; k++) {
+        planet *world = settings->planets[k];
+        if (strncmp(world->id, id, length) == 0 && !world->id[length])
+            return world;
+    }
+    return NULL;
+}
+
+static bool add_planet(const cJSON *definition, config *out, problem *why) {
+    if (!cJSON_IsObject(definition))
+        return reader_refuse("", "an object", definition, why);
+    planet *world = planet_read(definition, why);
+    if (!world)
+        return false;
+    bool taken = config_find_planet(out, world->id, strlen(world->id));
+    out->planets[out->planet_count++] = world;
+    return !taken || FAIL(why, "id: duplicate; another planet is called \"%s\"", world->id);
+}
+
+// Takes over `definition`, which is NULL if it did not parse.
+static bool adopt_planet(cJSON *definition, config *out, problem *why) {
+    bool added = definition && add_planet(definition, out, why);
+    cJSON_Delete(definition);
+    return added;
+}
+
+static bool add_listed_planet(const cJSON *item, const char *file, config *out, problem *why) {
+    int index = out->planet_count;
+    if (cJSON_IsObject(item))
+        return add_planet(item, out, why) || FAIL_WITHIN(why, "planets[%d].", index);
+    if (!cJSON_IsString(item))
+        return reader_refuse("", "a planet or the path of one", item, why) ||
+               FAIL_WITHIN(why, "planets[%d]: ", index);
+    char *path = reader_resolve(file, item->valuestring);
+    bool added = adopt_planet(reader_parse_file(path, why), out, why) ||
+                 FAIL_WITHIN(why, "planets[%d]: %s: ", index, path);
+    free(path);
+    return added;
+}
+
+static bool read_planets(const cJSON *list, const char *file, config *out, problem *why) {
+    if (!list) {
+        for (int k = 0; k < COUNT_OF(built_in_planets); k++) {
+            const char *text = built_in_planets[k];
+            if (!adopt_planet(reader_parse(text, strlen(text), why), out, why))
+                return false;
+        }
+        return true;
+    }
+    if (!cJSON_IsArray(list) || !list->child || cJSON_GetArraySize(list) > MAX_PLANETS)
+        return reader_refuse("planets", "a list of 1 to 1024 planets", list, why);
+    for (const cJSON *item = list->child; item; item = item->next)
+        if (!add_listed_planet(item, file, out, why))
+            return false;
+    return true;
+}
+
+// `root` is NULL for the defaults.
+static bool read_server(const cJSON *root, const char *file, config *out, problem *why) {
+    const char *listen = "127.0.0.1:8080";
+    if (root && !reader_settings(root, config_settings, NULL, out, why))
+        return false;
+    if (out->workers < 0)
+        out->workers = usable_cores();
+    return reader_text(root, "listen", &listen, why) && config_set_listen(out, listen, why) &&
+           read_cache(reader_member(root, "cache"), file, &out->cache, why) &&
+           read_public_url(root, out, why) && read_cors(reader_member(root, "cors"), out, why);
+}
+
+static bool read_root(const cJSON *root, const char *file, config *out, problem *why) {
+    if (root && !cJSON_IsObject(root))
+        return reader_refuse("", "an object", root, why);
+    if (reader_member(root, "id") && !reader_member(root, "planets"))
+        return read_server(NULL, file, out, why) && add_planet(root, out, why);
+    return read_server(root, file, out, why) &&
+           read_planets(reader_member(root, "planets"), file, out, why);
+}
+
+bool config_load(const char *path, config *out, problem *why) {
+    *out = (config){0};
+    settings_reset(config_settings, out);
+    settings_reset(cache_settings, &out->cache);
+    if (!path)
+        return read_root(NULL, "", out, why);
+    cJSON *root = reader_parse_file(path, why);
+    bool loaded = root && read_root(root, path, out, why);
+    cJSON_Delete(root);
+    return loaded || FAIL_WITHIN(why, "%s: ", path);
+}
+
+void config_release(config *settings) {
+    for (int k = 0; k < settings->planet_count; k++)
+        planet_release(settings->planets[k]);
+    for (char **origin = settings->origins; origin && *origin; origin++)
+        free(*origin);
+    free(settings->origins);
+    free(settings->public_url);
+    free(settings->cache.path);
+}

@@ -1,0 +1,47 @@
+// The daemon's configuration: a file, or the defaults with the built-in planets.
+#ifndef CONFIG_H
+#define CONFIG_H
+
+#include "server/config/planet.h"
+
+enum { MAX_PLANETS = 1024 };
+
+typedef struct {
+    char host[256]; // a name or an address, without brackets
+    int port;       // 0 for any that is free
+} endpoint;
+
+typedef struct {
+    char *path; // NULL when there is no home folder to derive it from
+    int memory_mb, disk_mb;
+} cache_config;
+
+typedef enum { CORS_LOOPBACK, CORS_LISTED, CORS_ANY } cors_policy;
+
+typedef struct {
+    endpoint listen;
+    int workers, max_queue;
+    cache_config cache;
+    char *public_url; // without a slash at its end; "" when not given
+    cors_policy cors;
+    char **origins; // for CORS_LISTED, ended by NULL
+    planet *planets[MAX_PLANETS];
+    int planet_count;
+} config;
+
+// `path` is a config, a single planet's file, or NULL. Release `out` whatever the result.
+bool config_load(const char *path, config *out, problem *why);
+void config_release(config *settings);
+
+// For flags that override the file.
+bool config_set_listen(config *settings, const char *text, problem *why);
+bool config_set_workers(config *settings, const char *text, problem *why);
+void config_set_cache_path(config *settings, const char *path);
+
+// NULL when there is none.
+planet *config_find_planet(const config *settings, const char *id, size_t length);
+
+// The cores that this process may run on.
+int usable_cores(void);
+
+#endif

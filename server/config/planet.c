@@ -1,0 +1,174 @@
+#include "server/config/planet.h"
+
+#include "server/base/alloc.h"
+#include "server/terrain/random.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
+
+#define MIN_RADIUS 100.0
+#define MAX_RADIUS 1e8
+#define MIN_SPACING 0.001
+#define DEFAULT_MIN_SPACING 0.02
+#define MAX_EXACT_INTEGER (0x1p53 - 1)
+
+static const setting settings[] = {
+    {"id", SETTING_OTHER},
+    {"seed", SETTING_OTHER},
+    {"radius", SETTING_NUMBER, offsetof(terrain, shape.radius), 6371000, MIN_RADIUS, MAX_RADIUS,
+     "metres"},
+    {"polar_radius", SETTING_NUMBER, offsetof(terrain, shape.polar_radius), UNSET, MIN_RADIUS / 2,
+     MAX_RADIUS, "metres"},
+    {"mapping", SETTING_CHOICE, offsetof(terrain, shape.mapping), PD_SPHERIFIED,
+     .choices = pd_mapping_names},
+    {SETTING(terrain, max_level, SETTING_INTEGER), UNSET, 0, PD_MAX_LEVEL},
+    {"terrain", SETTING_OTHER},
+    {0},
+};
+
+static bool read_id(const cJSON *definition, planet *world, problem *why) {
+    const char *rule = "1 to 64 of a-z, 0-9, _ and -, starting with a letter or digit";
+    const cJSON *value = reader_member(definition, "id");
+    if (!value)
+        return FAIL(why, "id: missing; a planet needs one, of %s", rule);
+    const char *id = cJSON_IsString(value) ? value->valuestring : "";
+    size_t length = strspn(id, "abcdefghijklmnopqrstuvwxyz0123456789_-");
+    if (length == 0 || length > MAX_ID_LENGTH || id[length] || *id == '_' || *id == '-')
+        return reader_refuse("id", rule, value, why);
+    memcpy(world->id, id, length);
+    return true;
+}
+
+// An integer is the same seed as its digits in quotes.
+static bool read_seed(const cJSON *value, uint64_t *seed, problem *why) {
+    char digits[24] = "0";
+    if (cJSON_IsNumber(value) && fabs(value->valuedouble) > MAX_EXACT_INTEGER)
+        return FAIL(why, "seed: JSON cannot carry an integer beyond %.0f exactly; quote it",
+                    MAX_EXACT_INTEGER);
+    if (cJSON_IsNumber(value) && value->valuedouble == floor(value->valuedouble))
+        snprintf(digits, sizeof digits, "%" PRId64, (int64_t)value->valuedouble);
+    else if (value && !cJSON_IsString(value))
+        return reader_refuse("seed", "an integer or a string", value, why);
+    *seed = random_branch(0, cJSON_IsString(value) ? value->valuestring : digits);
+    return true;
+}
+
+static int deepest_level(pd_shape shape, double min_spacing) {
+    int level = 0;
+    while (level < PD_MAX_LEVEL && pd_spacing(shape, level + 1 + PD_TILE_DEPTH) >= min_spacing)
+        level++;
+    return level;
+}
+
+static bool settle_shape(terrain *ground, problem *why) {
+    pd_shape *shape = &ground->shape;
+    if (isnan(shape->polar_radius))
+        shape->polar_radius = shape->radius;
+    if (shape->polar_radius > shape->radius || shape->polar_radius < shape->radius / 2)
+        return FAIL(why, "polar_radius: must be from half the radius to the radius, %.15g to %.15g",
+                    shape->radius / 2, shape->radius);
+    if (ground->max_level < 0)
+        ground->max_level = deepest_level(*shape, DEFAULT_MIN_SPACING);
+    if (ground->max_level > deepest_level(*shape, MIN_SPACING))
+        return FAIL(why,
+                    "max_level: must be from 0 to %d at this radius; level %d would put samples "
+                    "closer than 1 mm",
+                    deepest_level(*shape, MIN_SPACING), ground->max_level);
+    return true;
+}
+
+static bool refuse_type(const cJSON *value, problem *why) {
+    buffer known = {0};
+    for (const layer_type *const *type = layer_types; *type; type++)
+        buffer_format(&known, "%s%s", known.size ? ", " : "one of ", (*type)->name);
+    if (value)
+        reader_refuse("type", (char *)known.bytes, value, why);
+    else
+        problem_set(why, STATUS_MALFORMED, "type: missing; must be %s", (char *)known.bytes);
+    free(known.bytes);
+    return false;
+}
+
+static bool read_layer(const cJSON *definition, terrain *ground, problem *why) {
+    const cJSON *name = reader_member(definition, "type");
+    const layer_type *type = cJSON_IsString(name) ? layer_type_named(name->valuestring) : NULL;
+    if (!type)
+        return refuse_type(name, why);
+    return reader_settings(definition, type->settings, "type", terrain_add_layer(ground, type),
+                           why);
+}
+
+static bool read_layers(const cJSON *list, terrain *ground, problem *why) {
+    if (!list) {
+        terrain_add_layer(ground, layer_type_named("fbm"));
+        return true;
+    }
+    if (!cJSON_IsArray(list))
+        return reader_refuse("terrain", "a list of layers", list, why);
+    if (cJSON_GetArraySize(list) > MAX_LAYERS)
+        return FAIL(why, "terrain: must have at most %d layers", MAX_LAYERS);
+    int index = 0;
+    for (const cJSON *item = list->child; item; item = item->next, index++) {
+        if (!cJSON_IsObject(item))
+            return reader_refuse("", "an object", item, why) ||
+                   FAIL_WITHIN(why, "terrain[%d]: ", index);
+        if (!read_layer(item, ground, why))
+            return FAIL_WITHIN(why, "terrain[%d].", index);
+    }
+    return true;
+}
+
+static void describe(const setting *table, const void *owner, buffer *out) {
+    for (const setting *row = table; row->name; row++) {
+        if (row->type != SETTING_OTHER) {
+            buffer_format(out, " %s=", row->name);
+            setting_write(row, owner, out);
+        }
+    }
+}
+
+// From values rather than text, so that layout, key order and spelt-out defaults do not count.
+static void fingerprint(planet *world) {
+    const terrain *ground = &world->ground;
+    buffer text = {0};
+    buffer_format(&text, "%d %" PRIx64, GENERATOR_REVISION, ground->seed);
+    describe(settings, ground, &text);
+    for (int k = 0; k < ground->layer_count; k++) {
+        buffer_format(&text, "\n%s", ground->layers[k].type->name);
+        describe(ground->layers[k].type->settings, ground->layers[k].state, &text);
+    }
+    snprintf(world->version, sizeof world->version, "%016" PRIx64,
+             XXH3_64bits(text.bytes, text.size));
+    free(text.bytes);
+}
+
+planet *planet_read(const cJSON *definition, problem *why) {
+    planet *world = planet_retain(allocate(sizeof *world));
+    terrain *ground = &world->ground;
+    settings_reset(settings, ground);
+    if (reader_settings(definition, settings, NULL, ground, why) &&
+        read_id(definition, world, why) &&
+        read_seed(reader_member(definition, "seed"), &ground->seed, why) &&
+        settle_shape(ground, why) &&
+        read_layers(reader_member(definition, "terrain"), ground, why) &&
+        terrain_prepare(ground, why)) {
+        fingerprint(world);
+        return world;
+    }
+    planet_release(world);
+    return NULL;
+}
+
+planet *planet_retain(planet *world) {
+    atomic_fetch_add(&world->references, 1);
+    return world;
+}
+
+void planet_release(planet *world) {
+    if (world && atomic_fetch_sub(&world->references, 1) == 1) {
+        terrain_release(&world->ground);
+        free(world);
+    }
+}

@@ -1,0 +1,26 @@
+// A planet as served: its definition made ready, under an id and a version.
+#ifndef PLANET_H
+#define PLANET_H
+
+#include "server/config/reader.h"
+#include "server/terrain/terrain.h"
+
+#include <stdatomic.h>
+
+enum { MAX_ID_LENGTH = 64, VERSION_LENGTH = 16 };
+
+// Immutable and reference-counted, so that a job keeps its planet for as long as it needs it.
+typedef struct {
+    atomic_int references;
+    char id[MAX_ID_LENGTH + 1];
+    char version[VERSION_LENGTH + 1]; // a fingerprint of all that shapes the planet's output
+    terrain ground;
+} planet;
+
+// `definition` is a JSON object. Returns one reference, or NULL.
+planet *planet_read(const cJSON *definition, problem *why);
+
+planet *planet_retain(planet *world);
+void planet_release(planet *world);
+
+#endif

@@ -1,0 +1,32 @@
+// Strict reading of JSON into settings: nothing unknown, repeated or mistyped gets through.
+//
+// A problem names the key that it concerns. Callers put the path to that key before it.
+#ifndef READER_H
+#define READER_H
+
+#include "server/base/setting.h"
+
+#include <cjson/cJSON.h>
+
+// NULL on a syntax error, whose line and column are named. The caller deletes the result.
+cJSON *reader_parse(const char *text, size_t size, problem *why);
+cJSON *reader_parse_file(const char *path, problem *why);
+
+// Checks an object's keys against a table, and stores those that are not SETTING_OTHER. `extra`
+// is one more key to allow, or NULL.
+bool reader_settings(const cJSON *object, const setting *table, const char *extra, void *owner,
+                     problem *why);
+
+// A key's value, or NULL.
+const cJSON *reader_member(const cJSON *object, const char *key);
+
+// Fails with "name: must be `expected`, not" what the value is.
+bool reader_refuse(const char *name, const char *expected, const cJSON *value, problem *why);
+
+// If the key is there, it must hold text that is not empty, and `*text` is pointed at that.
+bool reader_text(const cJSON *object, const char *key, const char **text, problem *why);
+
+// `path` as seen from the folder of the file that holds it. The caller frees the result.
+char *reader_resolve(const char *holder, const char *path);
+
+#endif

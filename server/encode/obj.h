@@ -1,0 +1,10 @@
+// Wavefront OBJ. Vertices are relative to the model's origin, which a comment gives.
+#ifndef OBJ_H
+#define OBJ_H
+
+#include "server/base/buffer.h"
+#include "server/mesh/mesh.h"
+
+void obj_encode(const model *m, buffer *out);
+
+#endif

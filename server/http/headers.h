@@ -1,0 +1,15 @@
+// What request headers mean. Each function accepts NULL for a header that is absent.
+#ifndef HEADERS_H
+#define HEADERS_H
+
+#include "server/config/config.h"
+
+bool accepts_gzip(const char *accept_encoding);
+
+// `etag` is ours, in quotes and without "W/". The comparison is weak.
+bool etag_listed(const char *if_none_match, const char *etag);
+
+// The value for Access-Control-Allow-Origin, or NULL to send none.
+const char *allowed_origin(const config *settings, const char *origin);
+
+#endif

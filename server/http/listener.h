@@ -1,0 +1,14 @@
+// The listening socket.
+#ifndef LISTENER_H
+#define LISTENER_H
+
+#include "server/config/config.h"
+
+typedef struct {
+    int socket;
+    char url[300]; // with the port that was really bound
+} listener;
+
+bool listener_open(endpoint where, listener *out, problem *why);
+
+#endif

@@ -1,0 +1,142 @@
+#include "server/http/reply.h"
+
+#include "server/base/alloc.h"
+#include "server/http/headers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
+
+#define METHODS "GET, HEAD, OPTIONS"
+
+typedef struct {
+    char text[sizeof "W/\"0123456789abcdef\""];
+} etag;
+
+const char *client_header(client to, const char *name) {
+    return MHD_lookup_connection_value(to.connection, MHD_HEADER_KIND, name);
+}
+
+// Weak, because it stands for every encoding. Made from the key, it costs no generation.
+static etag etag_of(const resource *r, const blob *body) {
+    uint64_t hash = r->route->flags & ROUTE_IMMEDIATE ? XXH3_64bits(body->bytes, body->size)
+                                                      : XXH3_64bits(r->key, strlen(r->key));
+    etag tag;
+    snprintf(tag.text, sizeof tag.text, "W/\"%016" PRIx64 "\"", hash);
+    return tag;
+}
+
+static const char *cors_origin(client to) {
+    return allowed_origin(to.service->settings, client_header(to, MHD_HTTP_HEADER_ORIGIN));
+}
+
+static void add_shared_headers(struct MHD_Response *response, client to, bool has_encodings) {
+    const char *origin = cors_origin(to);
+    if (origin) {
+        MHD_add_response_header(response, "Access-Control-Allow-Origin", origin);
+        MHD_add_response_header(response, "Access-Control-Expose-Headers", "ETag, Retry-After");
+    }
+    if (to.service->settings->cors != CORS_ANY)
+        MHD_add_response_header(response, "Vary",
+                                has_encodings ? "Accept-Encoding, Origin" : "Origin");
+    else if (has_encodings)
+        MHD_add_response_header(response, "Vary", "Accept-Encoding");
+}
+
+static void add_cache_headers(struct MHD_Response *response, client to, const resource *r,
+                              const blob *body) {
+    MHD_add_response_header(response, "ETag", etag_of(r, body).text);
+    MHD_add_response_header(response, "Cache-Control",
+                            r->versioned ? "public, max-age=31536000, immutable" : "no-cache");
+    add_shared_headers(response, to, r->route->flags & ROUTE_GZIP);
+}
+
+static enum MHD_Result queue(client to, unsigned code, struct MHD_Response *response) {
+    atomic_fetch_add_explicit(&to.service->responses[code / 100], 1, memory_order_relaxed);
+    return MHD_queue_response(to.connection, code, response);
+}
+
+static enum MHD_Result queue_once(client to, unsigned code, struct MHD_Response *response) {
+    enum MHD_Result result = queue(to, code, response);
+    MHD_destroy_response(response);
+    return result;
+}
+
+static struct MHD_Response *make_response(client to, const resource *r, form given, blob *body) {
+    struct MHD_Response *response =
+        must(MHD_create_response_from_buffer(body->size, body->bytes, MHD_RESPMEM_PERSISTENT));
+    MHD_add_response_header(response, "Content-Type", r->route->media_type);
+    if (given == FORM_GZIP)
+        MHD_add_response_header(response, "Content-Encoding", "gzip");
+    add_cache_headers(response, to, r, body);
+    return response;
+}
+
+static void free_response(void *response) {
+    MHD_destroy_response(response);
+}
+
+bool client_is_current(client to, const resource *r, const blob *body) {
+    const char *listed = client_header(to, MHD_HTTP_HEADER_IF_NONE_MATCH);
+    return listed && etag_listed(listed, etag_of(r, body).text + strlen("W/"));
+}
+
+// Unless it names the client's origin, a response suits every client, and stays with the bytes.
+// libmicrohttpd leaves out the body of a 304 by itself.
+enum MHD_Result reply_body(client to, const resource *r, form given, blob *body) {
+    unsigned code = client_is_current(to, r, body) ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK;
+    if (to.service->settings->cors != CORS_ANY && cors_origin(to))
+        return queue_once(to, code, make_response(to, r, given, body));
+    void *kept = body->memos[r->versioned];
+    if (kept)
+        return queue(to, code, kept);
+    struct MHD_Response *made = make_response(to, r, given, body);
+    body->free_memo = free_response;
+    bool first = atomic_compare_exchange_strong(&body->memos[r->versioned], &kept, made);
+    return first ? queue(to, code, made) : queue_once(to, code, made);
+}
+
+static ssize_t no_content(void *context, uint64_t position, char *into, size_t room) {
+    return MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+enum MHD_Result reply_not_modified(client to, const resource *r) {
+    struct MHD_Response *response =
+        must(MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1, no_content, NULL, NULL));
+    MHD_set_response_options(response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
+    add_cache_headers(response, to, r, NULL);
+    return queue_once(to, MHD_HTTP_NOT_MODIFIED, response);
+}
+
+enum MHD_Result reply_problem(client to, const problem *why) {
+    buffer body = {0};
+    problem_write(why, &body);
+    struct MHD_Response *response =
+        must(MHD_create_response_from_buffer(body.size, body.bytes, MHD_RESPMEM_MUST_FREE));
+    MHD_add_response_header(response, "Content-Type", "application/problem+json");
+    MHD_add_response_header(response, "Cache-Control", "no-store");
+    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    if (why->status == STATUS_WRONG_METHOD)
+        MHD_add_response_header(response, "Allow", METHODS);
+    if (why->status == STATUS_UNAVAILABLE)
+        MHD_add_response_header(response, "Retry-After", "1");
+    if (to.service->stopping)
+        MHD_add_response_header(response, "Connection", "close");
+    add_shared_headers(response, to, false);
+    return queue_once(to, why->status, response);
+}
+
+enum MHD_Result reply_options(client to) {
+    struct MHD_Response *response =
+        must(MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT));
+    MHD_add_response_header(response, "Allow", METHODS);
+    MHD_add_response_header(response, "Cache-Control", "no-cache");
+    if (cors_origin(to)) {
+        MHD_add_response_header(response, "Access-Control-Allow-Methods", METHODS);
+        MHD_add_response_header(response, "Access-Control-Allow-Headers", "*");
+        MHD_add_response_header(response, "Access-Control-Max-Age", "86400");
+    }
+    add_shared_headers(response, to, false);
+    return queue_once(to, MHD_HTTP_NO_CONTENT, response);
+}

@@ -1,0 +1,16 @@
+// The HTTP server: libmicrohttpd's threads, and the life of each request on them.
+#ifndef SERVER_H
+#define SERVER_H
+
+#include "server/api/resource.h"
+#include "server/http/listener.h"
+
+typedef struct server server;
+
+// Takes over the socket.
+server *server_start(service *daemon, const listener *socket, problem *why);
+
+// Refuses new requests, gives those in flight a few seconds to finish, then closes everything.
+void server_stop(server *s);
+
+#endif

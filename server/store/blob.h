@@ -1,0 +1,35 @@
+// Immutable, reference-counted bytes, shared by the caches and by replies in flight.
+#ifndef BLOB_H
+#define BLOB_H
+
+#include "server/base/buffer.h"
+
+#include <stdatomic.h>
+
+enum { BLOB_MEMOS = 2 };
+
+typedef struct {
+    atomic_int references;
+    uint8_t *bytes;
+    size_t size;
+    atomic_size_t *ledger;
+
+    // For a zlib stream: the size and CRC-32 of what it holds.
+    size_t plain_size;
+    uint32_t crc;
+
+    // What a user derived from the bytes and wants kept with them, such as ready HTTP responses.
+    void *_Atomic memos[BLOB_MEMOS];
+    void (*_Atomic free_memo)(void *memo);
+} blob;
+
+// Takes over the buffer's memory, and leaves it empty. The blob counts towards `*ledger`, if there
+// is one, for as long as it lives.
+blob *blob_adopt(buffer *content, atomic_size_t *ledger);
+
+blob *blob_retain(blob *b);
+
+// Accepts NULL.
+void blob_release(blob *b);
+
+#endif

@@ -1,0 +1,191 @@
+// `lock` guards the queue, its index, `stats`, `extent` and `closing`. It is never held across
+// SQLite. Only the writer removes from the queue, so it can write the front of it unlocked.
+#include "server/store/disk.h"
+
+#include "server/base/alloc.h"
+#include "server/base/clock.h"
+#include "server/base/thread.h"
+#include "server/store/table.h"
+
+#include <string.h>
+#include <sys/queue.h>
+
+enum { BATCH_ROWS = 64 };
+#define BATCH_SECONDS 0.1
+
+typedef struct pending {
+    table_node node; // first, so that a node is its pending write
+    STAILQ_ENTRY(pending) link;
+    blob *record;
+    char key[];
+} pending;
+
+struct disk {
+    disk_options options;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    STAILQ_HEAD(, pending) queue;
+    table index;
+    size_t queued_bytes;
+    disk_stats stats;
+    database_extent extent;
+    bool closing, failing;
+    pthread_t writer;
+    database *connections[]; // the readers', then the writer's
+};
+
+static bool batch_is_ready(const disk *d) {
+    return d->index.count >= BATCH_ROWS || d->queued_bytes >= d->options.queue_limit / 4;
+}
+
+static void await_batch(disk *d) {
+    while (!d->closing && d->index.count == 0)
+        pthread_cond_wait(&d->changed, &d->lock);
+    struct timespec deadline = seconds_to_timespec(clock_seconds() + BATCH_SECONDS);
+    while (!d->closing && !batch_is_ready(d) &&
+           pthread_cond_timedwait(&d->changed, &d->lock, &deadline) == 0)
+        continue;
+}
+
+// The log tells when writing stops and starts to work, not of each batch.
+static bool write_rows(disk *d, const database_row *rows, int count, database_extent *after) {
+    problem why;
+    bool written = database_write(d->connections[d->options.readers], rows, count, d->options.limit,
+                                  after, &why);
+    if (!written && !d->failing)
+        log_line("cache %s: cannot write, so new tiles are not kept: %s", d->options.path,
+                 why.detail);
+    if (written && d->failing)
+        log_line("cache %s: writing again", d->options.path);
+    d->failing = !written;
+    return written;
+}
+
+static void forget_first(disk *d) {
+    pending *first = STAILQ_FIRST(&d->queue);
+    STAILQ_REMOVE_HEAD(&d->queue, link);
+    table_remove(&d->index, &first->node);
+    d->queued_bytes -= first->record->size;
+    blob_release(first->record);
+    free(first);
+}
+
+static void write_batch(disk *d) {
+    database_row rows[BATCH_ROWS];
+    int count = 0;
+    for (pending *p = STAILQ_FIRST(&d->queue); p && count < BATCH_ROWS; p = STAILQ_NEXT(p, link))
+        rows[count++] = (database_row){p->key, p->record};
+
+    pthread_mutex_unlock(&d->lock);
+    database_extent after;
+    bool written = write_rows(d, rows, count, &after);
+    pthread_mutex_lock(&d->lock);
+
+    if (written) {
+        d->extent = after;
+        d->stats.written += (size_t)count;
+        d->stats.evicted += (size_t)after.evicted;
+    } else {
+        count = d->closing ? (int)d->index.count : count; // a stop does not wait out a lock
+        d->stats.dropped += (size_t)count;
+    }
+    while (count-- > 0)
+        forget_first(d);
+}
+
+// The first batch may be empty, and brings a file within a limit that has been lowered.
+static void *write_behind(void *argument) {
+    disk *d = argument;
+    pthread_mutex_lock(&d->lock);
+    do {
+        write_batch(d);
+        await_batch(d);
+    } while (d->index.count > 0);
+    pthread_mutex_unlock(&d->lock);
+    return NULL;
+}
+
+static void release(disk *d) {
+    for (int k = 0; k <= d->options.readers; k++)
+        database_close(d->connections[k]);
+    table_destroy(&d->index);
+    free(d);
+}
+
+disk *disk_open(disk_options options, problem *why) {
+    disk *d = allocate(sizeof *d + ((size_t)options.readers + 1) * sizeof(database *));
+    d->options = options;
+    d->index = table_create();
+    STAILQ_INIT(&d->queue);
+    for (int k = 0; k <= options.readers; k++) {
+        d->connections[k] = database_open(options.path, why);
+        if (!d->connections[k]) {
+            release(d);
+            return NULL;
+        }
+    }
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&d->changed, &monotonic);
+    pthread_mutex_init(&d->lock, NULL);
+    d->writer = start_thread("writer", write_behind, d);
+    return d;
+}
+
+void disk_close(disk *d) {
+    pthread_mutex_lock(&d->lock);
+    d->closing = true;
+    pthread_cond_signal(&d->changed);
+    pthread_mutex_unlock(&d->lock);
+    pthread_join(d->writer, NULL);
+    release(d);
+}
+
+// A full file evicts its oldest rows, so one that is still wanted is written again before its turn.
+static bool nears_eviction(const disk *d, database_extent extent, int64_t id) {
+    return extent.bytes > d->options.limit / 8 * 7 &&
+           id - extent.oldest_id < (extent.newest_id - extent.oldest_id) / 4;
+}
+
+blob *disk_get(disk *d, int reader, const char *key) {
+    pthread_mutex_lock(&d->lock);
+    pending *waiting = (pending *)table_find(&d->index, key);
+    blob *record = waiting ? blob_retain(waiting->record) : NULL;
+    database_extent extent = d->extent;
+    pthread_mutex_unlock(&d->lock);
+    if (record)
+        return record;
+
+    int64_t id;
+    record = database_read(d->connections[reader], key, d->options.ledger, &id);
+    if (record && nears_eviction(d, extent, id))
+        disk_put(d, key, record);
+    return record;
+}
+
+void disk_put(disk *d, const char *key, blob *record) {
+    pthread_mutex_lock(&d->lock);
+    if (d->queued_bytes + record->size > d->options.queue_limit) {
+        d->stats.dropped++;
+    } else if (!table_find(&d->index, key)) {
+        size_t size = strlen(key) + 1;
+        pending *added = allocate(sizeof *added + size);
+        added->record = blob_retain(record);
+        table_insert(&d->index, &added->node, memcpy(added->key, key, size));
+        STAILQ_INSERT_TAIL(&d->queue, added, link);
+        d->queued_bytes += record->size;
+        if (d->index.count == 1 || batch_is_ready(d))
+            pthread_cond_signal(&d->changed);
+    }
+    pthread_mutex_unlock(&d->lock);
+}
+
+disk_stats disk_read_stats(disk *d) {
+    pthread_mutex_lock(&d->lock);
+    disk_stats stats = d->stats;
+    stats.bytes = d->extent.bytes;
+    stats.pending = d->index.count;
+    pthread_mutex_unlock(&d->lock);
+    return stats;
+}

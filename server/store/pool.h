@@ -1,0 +1,37 @@
+// Threads that run tasks from a bounded queue, earliest due first.
+#ifndef POOL_H
+#define POOL_H
+
+#include "server/base/arena.h"
+
+#include <stdbool.h>
+
+typedef struct pool pool;
+
+typedef struct {
+    int index; // among the pool's threads
+    arena scratch;
+} worker;
+
+// A task that asks to run again is due this many seconds from then, so others overtake it.
+#define POOL_REQUEUE_DELAY 2.0
+
+typedef struct {
+    // Returns false when it is done, and true to run again.
+    bool (*run)(void *argument, worker *self);
+    void *argument;
+    double due; // in clock_seconds; it orders the queue and delays nothing
+} task;
+
+// `niceness` lowers the threads' claim on the CPU.
+pool *pool_create(const char *name, int threads, int capacity, int niceness);
+
+// Runs what is queued, then ends the threads.
+void pool_destroy(pool *p);
+
+// False when the queue is full.
+bool pool_submit(pool *p, task next);
+
+int pool_queued(pool *p);
+
+#endif

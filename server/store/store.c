@@ -1,0 +1,267 @@
+// `lock` guards the memory tier, the table of jobs, each job's list of waiters, and `stats`. A job
+// enters the memory tier and leaves the table under one hold of it, so a request always finds one
+// or the other. The rest of a job belongs to the thread that is running it.
+#include "server/store/store.h"
+
+#include "server/base/alloc.h"
+#include "server/base/clock.h"
+#include "server/base/deflate.h"
+#include "server/store/pool.h"
+
+#include <pthread.h>
+
+// A job may be overtaken by one that is a rank lower and came up to this much later.
+#define SECONDS_PER_RANK 0.05
+// How far replies in flight may push memory past its limit before new work is refused.
+#define MEMORY_GRACE (64 * MEGABYTE)
+#define MIN_WRITE_QUEUE (16 * MEGABYTE)
+enum { WORKER_NICENESS = 10, WORKERS_PER_READER = 4 };
+
+struct store {
+    pthread_mutex_t lock;
+    memory cache;
+    table jobs;
+    store_stats stats;
+    disk *disk;
+    pool *readers, *workers;
+};
+
+typedef struct {
+    table_node node; // first, so that a node is its job
+    store *owner;
+    store_order order;
+    store_waiter *waiters; // newest first
+    buffer output;
+    blob *record; // the zlib stream, as SQLite holds it
+    blob *forms[FORMS];
+} job;
+
+// Call with the lock held, which this lets go. `why` is NULL on success.
+static void conclude(job *j, size_t *counter, const problem *why) {
+    store *s = j->owner;
+    ++*counter;
+    if (j->order.key)
+        table_remove(&s->jobs, &j->node);
+    pthread_mutex_unlock(&s->lock);
+
+    for (store_waiter *waiter = j->waiters, *next; waiter; waiter = next) {
+        next = waiter->next;
+        waiter->deliver(waiter, why ? NULL : blob_retain(j->forms[waiter->wanted]), why);
+    }
+    for (int f = 0; f < FORMS; f++)
+        blob_release(j->forms[f]);
+    blob_release(j->record);
+    free(j->output.bytes);
+    j->order.release(j->order.work);
+    free(j);
+}
+
+static void fail(job *j, size_t *counter, const problem *why) {
+    pthread_mutex_lock(&j->owner->lock);
+    conclude(j, counter, why);
+}
+
+static void submit(job *j, pool *to, bool (*run)(void *, worker *), int rank) {
+    if (!pool_submit(to, (task){run, j, clock_seconds() + rank * SECONDS_PER_RANK}))
+        fail(j, &j->owner->stats.refused,
+             &(problem){STATUS_UNAVAILABLE, "the job queue is full; try again shortly"});
+}
+
+static void make_record(job *j, arena *scratch) {
+    const blob *plain = j->forms[FORM_PLAIN];
+    bool compressible = j->order.compressible;
+    buffer stream = {0};
+    deflate_zlib(plain->bytes, plain->size, compressible ? DEFLATE_REPEATS : DEFLATE_STORED,
+                 &stream, scratch);
+    j->record = blob_adopt(&stream, &j->owner->cache.ledger);
+    j->record->plain_size = plain->size;
+    j->record->crc = crc_of(plain->bytes, plain->size);
+}
+
+static bool make_form(job *j, form wanted, arena *scratch) {
+    if (!j->record)
+        make_record(j, scratch);
+    const blob *record = j->record;
+    buffer body = {0};
+    bool sound = true;
+    if (wanted == FORM_GZIP)
+        zlib_to_gzip(record->bytes, record->size, record->crc, record->plain_size, &body);
+    else
+        sound = inflate_zlib(record->bytes, record->size, buffer_extend(&body, record->plain_size),
+                             record->plain_size, scratch);
+    j->forms[wanted] = blob_adopt(&body, &j->owner->cache.ledger);
+    return sound;
+}
+
+// Makes each form that someone waits for. More may join while the lock is let go.
+static void finish(job *j, size_t *counter, arena *scratch) {
+    store *s = j->owner;
+    bool wanted[FORMS] = {false};
+    pthread_mutex_lock(&s->lock);
+    for (store_waiter *waiter = j->waiters; waiter;) {
+        form next = waiter->wanted;
+        wanted[next] = true;
+        if (j->forms[next]) {
+            waiter = waiter->next;
+            continue;
+        }
+        pthread_mutex_unlock(&s->lock);
+        if (!make_form(j, next, scratch)) {
+            fail(j, counter, &(problem){STATUS_UNAVAILABLE, "the cached copy does not inflate"});
+            return;
+        }
+        pthread_mutex_lock(&s->lock);
+        waiter = j->waiters;
+    }
+    for (form f = 0; j->order.key && f < FORMS; f++)
+        if (wanted[f])
+            memory_insert(&s->cache, j->order.key, f, j->forms[f]);
+    conclude(j, counter, NULL);
+}
+
+// Waiters only join at the front, so the list behind a known front can be walked unlocked.
+static bool drop_if_abandoned(job *j) {
+    store *s = j->owner;
+    pthread_mutex_lock(&s->lock);
+    store_waiter *front = j->waiters;
+    pthread_mutex_unlock(&s->lock);
+    for (store_waiter *waiter = front; waiter; waiter = waiter->next)
+        if (!waiter->has_left(waiter))
+            return false;
+
+    pthread_mutex_lock(&s->lock);
+    if (j->waiters != front) {
+        pthread_mutex_unlock(&s->lock);
+        return false;
+    }
+    conclude(j, &s->stats.abandoned,
+             &(problem){STATUS_UNAVAILABLE, "the connection or the server is closing"});
+    return true;
+}
+
+static bool generate(void *argument, worker *self) {
+    job *j = argument;
+    store *s = j->owner;
+    if (drop_if_abandoned(j))
+        return false;
+    problem why;
+    produce_result result = j->order.produce(j->order.work, &self->scratch, &j->output, &why);
+    if (result == PRODUCE_FAILED)
+        fail(j, &s->stats.generated, &why);
+    if (result != PRODUCE_DONE)
+        return result == PRODUCE_MORE;
+
+    arena_rewind(&self->scratch, 0);
+    j->forms[FORM_PLAIN] = blob_adopt(&j->output, &s->cache.ledger);
+    if (s->disk && j->order.key) {
+        make_record(j, &self->scratch);
+        disk_put(s->disk, j->order.key, j->record);
+    }
+    finish(j, &s->stats.generated, &self->scratch);
+    return false;
+}
+
+static bool look_on_disk(void *argument, worker *self) {
+    job *j = argument;
+    store *s = j->owner;
+    j->record = disk_get(s->disk, self->index, j->order.key);
+    if (j->record)
+        finish(j, &s->stats.disk_hits, &self->scratch);
+    else
+        submit(j, s->workers, generate, j->order.rank);
+    return false;
+}
+
+static blob *find_locked(store *s, const char *key, form wanted) {
+    blob *body = memory_find(&s->cache, key, wanted);
+    s->stats.memory_hits += body != NULL;
+    return body;
+}
+
+blob *store_find(store *s, const char *key, form wanted) {
+    pthread_mutex_lock(&s->lock);
+    blob *body = find_locked(s, key, wanted);
+    pthread_mutex_unlock(&s->lock);
+    return body;
+}
+
+static void start(job *j) {
+    store *s = j->owner;
+    if (s->cache.ledger > s->cache.limit + MEMORY_GRACE)
+        fail(j, &s->stats.refused,
+             &(problem){STATUS_UNAVAILABLE, "unread replies fill the memory; try again shortly"});
+    else if (s->disk && j->order.key)
+        submit(j, s->readers, look_on_disk, 0);
+    else
+        submit(j, s->workers, generate, j->order.rank);
+}
+
+void store_request(store *s, store_order order, store_waiter *waiter) {
+    pthread_mutex_lock(&s->lock);
+    blob *body = order.key ? find_locked(s, order.key, waiter->wanted) : NULL;
+    job *j = order.key && !body ? (job *)table_find(&s->jobs, order.key) : NULL;
+    bool first = !body && !j;
+    if (first) {
+        j = allocate(sizeof *j);
+        *j = (job){.owner = s, .order = order};
+        if (order.key)
+            table_insert(&s->jobs, &j->node, order.key);
+    }
+    if (j) {
+        waiter->next = j->waiters;
+        j->waiters = waiter;
+        s->stats.coalesced += !first;
+    }
+    pthread_mutex_unlock(&s->lock);
+
+    if (first)
+        start(j);
+    else
+        order.release(order.work);
+    if (body)
+        waiter->deliver(waiter, body, NULL);
+}
+
+store *store_open(store_options options, problem *why) {
+    store *s = allocate(sizeof *s);
+    pthread_mutex_init(&s->lock, NULL);
+    memory_init(&s->cache, options.memory_limit);
+    s->jobs = table_create();
+    s->workers = pool_create("worker", options.workers, options.max_queue, WORKER_NICENESS);
+    if (!options.path)
+        return s;
+
+    int readers = (options.workers + WORKERS_PER_READER - 1) / WORKERS_PER_READER;
+    size_t queue_limit = MIN_WRITE_QUEUE + options.memory_limit / 4;
+    s->disk = disk_open(
+        (disk_options){options.path, options.disk_limit, queue_limit, readers, &s->cache.ledger},
+        why);
+    if (!s->disk) {
+        store_close(s);
+        return NULL;
+    }
+    s->readers = pool_create("reader", readers, options.max_queue, 0);
+    return s;
+}
+
+void store_close(store *s) {
+    if (s->readers)
+        pool_destroy(s->readers);
+    pool_destroy(s->workers);
+    if (s->disk)
+        disk_close(s->disk);
+    memory_destroy(&s->cache);
+    table_destroy(&s->jobs);
+    free(s);
+}
+
+store_stats store_read_stats(store *s) {
+    pthread_mutex_lock(&s->lock);
+    store_stats stats = s->stats;
+    pthread_mutex_unlock(&s->lock);
+    stats.queued = (size_t)pool_queued(s->workers);
+    stats.memory_bytes = s->cache.ledger;
+    if (s->disk)
+        stats.disk = disk_read_stats(s->disk);
+    return stats;
+}

@@ -1,0 +1,65 @@
+// The one way for bytes to come about:
+//
+//     key -> memory -> SQLite -> a worker runs the producer -> memory, reply, write-behind
+//
+// No call here waits for I/O or generation. SQLite is read by threads of its own, so its hits never
+// queue behind the workers.
+#ifndef STORE_H
+#define STORE_H
+
+#include "server/base/arena.h"
+#include "server/store/disk.h"
+#include "server/store/memory.h"
+
+typedef struct store store;
+
+typedef struct {
+    const char *path; // of the SQLite file, or NULL for none; it must outlive the store
+    size_t memory_limit, disk_limit;
+    int workers, max_queue;
+} store_options;
+
+typedef enum { PRODUCE_DONE, PRODUCE_MORE, PRODUCE_FAILED } produce_result;
+
+// How to make bytes that are in no cache.
+typedef struct {
+    const char *key;   // names the bytes for ever, and lives as long as `work`; NULL to not cache
+    bool compressible; // false for bytes that are compressed already, which have no gzip form
+    int rank;          // lower goes first, but waiting makes up for it, so nothing starves
+    void *work;
+    // Appends to `out`. A long job does a slice, returns PRODUCE_MORE, and is called again later.
+    produce_result (*produce)(void *work, arena *scratch, buffer *out, problem *why);
+    void (*release)(void *work);
+} store_order;
+
+// Someone who wants an order's bytes. The callbacks run on any thread, with no lock held.
+typedef struct store_waiter {
+    form wanted;
+    // A job is dropped when this is true of all its waiters.
+    bool (*has_left)(struct store_waiter *self);
+    // Runs exactly once, maybe within store_request. `body` is a new reference, or NULL with `why`.
+    void (*deliver)(struct store_waiter *self, blob *body, const problem *why);
+    struct store_waiter *next;
+} store_waiter;
+
+typedef struct {
+    size_t memory_hits, disk_hits, generated, coalesced, abandoned, refused;
+    size_t queued, memory_bytes;
+    disk_stats disk;
+} store_stats;
+
+store *store_open(store_options options, problem *why);
+
+// Finishes the jobs that have waiters, and the pending writes. Every blob that the store handed
+// out must have been released.
+void store_close(store *s);
+
+// From the memory tier: a new reference, or NULL.
+blob *store_find(store *s, const char *key, form wanted);
+
+// Takes over `order.work`. All requests for one key share one job.
+void store_request(store *s, store_order order, store_waiter *waiter);
+
+store_stats store_read_stats(store *s);
+
+#endif

@@ -1,0 +1,14 @@
+#include "server/terrain/layer.h"
+
+#include <string.h>
+
+extern const layer_type fbm_layer, ridged_layer;
+
+const layer_type *const layer_types[] = {&fbm_layer, &ridged_layer, NULL};
+
+const layer_type *layer_type_named(const char *name) {
+    for (const layer_type *const *type = layer_types; *type; type++)
+        if (strcmp((*type)->name, name) == 0)
+            return *type;
+    return NULL;
+}

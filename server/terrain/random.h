@@ -1,0 +1,26 @@
+// Seeded pseudo-random numbers that are the same on every machine (SplitMix64).
+#ifndef RANDOM_H
+#define RANDOM_H
+
+#include <stdint.h>
+
+static inline uint64_t random_next(uint64_t *state) {
+    uint64_t bits = *state += 0x9e3779b97f4a7c15;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return bits ^ bits >> 31;
+}
+
+// Uniform in [low, high).
+static inline double random_between(uint64_t *state, double low, double high) {
+    return low + (high - low) * ((double)(random_next(state) >> 11) * 0x1p-53);
+}
+
+// A new, unrelated state for each pair of state and name.
+static inline uint64_t random_branch(uint64_t state, const char *name) {
+    for (; *name; name++)
+        state = random_next(&state) ^ (unsigned char)*name;
+    return random_next(&state);
+}
+
+#endif

@@ -1,0 +1,98 @@
+// The `ridged` layer: noise folded into crests, with finer octaves strongest on the crests of
+// coarser ones, so that ranges are rough and the valleys between them smooth.
+#include "server/terrain/layer.h"
+#include "server/terrain/noise.h"
+
+typedef struct {
+    double wavelength, amplitude, gain;
+    double above; // the ground height at which ridges begin, or UNSET for everywhere
+    octaves octaves;
+} ridged;
+
+// How much of the next octave a sample takes, 0..1.
+enum { WEIGHT, CHANNELS };
+
+#define DEFAULT_WAVELENGTH_IN_RADII 0.125
+#define DEFAULT_AMPLITUDE_IN_WAVELENGTHS 0.005
+
+// Folding doubles the frequencies, so an octave needs twice the samples.
+#define FOLDED_SPACINGS_PER_CELL (2 * SPACINGS_PER_CELL)
+// Crests are rounded over this range of the noise, which is about one sample wide.
+#define CREST_ROUNDING 0.15f
+// The mean of crest(). Later octaves are centred on it, so that the ground does not rise as a
+// client descends through the levels.
+#define MEAN_CREST 0.78f
+// The share of an octave's weight that its own crests decide.
+#define WEIGHT_RENEWAL 0.45f
+
+static const setting settings[] = {
+    {SETTING(ridged, wavelength, SETTING_NUMBER), UNSET, MIN_WAVELENGTH, MAX_WAVELENGTH, "metres"},
+    {SETTING(ridged, amplitude, SETTING_NUMBER), UNSET, 0, MAX_HEIGHT, "metres"},
+    {SETTING(ridged, gain, SETTING_NUMBER), 0.55, 0, 1},
+    {SETTING(ridged, above, SETTING_NUMBER), UNSET, -MAX_HEIGHT, MAX_HEIGHT, "metres"},
+    {0},
+};
+
+static void prepare(void *layer, const layer_context *context) {
+    ridged *r = layer;
+    if (isnan(r->wavelength))
+        r->wavelength = DEFAULT_WAVELENGTH_IN_RADII * context->shape.radius;
+    if (isnan(r->amplitude))
+        r->amplitude = DEFAULT_AMPLITUDE_IN_WAVELENGTHS * r->wavelength;
+    octaves_plan(&r->octaves, (spectrum){r->wavelength, r->amplitude, r->gain},
+                 FOLDED_SPACINGS_PER_CELL, context->shape, context->finest, context->seed);
+}
+
+// 1 where the noise crosses zero, falling to 0 at its extremes.
+PD_INLINE float crest(const octave *o, pd_vec3 direction) {
+    float noise = noise_at(o, direction);
+    const float floor = sqrtf(1 + CREST_ROUNDING * CREST_ROUNDING);
+    return (floor - sqrtf(noise * noise + CREST_ROUNDING * CREST_ROUNDING)) *
+           (1 / (floor - CREST_ROUNDING));
+}
+
+// The first octave raises the ranges. They reach full height where the ground is one amplitude
+// higher than `above`.
+PD_KERNEL(add_ranges, (const octave *first, float above, const strip *samples),
+          (first, above, samples)) {
+    octave o = *first;
+    strip s = *samples;
+    float *weight = s.channels[WEIGHT];
+    PD_INDEPENDENT
+    for (int k = 0; k < s.count; k++) {
+        float range = crest(&o, vectors_get(s.direction, k));
+        weight[k] = range * range * pd_smoothstep(((float)s.height[k] - above) / o.amplitude);
+        s.height[k] += o.amplitude * weight[k];
+    }
+}
+
+PD_KERNEL(add_crests, (const octave *next, const strip *samples), (next, samples)) {
+    octave o = *next;
+    strip s = *samples;
+    float *weight = s.channels[WEIGHT];
+    PD_INDEPENDENT
+    for (int k = 0; k < s.count; k++) {
+        float relief = (crest(&o, vectors_get(s.direction, k)) - MEAN_CREST) * (1 / MEAN_CREST);
+        float share = pd_clamp(weight[k], 0, 1);
+        s.height[k] += o.amplitude * share * relief;
+        weight[k] = share * (1 + WEIGHT_RENEWAL * relief);
+    }
+}
+
+static void refine(const void *layer, const strip *samples) {
+    const ridged *r = layer;
+    const octaves *plan = &r->octaves;
+    for (int k = plan->first[samples->depth]; k < plan->first[samples->depth + 1]; k++) {
+        if (k == 0)
+            add_ranges(&plan->at[k], isnan(r->above) ? -INFINITY : (float)r->above, samples);
+        else
+            add_crests(&plan->at[k], samples);
+    }
+}
+
+static double reach(const void *layer, int depth) {
+    return octaves_reach(&((const ridged *)layer)->octaves, depth);
+}
+
+const layer_type ridged_layer = {"ridged", settings, sizeof(ridged), CHANNELS,
+                                 prepare,  refine,   reach};

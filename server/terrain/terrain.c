@@ -1,0 +1,116 @@
+#include "server/terrain/terrain.h"
+
+#include "server/base/alloc.h"
+#include "server/terrain/bounds.h"
+#include "server/terrain/random.h"
+#include "server/terrain/synthesis.h"
+
+#include <assert.h>
+
+// Interpolating what a layer added can overshoot the peak of its samples. For the sharpest octave
+// that a grid carries, the overshoot stays below this factor.
+#define OVERSHOOT 1.25
+
+// Each depth's relief over its spacing, summed. Below this, a tile spans under 2^31 height steps,
+// which is what .ptile can hold.
+#define MAX_STEEPNESS 2500.0
+
+// The ground stays this share of the way short of where the spheroid's normals cross.
+#define MAX_DESCENT 0.9
+
+void *terrain_add_layer(terrain *ground, const layer_type *type) {
+    assert(ground->layer_count < MAX_LAYERS);
+    layer *added = &ground->layers[ground->layer_count++];
+    *added = (layer){type, allocate(type->size), ground->channel_count};
+    ground->channel_count += type->channels;
+    assert(ground->channel_count <= MAX_CHANNELS);
+    settings_reset(type->settings, added->state);
+    return added->state;
+}
+
+// Layers are told apart by type and by count within it, so adding one leaves other types alone.
+static uint64_t layer_seed(const terrain *ground, int index) {
+    uint64_t seed = ground->seed;
+    for (int k = 0; k <= index; k++)
+        if (ground->layers[k].type == ground->layers[index].type)
+            seed = random_branch(seed, ground->layers[k].type->name);
+    return seed;
+}
+
+static bool sum_remaining(terrain *ground, problem *why) {
+    double steepness = 0;
+    for (int depth = terrain_finest_depth(ground); depth >= BASE_DEPTH; depth--) {
+        double reach = 0;
+        for (int k = 0; k < ground->layer_count; k++)
+            reach += ground->layers[k].type->reach(ground->layers[k].state, depth);
+        steepness += reach / pd_spacing(ground->shape, depth);
+        ground->remaining[depth - 1] = ground->remaining[depth] + OVERSHOOT * reach;
+    }
+    if (steepness > MAX_STEEPNESS)
+        return FAIL(why,
+                    "terrain: too steep, with slopes of up to %.0f to 1 (at most %.0f to 1); lower "
+                    "a gain, an amplitude or max_level",
+                    steepness, MAX_STEEPNESS);
+    return true;
+}
+
+// Level 0 bounds all that is finer. The coarser grids of the first meshes count by themselves.
+static void survey_face(terrain *ground, int face, int depth, double *summit, arena *scratch) {
+    window area = window_of_tile((pd_tile){.face = face}, depth);
+    patch samples = synthesise(ground, window_grow(area, MAX_MARGIN), scratch);
+    if (depth == PD_TILE_DEPTH) {
+        bounds extent = bounds_of_window(ground, &samples, area);
+        ground->min_height = fmin(ground->min_height, extent.min_height);
+        ground->max_height = fmax(ground->max_height, extent.max_height);
+    }
+    for (int j = 0; j < area.rows; j++) {
+        for (int i = 0; i < area.columns; i++) {
+            double height = samples.height[patch_index(&samples, i, j)];
+            if (height < ground->min_height)
+                ground->min_height = height;
+            if (height > *summit) {
+                *summit = height;
+                ground->summit =
+                    pd_grid_to_direction(ground->shape.mapping, (pd_grid_point){face, depth, i, j});
+            }
+        }
+    }
+    arena_rewind(scratch, 0);
+}
+
+static void survey(terrain *ground) {
+    arena scratch = arena_create();
+    double summit = -INFINITY;
+    ground->min_height = INFINITY;
+    ground->max_height = -INFINITY;
+    for (int depth = PD_MESH_DEPTH; depth <= PD_TILE_DEPTH; depth++)
+        for (int face = 0; face < PD_FACES; face++)
+            survey_face(ground, face, depth, &summit, &scratch);
+    ground->max_height = fmax(ground->max_height, summit);
+    arena_destroy(&scratch);
+}
+
+bool terrain_prepare(terrain *ground, problem *why) {
+    for (int k = 0; k < ground->layer_count; k++) {
+        layer_context context = {ground->shape, terrain_finest_depth(ground),
+                                 layer_seed(ground, k)};
+        ground->layers[k].type->prepare(ground->layers[k].state, &context);
+    }
+    if (!sum_remaining(ground, why))
+        return false;
+    survey(ground);
+
+    pd_shape shape = ground->shape;
+    double deepest = MAX_DESCENT * shape.polar_radius * shape.polar_radius / shape.radius;
+    if (-ground->min_height > deepest)
+        return FAIL(why,
+                    "terrain: may sink %.6g m, and this planet has room for %.6g m; lower an "
+                    "amplitude or raise the radius",
+                    -ground->min_height, deepest);
+    return true;
+}
+
+void terrain_release(terrain *ground) {
+    for (int k = 0; k < ground->layer_count; k++)
+        free(ground->layers[k].state);
+}

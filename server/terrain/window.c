@@ -1,0 +1,86 @@
+#include "server/terrain/window.h"
+
+#include "common/simd.h"
+
+window window_of_tile(pd_tile tile, int detail) {
+    int side = (1 << detail) + 1;
+    return (window){
+        tile.face, tile.level + detail, (int64_t)tile.x << detail, (int64_t)tile.y << detail, side,
+        side};
+}
+
+window window_grow(window area, int margin) {
+    return (window){area.face,
+                    area.depth,
+                    area.i - margin,
+                    area.j - margin,
+                    area.columns + 2 * margin,
+                    area.rows + 2 * margin};
+}
+
+window window_covering(window area, int depth) {
+    int shift = area.depth - depth;
+    int64_t i = area.i >> shift, j = area.j >> shift;
+    int64_t last_i = -(-(area.i + area.columns - 1) >> shift);
+    int64_t last_j = -(-(area.j + area.rows - 1) >> shift);
+    return (window){area.face, depth, i, j, (int)(last_i - i) + 1, (int)(last_j - j) + 1};
+}
+
+window window_coarser(window area) {
+    return window_grow(window_covering(area, area.depth - 1), 2);
+}
+
+// Padding columns repeat the last one, which keeps them inside the mapping's domain.
+PD_KERNEL(fill_axes, (const window_axes *axes, int count), (axes, count)) {
+    window_axes a = *axes;
+    PD_INDEPENDENT
+    for (int column = 0; column < count; column++) {
+        int held = column < a.area.columns ? column : a.area.columns - 1;
+        double u = pd_grid_to_coordinate(a.area.depth, (double)a.area.i + held);
+        pd_cube_axis axis = pd_cube_axis_at(a.mapping, u);
+        a.warped[column] = axis.warped;
+        a.shrink[column] = axis.shrink;
+    }
+}
+
+window_axes window_prepare_axes(window area, pd_mapping mapping, arena *scratch) {
+    int count = pd_round_up(area.columns, PD_LANES);
+    window_axes axes = {area, mapping, ARENA_ARRAY(scratch, double, count),
+                        ARENA_ARRAY(scratch, double, count)};
+    fill_axes(&axes, count);
+    return axes;
+}
+
+vectors vectors_take(int count, arena *scratch) {
+    return (vectors){ARENA_ARRAY(scratch, double, count + PD_LANES),
+                     ARENA_ARRAY(scratch, double, count + PD_LANES),
+                     ARENA_ARRAY(scratch, double, count + PD_LANES)};
+}
+
+PD_INLINE void fill_rows(pd_mapping mapping, window_axes a, int first_row, int rows, vectors out) {
+    pd_face_frame frame = pd_face_frames[a.area.face];
+    int count = pd_round_up(a.area.columns, PD_LANES / 2);
+    for (int row = 0; row < rows; row++) {
+        double down = pd_grid_to_coordinate(a.area.depth, (double)(a.area.j + first_row + row));
+        pd_cube_axis v = pd_cube_axis_at(a.mapping, -down);
+        PD_INDEPENDENT
+        for (int column = 0; column < count; column++) {
+            pd_cube_axis u = {a.warped[column], a.shrink[column]};
+            vectors_set(out, row * a.area.columns + column,
+                        pd_cube_direction(mapping, frame, u, v));
+        }
+    }
+}
+
+// The branch is taken outside the loops. Once warped, s2 is the same as normalized.
+PD_KERNEL(fill_directions, (const window_axes *axes, int first_row, int rows, vectors out),
+          (axes, first_row, rows, out)) {
+    if (axes->mapping == PD_SPHERIFIED)
+        fill_rows(PD_SPHERIFIED, *axes, first_row, rows, out);
+    else
+        fill_rows(PD_NORMALIZED, *axes, first_row, rows, out);
+}
+
+void window_directions(const window_axes *axes, int first_row, int rows, vectors out) {
+    fill_directions(axes, first_row, rows, out);
+}

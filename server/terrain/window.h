@@ -1,0 +1,67 @@
+// A rectangle of samples on one face's grid.
+#ifndef WINDOW_H
+#define WINDOW_H
+
+#include "common/tile.h"
+#include "server/base/arena.h"
+
+enum {
+    BASE_DEPTH = 5, // the coarsest grid, where synthesis starts
+    MAX_DEPTH = PD_MAX_LEVEL + PD_MESH_EXTRA_LEVELS + PD_TILE_DEPTH,
+    // How far a window may reach past its face, in samples. The filter never needs more, and on
+    // the base grid it is as far as the mappings extend.
+    MAX_MARGIN = 4,
+};
+
+typedef struct {
+    int face, depth;
+    int64_t i, j; // the top left sample
+    int columns, rows;
+} window;
+
+// A tile's footprint on the grid that is `detail` depths below its level.
+window window_of_tile(pd_tile tile, int detail);
+
+window window_grow(window area, int margin);
+
+// The smallest window of a coarser grid that covers the same ground.
+window window_covering(window area, int depth);
+
+// The samples of the next coarser grid that interpolation into `area` reads.
+window window_coarser(window area);
+
+static inline int window_samples(window area) {
+    return area.columns * area.rows;
+}
+
+// The mapping's terms for each column of a window, which all its rows share.
+typedef struct {
+    window area;
+    pd_mapping mapping;
+    double *warped, *shrink;
+} window_axes;
+
+window_axes window_prepare_axes(window area, pd_mapping mapping, arena *scratch);
+
+// Vectors as one array for each component.
+typedef struct {
+    double *x, *y, *z;
+} vectors;
+
+// With room for the overrun of window_directions.
+vectors vectors_take(int count, arena *scratch);
+
+static inline pd_vec3 vectors_get(vectors from, int index) {
+    return (pd_vec3){from.x[index], from.y[index], from.z[index]};
+}
+
+static inline void vectors_set(vectors to, int index, pd_vec3 value) {
+    to.x[index] = value.x;
+    to.y[index] = value.y;
+    to.z[index] = value.z;
+}
+
+// The directions of `rows` whole rows. Writes up to PD_LANES entries past their end.
+void window_directions(const window_axes *axes, int first_row, int rows, vectors out);
+
+#endif

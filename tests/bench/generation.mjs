@@ -1,0 +1,54 @@
+// Making tiles, against FastNoise2 and LERC.
+import { plain } from "../support/daemon.mjs";
+import { range } from "../support/expect.mjs";
+import { allIn, alternate, drawTile, measure, noise, pinned, report, reseeded } from "./rig.mjs";
+
+export async function synthesis() {
+  const planet = reseeded(plain);
+  const ours = [16, 20, 4].map((level) => () => measure("synthesis", level, planet));
+  const [peer, at16, at20, at4] = await alternate(() => noise(16), ...ours);
+  report("Synthesis of a `plain` tile, level 16", "ms", at16, "F(16)", peer, { most: 1 / 5 });
+  report("Synthesis, level 20", "ms", at20, "level 4", at4, { most: 1.3 });
+}
+
+const coldPaths = (count, pattern) =>
+  range(count, () => `/v1/planets/plain/${pattern.replace("T", drawTile(16))}`);
+
+export const cold = () =>
+  pinned({ planets: [reseeded(plain)] }, async (daemon) => {
+    const [ours, peer] = await alternate(
+      async () => (await allIn(daemon, coldPaths(3000, "height/T.ptile"))).ms,
+      () => noise(16),
+    );
+    report("Cold `plain` `.ptile`, level 16, all-in", "ms", ours, "F(16)", peer, { most: 1 / 2 });
+  });
+
+export const formats = () =>
+  pinned({ planets: [reseeded(plain)] }, async (daemon) => {
+    const { urls } = await daemon.json("/v1/planets/plain");
+    for (const url of Object.values(urls).filter((template) => template.includes("{face}"))) {
+      const pattern = url.replace(/.*@\w+\//, "").replace(/{face.*y}/, "T");
+      const { ms, bytes } = await allIn(daemon, coldPaths(500, pattern), {
+        "accept-encoding": "gzip",
+      });
+      report(`Cold \`${pattern}\`, all-in, ${(bytes / 1000).toFixed(1)} KB on the wire`, "ms", ms);
+    }
+  });
+
+export async function size() {
+  const planet = reseeded(plain);
+  const total = { ptile: 0, lerc: 0 };
+  for (const level of range(21)) {
+    const [ptile, lerc] = [
+      await measure("ptile", level, planet),
+      await measure("lerc", level, planet),
+    ];
+    total.ptile += ptile / 21;
+    total.lerc += lerc / 21;
+    if (level % 4 === 0)
+      report(`\`.ptile\` size, level ${level}`, "B", ptile, "LERC", lerc, { most: 0.5 });
+  }
+  report("`.ptile` size, mean of levels 0 to 20", "B", total.ptile, "LERC", total.lerc, {
+    most: 0.5,
+  });
+}

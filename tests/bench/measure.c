@@ -1,0 +1,130 @@
+// The benchmark's in-process measurements, of planetd and of the peers that are libraries. Each
+// prints one number.
+//
+// measure noise LEVEL              ms for FastNoise2, loaded from $FASTNOISE2_LIB, for one tile
+// measure synthesis LEVEL PLANET   ms for one tile of the planet in that file
+// measure ptile LEVEL PLANET       mean bytes of a .ptile
+// measure lerc LEVEL PLANET        mean bytes of the same tiles in LERC, at the same error
+#include "server/base/alloc.h"
+#include "server/config/config.h"
+#include "server/encode/ptile.h"
+#include "server/terrain/random.h"
+#include "server/terrain/synthesis.h"
+
+#include <Lerc_c_api.h>
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+enum { ROUNDS = 30, LERC_DOUBLE = 7 };
+
+static double cpu_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
+}
+
+static pd_tile draw_tile(int level, uint64_t *state) {
+    uint64_t bits = random_next(state), mask = (UINT64_C(1) << level) - 1;
+    return (pd_tile){(int)(random_next(state) % PD_FACES), level, (int)(bits & mask),
+                     (int)(bits >> 32 & mask)};
+}
+
+static void *symbol(const char *name) {
+    void *library = dlopen(getenv("FASTNOISE2_LIB"), RTLD_NOW);
+    void *found = library ? dlsym(library, name) : NULL;
+    if (!found) {
+        log_line("%s", dlerror());
+        exit(EXIT_FAILURE);
+    }
+    return found;
+}
+
+// At the best instruction set that it has.
+static void *noise_node(const char *name) {
+    int (*count)(void) = symbol("fnGetMetadataCount");
+    const char *(*name_of)(int) = symbol("fnGetMetadataName");
+    void *(*create)(int, unsigned) = symbol("fnNewFromMetadata");
+    for (int id = 0; id < count(); id++)
+        if (strcmp(name_of(id), name) == 0)
+            return create(id, ~0U);
+    abort();
+}
+
+static double time_noise(int level, uint64_t *state) {
+    enum { SOURCE = 0, OCTAVES = 0, FEATURE_SCALE = 100 };
+    bool (*connect)(void *, int, const void *) = symbol("fnSetNodeLookup");
+    bool (*set)(void *, int, int) = symbol("fnSetVariableIntEnum");
+    void (*generate)(const void *, float *, int, const float *, const float *, const float *, float,
+                     float, float, int, float *) = symbol("fnGenPositionArray3D");
+    void *fbm = noise_node("FractalFBm");
+    if (!connect(fbm, SOURCE, noise_node("Simplex")) || !set(fbm, OCTAVES, level + 7))
+        abort();
+
+    static float x[PD_TILE_SAMPLES], y[PD_TILE_SAMPLES], z[PD_TILE_SAMPLES], out[PD_TILE_SAMPLES];
+    window area = window_of_tile(draw_tile(level, state), PD_TILE_DEPTH);
+    for (int k = 0; k < PD_TILE_SAMPLES; k++) {
+        pd_grid_point point = {area.face, area.depth, area.i + k % area.columns,
+                               area.j + k / area.columns};
+        pd_vec3 p = pd_scale(pd_grid_to_direction(PD_SPHERIFIED, point), FEATURE_SCALE);
+        x[k] = (float)p.x;
+        y[k] = (float)p.y;
+        z[k] = (float)p.z;
+    }
+    double best = INFINITY;
+    for (int round = 0; round < ROUNDS; round++) {
+        double start = cpu_ms();
+        generate(fbm, out, PD_TILE_SAMPLES, x, y, z, 0, 0, 0, round, NULL);
+        best = fmin(best, cpu_ms() - start);
+    }
+    return best;
+}
+
+static double encoded_size(const char *codec, pd_tile tile, const double *heights, double step,
+                           arena *scratch) {
+    if (strcmp(codec, "lerc") == 0) {
+        unsigned size = 0;
+        if (lerc_computeCompressedSize(heights, LERC_DOUBLE, 1, PD_TILE_SIDE, PD_TILE_SIDE, 1, 0,
+                                       NULL, step / 2, &size) != 0)
+            abort();
+        return size;
+    }
+    buffer file = {0};
+    ptile_encode(tile, heights, step, &file, scratch);
+    free(file.bytes);
+    return (double)file.size;
+}
+
+// Each codec is given the same tiles, because they are drawn from the planet's seed.
+static double measure_tiles(const char *what, int level, const terrain *ground) {
+    arena scratch = arena_create();
+    uint64_t state = ground->seed;
+    double best = INFINITY, bytes = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        pd_tile tile = draw_tile(level, &state);
+        double start = cpu_ms();
+        patch samples = synthesise(ground, window_of_tile(tile, PD_TILE_DEPTH), &scratch);
+        best = fmin(best, cpu_ms() - start);
+        bytes += encoded_size(what, tile, samples.height,
+                              pd_height_step(ground->shape, samples.area.depth), &scratch);
+        arena_rewind(&scratch, 0);
+    }
+    arena_destroy(&scratch);
+    return strcmp(what, "synthesis") == 0 ? best : bytes / ROUNDS;
+}
+
+int main(int count, char **words) {
+    if (count < 3)
+        return EXIT_FAILURE;
+    int level = (int)strtol(words[2], NULL, 10);
+    if (strcmp(words[1], "noise") == 0)
+        return printf("%f\n", time_noise(level, &(uint64_t){(uint64_t)time(NULL)})) < 0;
+    static config settings;
+    problem why;
+    if (!config_load(words[3], &settings, &why)) {
+        log_line("%s", why.detail);
+        return EXIT_FAILURE;
+    }
+    return printf("%f\n", measure_tiles(words[1], level, &settings.planets[0]->ground)) < 0;
+}

@@ -1,0 +1,132 @@
+// What the benchmark's rows share. Servers run on one core, and their load on another.
+import { execFile } from "node:child_process";
+import { randomInt } from "node:crypto";
+import { once } from "node:events";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import net from "node:net";
+import { userInfo } from "node:os";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import * as d from "../support/daemon.mjs";
+
+export const SERVER_CORE = ["taskset", "-c", "0"];
+export const LOAD_CORE = ["taskset", "-c", "1"];
+export const RUNS = 5;
+
+export const output = async ([command, ...args]) =>
+  (await promisify(execFile)(command, args)).stdout;
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const reseeded = (planet) => ({ ...planet, seed: randomInt(2 ** 40) });
+export const drawTile = (level) =>
+  `${randomInt(6)}/${level}/${randomInt(2 ** level)}/${randomInt(2 ** level)}`;
+
+/** The median of each measurement, taken in turns. */
+export async function alternate(...measurements) {
+  const results = measurements.map(() => []);
+  for (let run = 0; run < RUNS; run++) {
+    for (const [k, take] of measurements.entries()) results[k].push(await take());
+  }
+  return results.map(median);
+}
+
+export async function measure(what, level, planet) {
+  const file = planet ? [d.writeTemporary(planet)] : [];
+  return Number(await output([...SERVER_CORE, join(d.build, "measure"), what, level, ...file]));
+}
+
+/** F(level) in ms, or NaN when there is no FastNoise2. */
+export const noise = (level) => (process.env.FASTNOISE2_LIB ? measure("noise", level) : Number.NaN);
+
+export const pinned = (config, body) =>
+  d.withDaemon({ workers: 1, ...config }, body, { wrapper: SERVER_CORE });
+
+/** Of all a process's threads. */
+export const cpuMs = ({ pid }) =>
+  readdirSync(`/proc/${pid}/task`)
+    .map((task) => readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8").split(" ")[0] / 1e6)
+    .reduce((sum, ms) => sum + ms);
+
+export async function wrk(url, script, args, { seconds = 2, connections = 64, headers = [] } = {}) {
+  const flags = ["-t1", `-c${connections}`, `-d${seconds}s`, ...headers.flatMap((h) => ["-H", h])];
+  const text = await output([...LOAD_CORE, "wrk", ...flags, "-s", script, url, "--", ...args]);
+  if (/Non-2xx|Socket errors/.test(text)) throw new Error(`wrk saw failures:\n${text}`);
+  return {
+    requests: Number(text.match(/(\d+) requests in/)[1]),
+    rate: Number(text.match(/Requests\/sec:\s+([\d.]+)/)[1]),
+  };
+}
+
+export const listFile = (paths) => d.writeTemporary(paths.join("\n"), "paths");
+
+export const wrkPaths = (url, list, options) =>
+  wrk(url, "tests/bench/tiles.lua", [`@${list}`], options);
+
+export const flushed = (daemon) =>
+  d.until(async () => (await daemon.metric("disk_pending_writes")) === 0);
+
+/** The daemon's whole CPU time for each of these cold requests in ms, and their mean size. */
+export async function allIn(daemon, paths, headers) {
+  const start = cpuMs(daemon.child);
+  const sizes = await Promise.all(
+    paths.map(async (p) => (await daemon.bytes(p, { headers })).length),
+  );
+  await flushed(daemon);
+  const ms = (cpuMs(daemon.child) - start) / paths.length;
+  if (await daemon.metric("disk_dropped_writes_total")) throw new Error("writes were dropped");
+  return { ms, bytes: sizes.reduce((sum, size) => sum + size) / paths.length };
+}
+
+async function freePort() {
+  const probe = net.createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address();
+  await new Promise((done) => probe.close(done));
+  return port;
+}
+
+/** Runs `body` with nginx serving the daemon's bytes for these paths from files. */
+export async function withNginx(daemon, paths, headers, body) {
+  const [root, port] = [d.folder(), await freePort()];
+  let bytes = 0;
+  for (const path of paths) {
+    const content = await daemon.bytes(path, { headers });
+    const file = join(root, path.split("?")[0]);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, content);
+    bytes += content.length / paths.length;
+  }
+  const temporaries = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
+  const config = d.writeTemporary(
+    `daemon off; master_process off; pid ${root}/pid; user ${userInfo().username};
+     worker_rlimit_nofile 8192; events { worker_connections 1024; }
+     http { access_log off; sendfile on; tcp_nopush on; open_file_cache max=4096;
+       keepalive_requests 100000000;
+       ${temporaries.map((name) => `${name}_temp_path ${root}/${name};`).join(" ")}
+       server { listen 127.0.0.1:${port}; root ${root}; } }`,
+    "nginx.conf",
+  );
+  const [command, ...args] = [...SERVER_CORE, "prlimit", "--nofile=4096", "nginx"];
+  const child = d.launch(command, [...args, "-e", join(root, "log"), "-c", config], {
+    env: { PATH: `${process.env.PATH}:/usr/sbin` },
+  });
+  const url = `http://127.0.0.1:${port}`;
+  await d.until(() => d.request(url, paths[0]).catch(() => false));
+  try {
+    return await body({ url, child, bytes });
+  } finally {
+    child.kill();
+  }
+}
+
+const figure = (value) =>
+  Number.isNaN(value) ? "no peer" : Number(value.toPrecision(3)).toLocaleString("en-US");
+
+/** One line of the table. `target` is on ours over the peer's: { most } or { least }. */
+export function report(work, unit, ours, peerName, peer, { most, least } = {}) {
+  const ratio = ours / peer;
+  const met = most ? ratio <= most : ratio >= least;
+  const verdict = Number.isNaN(ratio) ? "" : met ? ", met" : ", MISSED";
+  const target = (most ?? least) ? `${most ? "≤" : "≥"} ${figure(most ?? least)}${verdict}` : "";
+  const beside = peerName ? [`${peerName} ${figure(peer)}`, figure(ratio)] : ["", ""];
+  console.log(`| ${[work, `${figure(ours)} ${unit}`, ...beside, target].join(" | ")} |`);
+}

@@ -1,0 +1,147 @@
+// The SQLite tier: what survives, what is evicted, and what is never served.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { gunzipSync, inflateSync } from "node:zlib";
+import {
+  folder,
+  launch,
+  plain,
+  run,
+  until,
+  withDaemon,
+  writeTemporary,
+} from "../support/daemon.mjs";
+import { range } from "../support/expect.mjs";
+
+const P = "/v1/planets/plain";
+const tile = (x) => `${P}/height/1/16/${x}/7.ptile`;
+const sql = (path, query) => String(execFileSync("sqlite3", [path, query])).trim();
+const flushed = (daemon) => until(async () => (await daemon.metric("disk_pending_writes")) === 0);
+
+function freshConfig(cache = {}) {
+  return { planets: [plain], cache: { path: join(folder(), "new", "tiles.db"), ...cache } };
+}
+
+test("tiles survive a restart, as zlib blobs in a labelled WAL file", async () => {
+  const config = freshConfig();
+  const paths = [tile(0), `${P}/mesh/0/2/1/1.glb`, `${P}/mesh/0/2/1/1.obj`];
+  const first = await withDaemon(config, (daemon) =>
+    Promise.all(paths.map((p) => daemon.bytes(p))),
+  );
+
+  const pragmas = "PRAGMA application_id; PRAGMA user_version; PRAGMA journal_mode";
+  assert.equal(sql(config.cache.path, pragmas), `${Buffer.from("PLND").readUInt32BE()}\n1\nwal`);
+  for (const [k, suffix] of ["ptile", "glb"].entries()) {
+    const hex = sql(config.cache.path, `SELECT hex(data) FROM tiles WHERE key LIKE '%.${suffix}'`);
+    assert.ok(inflateSync(Buffer.from(hex, "hex")).equals(first[k]));
+  }
+
+  await withDaemon(config, async (daemon) => {
+    const zipped = await daemon.bytes(paths[1], { headers: { "accept-encoding": "gzip" } });
+    assert.ok(gunzipSync(zipped).equals(first[1]));
+    for (const [k, path] of paths.entries()) assert.ok(first[k].equals(await daemon.bytes(path)));
+    await daemon.bytes(paths[0]);
+    assert.equal(await daemon.metric("generated_total"), 0);
+    assert.equal(await daemon.metric('cache_hits_total{tier="disk"}'), 4);
+    assert.equal(await daemon.metric('cache_hits_total{tier="memory"}'), 1);
+  });
+});
+
+test("a changed planet gets a new version, ETag and body from the same cache", async () => {
+  const config = freshConfig();
+  const changes = [
+    {},
+    { seed: 8 },
+    { radius: 6371001 },
+    { mapping: "s2" },
+    { terrain: [{ ...plain.terrain[0], gain: 0.5800001 }] },
+  ];
+  const seen = new Set();
+  for (const change of changes) {
+    await withDaemon({ ...config, planets: [{ ...plain, ...change }] }, async (daemon) => {
+      const { headers, body } = await daemon.request(tile(0));
+      seen
+        .add(headers.etag)
+        .add(body.toString("hex"))
+        .add((await daemon.json(P)).version);
+    });
+  }
+  assert.equal(seen.size, 3 * changes.length);
+});
+
+test("both tiers stay within their limits, and keep the tile that stays in use", async () => {
+  const config = freshConfig({ memory_mb: 0, disk_mb: 4 });
+  await withDaemon(config, async (daemon) => {
+    for (const round of range(30)) {
+      await Promise.all(
+        [0, ...range(15, (k) => 1 + round * 15 + k)].map((x) => daemon.bytes(tile(x))),
+      );
+      await flushed(daemon);
+      assert.ok((await daemon.metric("disk_bytes")) <= 4 << 20);
+    }
+    assert.equal(await daemon.metric("generated_total"), 451);
+    assert.equal(await daemon.metric("memory_bytes"), 0);
+    assert.ok((await daemon.metric("disk_evictions_total")) > 300);
+  });
+  assert.ok(statSync(config.cache.path).size <= 4.5 * 2 ** 20);
+
+  await withDaemon({ ...config, cache: { ...config.cache, disk_mb: 1 } }, flushed);
+  assert.ok(statSync(config.cache.path).size <= 1.125 * 2 ** 20);
+});
+
+test("a damaged or misfiled blob is made again, never served", async () => {
+  const config = freshConfig();
+  const fetchAll = (daemon) => Promise.all(range(3, (x) => daemon.bytes(tile(x))));
+  const first = await withDaemon(config, fetchAll);
+  sql(
+    config.cache.path,
+    `UPDATE tiles SET data = substr(data, 1, 999) WHERE id = 1;
+     UPDATE tiles SET (size, crc, checksum, data) =
+       (SELECT size, crc, checksum, data FROM tiles WHERE id = 3) WHERE id = 2`,
+  );
+  await withDaemon(config, async (daemon) => {
+    assert.deepEqual(await fetchAll(daemon), first);
+    assert.equal(await daemon.metric("generated_total"), 2);
+    assert.match(daemon.log(), /damaged/);
+  });
+});
+
+test("tiles are served while another process holds the write lock", async () => {
+  const config = freshConfig({ memory_mb: 0 });
+  await withDaemon(config, (daemon) => daemon.bytes(tile(0)));
+  const holder = launch("sqlite3", [config.cache.path]);
+  holder.stdin.write("BEGIN IMMEDIATE; SELECT 'locked';\n");
+  await once(holder.stdout, "data");
+  await withDaemon(config, async (daemon) => {
+    await Promise.all([daemon.bytes(tile(0)), daemon.bytes(tile(1))]);
+    assert.equal(await daemon.metric("generated_total"), 1);
+    await until(() => /cannot write.*locked/.test(daemon.log()));
+    holder.stdin.end();
+    await once(holder, "exit");
+    await daemon.bytes(tile(2));
+    await until(() => /writing again/.test(daemon.log()));
+  });
+});
+
+test("a file that is not a cache of this schema is refused and left untouched", () => {
+  const [foreign, newer] = [join(folder(), "a.db"), join(folder(), "b.db")];
+  sql(foreign, "CREATE TABLE notes (text)");
+  sql(newer, "PRAGMA application_id = 1347178052; PRAGMA user_version = 2");
+  const cases = [
+    [foreign, /not a planetd cache/],
+    [newer, /schema version 2/],
+    [writeTemporary("some notes\n".repeat(99), "notes.txt"), /not a database/],
+    [writeTemporary("x", "short.txt"), /not a database/],
+  ];
+  for (const [path, cause] of cases) {
+    const before = readFileSync(path);
+    const { status, stderr } = run(["serve", "--listen", "127.0.0.1:0", "--cache", path]);
+    assert.equal(status, 1);
+    assert.match(stderr, cause);
+    assert.ok(stderr.includes(path) && before.equals(readFileSync(path)));
+  }
+});

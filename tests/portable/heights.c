@@ -1,0 +1,56 @@
+// The generator alone, for builds that have none of the daemon's libraries. For each tile address
+// on standard input, it writes the heights to standard output as doubles.
+//
+// heights SIMD SEED RADIUS POLAR_RADIUS MAPPING MAX_LEVEL [LAYER | SETTING=VALUE]...
+#include "common/simd.h"
+#include "server/terrain/random.h"
+#include "server/terrain/synthesis.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SIMD = 1, SEED, RADIUS, POLAR_RADIUS, MAPPING, MAX_LEVEL, LAYERS };
+
+static int integer(const char *text) {
+    return (int)strtol(text, NULL, 10);
+}
+
+static bool add_layers(terrain *ground, char **words, problem *why) {
+    for (; *words; words++) {
+        char *equals = strchr(*words, '=');
+        if (!equals) {
+            terrain_add_layer(ground, layer_type_named(*words));
+            continue;
+        }
+        *equals = '\0';
+        const layer *last = &ground->layers[ground->layer_count - 1];
+        if (!setting_parse(setting_find(last->type->settings, *words), last->state, equals + 1,
+                           why))
+            return false;
+    }
+    return true;
+}
+
+int main(int count, char **words) {
+    if (count < LAYERS || !pd_simd_cap(words[SIMD]))
+        return EXIT_FAILURE;
+    static terrain ground;
+    ground.seed = random_branch(0, words[SEED]);
+    ground.shape = (pd_shape){strtod(words[RADIUS], NULL), strtod(words[POLAR_RADIUS], NULL),
+                              (pd_mapping)integer(words[MAPPING])};
+    ground.max_level = integer(words[MAX_LEVEL]);
+    problem why;
+    if (!add_layers(&ground, words + LAYERS, &why) || !terrain_prepare(&ground, &why)) {
+        log_line("%s", why.detail);
+        return EXIT_FAILURE;
+    }
+    arena scratch = arena_create();
+    for (pd_tile t;
+         scanf(PD_TILE_FORMAT, &t.face, &t.level, &t.x, &t.y) == 4;) { // NOLINT(cert-err34-c)
+        patch samples = synthesise(&ground, window_of_tile(t, PD_TILE_DEPTH), &scratch);
+        fwrite(samples.height, sizeof(double), PD_TILE_SAMPLES, stdout);
+        arena_rewind(&scratch, 0);
+    }
+    return EXIT_SUCCESS;
+}

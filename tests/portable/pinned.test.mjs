@@ -1,0 +1,82 @@
+// One hash of decoded heights, for every instruction set, compiler, CPU and worker count.
+//
+// If the terrain is meant to change, raise GENERATOR_REVISION with the hash, or caches would go on
+// serving the old tiles.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { build, plain, withDaemon } from "../support/daemon.mjs";
+import { range } from "../support/expect.mjs";
+import { decodePtile } from "../support/formats.mjs";
+
+const PINNED = "9d603ff591fde0d8151d5d55a2010ce21cfa8172ed08f98f5dcee99cc630ecb1";
+
+const rough = [
+  { type: "fbm", amplitude: 9 },
+  { type: "ridged", above: 0 },
+];
+const planets = [
+  JSON.parse(readFileSync("config/planets/terra.json")),
+  plain,
+  { id: "pebble", seed: "x", radius: 100, mapping: "normalized", max_level: 9, terrain: rough },
+  {
+    id: "giant",
+    seed: -1,
+    radius: 1e8,
+    polar_radius: 9e7,
+    mapping: "s2",
+    max_level: 22,
+    terrain: rough,
+  },
+];
+
+const tilesOf = ({ max_level }) =>
+  range(18, (k) => {
+    const level = Math.round((max_level * k) / 17);
+    const [x, y] = [0.618 * k, k % 3 ? 0.414 * k : 0].map((t) => Math.floor((t % 1) * 2 ** level));
+    return `${k % 6}/${level}/${x}/${y}`;
+  });
+
+const hashOf = (parts) =>
+  parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest("hex");
+
+function generate(command, planet, simd) {
+  const { seed, radius, polar_radius = radius, mapping = "spherified", max_level } = planet;
+  const layers = planet.terrain.flatMap(({ type, ...settings }) => [
+    type,
+    ...Object.entries(settings).map((pair) => pair.join("=")),
+  ]);
+  const mappingCode = ["spherified", "s2", "normalized"].indexOf(mapping);
+  const args = [simd, seed, radius, polar_radius, mappingCode, max_level, ...layers].map(String);
+  return execFileSync(command[0], [...command.slice(1), ...args], {
+    input: tilesOf(planet).join("\n"),
+    maxBuffer: 1 << 28,
+  });
+}
+
+for (const simd of ["baseline", "avx2", "avx512"]) {
+  for (const workers of [1, 8]) {
+    test(`the daemon with ${workers} workers, capped at ${simd}`, async () => {
+      const paths = planets.flatMap((planet) =>
+        tilesOf(planet).map((tile) => `/v1/planets/${planet.id}/height/${tile}.ptile`),
+      );
+      const fetchAll = (daemon) => Promise.all(paths.map((path) => daemon.bytes(path)));
+      const files = await withDaemon({ planets, workers }, fetchAll, {
+        env: { PLANETD_SIMD: simd },
+      });
+      assert.equal(hashOf(files.map((file) => decodePtile(file).heights)), PINNED);
+    });
+  }
+  for (const program of [`${build}/heights`, "build/clang/heights"]) {
+    test(`${program}, capped at ${simd}`, () => {
+      assert.equal(hashOf(planets.map((planet) => generate([program], planet, simd))), PINNED);
+    });
+  }
+}
+
+test("an arm64 build under qemu", () => {
+  const command = ["qemu-aarch64", "build/arm64/heights"];
+  assert.equal(hashOf(planets.map((planet) => generate(command, planet, "baseline"))), PINNED);
+});

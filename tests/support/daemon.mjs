@@ -1,0 +1,135 @@
+// Runs the real binary: as a daemon on a free loopback port, or as a command.
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import http from "node:http";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+
+export const build = resolve(process.env.PLANETD_BUILD ?? "build");
+export const binary = join(build, "planetd");
+
+export const plain = {
+  id: "plain",
+  seed: 7,
+  radius: 6371000,
+  mapping: "spherified",
+  max_level: 20,
+  terrain: [{ type: "fbm", wavelength: 8000000, amplitude: 8000, gain: 0.58 }],
+};
+
+const root = mkdtempSync(join(tmpdir(), "planetd-"));
+const children = new Set();
+process.on("exit", () => {
+  for (const child of children) child.kill("SIGKILL");
+  rmSync(root, { recursive: true, force: true });
+});
+
+export const folder = () => mkdtempSync(join(root, "t"));
+
+export function writeTemporary(content, name = "config.json") {
+  const path = join(folder(), name);
+  const raw = typeof content === "string" || Buffer.isBuffer(content);
+  writeFileSync(path, raw ? content : JSON.stringify(content));
+  return path;
+}
+
+export function run(args, env = {}) {
+  const { status, stdout, stderr } = spawnSync(binary, args, {
+    env: { ...process.env, XDG_CACHE_HOME: folder(), ...env },
+    maxBuffer: 1 << 28,
+    timeout: 60000,
+  });
+  return { status, stdout, stderr: stderr.toString() };
+}
+
+/** Starts a program that is killed, at the latest, when this process exits. */
+export function launch(command, args, options) {
+  const child = spawn(command, args, options);
+  children.add(child);
+  child.on("exit", () => children.delete(child));
+  return child;
+}
+
+export async function until(condition) {
+  for (const deadline = Date.now() + 60000; !(await condition()); await sleep(10)) {
+    if (Date.now() > deadline) throw new Error(`timed out waiting for ${condition}`);
+  }
+}
+
+/** Unlike fetch, this adds no headers and decodes nothing. */
+export function request(url, path, { method = "GET", headers = {}, body, agent } = {}) {
+  return new Promise((done, fail) => {
+    const outgoing = http.request(url, { path, method, headers, agent }, (response) => {
+      const chunks = [];
+      response.on("data", (chunk) => chunks.push(chunk));
+      response.on("error", fail);
+      response.on("end", () =>
+        done({
+          status: response.statusCode,
+          headers: response.headers,
+          body: Buffer.concat(chunks),
+          reused: outgoing.reusedSocket,
+        }),
+      );
+    });
+    outgoing.on("error", fail).end(body);
+  });
+}
+
+export async function serve(config, { args = [], env = {}, wrapper = [] } = {}) {
+  const path = writeTemporary({
+    listen: "127.0.0.1:0",
+    ...config,
+    cache: { path: "cache.db", ...config.cache },
+  });
+  const [command, ...rest] = [...wrapper, binary, "serve", "--config", path, ...args];
+  const child = launch(command, rest, { env: { ...process.env, ...env } });
+  let log = "";
+  child.stderr.on("data", (text) => {
+    log += text;
+  });
+  const closed = once(child, "close");
+  const [greeting] = await Promise.race([once(child.stdout, "data"), closed]);
+  const url = String(greeting).match(/http:\S+/)?.[0];
+  if (!url) throw new Error(`the daemon did not start: ${log}`);
+
+  const agent = new http.Agent({ keepAlive: true, maxSockets: 64 });
+  const daemon = {
+    url,
+    child,
+    port: Number(new URL(url).port),
+    configPath: path,
+    log: () => log,
+    request: (target, options) => request(url, target, { agent, ...options }),
+    async bytes(target, options) {
+      const { status, body } = await daemon.request(target, options);
+      if (status !== 200) throw new Error(`${target}: ${status} ${body}`);
+      return body;
+    },
+    json: async (target, options) => JSON.parse(await daemon.bytes(target, options)),
+    async metric(name) {
+      const lines = String(await daemon.bytes("/metrics")).split("\n");
+      return Number(lines.find((line) => line.startsWith(`planetd_${name} `)).split(" ")[1]);
+    },
+    /** Fails unless the daemon ends cleanly, which is also how sanitizers report. */
+    async stop(signal = "SIGTERM") {
+      child.kill(signal);
+      const [code] = await closed;
+      agent.destroy();
+      if (code !== 0 && signal !== "SIGKILL") throw new Error(`exit ${code}: ${log}`);
+    },
+  };
+  return daemon;
+}
+
+/** Runs `body` with a daemon of its own. */
+export async function withDaemon(config, body, options) {
+  const daemon = await serve(config, options);
+  try {
+    return await body(daemon);
+  } finally {
+    await daemon.stop();
+  }
+}

@@ -1,0 +1,93 @@
+#include "tests/unit/support.h"
+
+#include "server/terrain/random.h"
+
+#include <string.h>
+
+static uint64_t state = 2027;
+
+double draw(double low, double high) {
+    return random_between(&state, low, high);
+}
+
+int draw_below(int count) {
+    return (int)(random_next(&state) % (uint64_t)count);
+}
+
+pd_vec3 draw_direction(void) {
+    double lat = asin(draw(-1, 1)) / PD_DEGREE;
+    return pd_lat_lon_to_direction((pd_lat_lon){lat, draw(-180, 180)});
+}
+
+pd_tile draw_tile(int level) {
+    pd_tile tile = {draw_below(PD_FACES), level};
+    tile.x = draw_below(1 << level);
+    tile.y = draw_below(1 << level);
+    return tile;
+}
+
+void side_sample(pd_side side, int cells, int along, int *column, int *row) {
+    *column = (int[]){along, cells, cells - along, 0}[side];
+    *row = (int[]){0, along, cells, cells - along}[side];
+}
+
+pd_tile edge_tile(int face, pd_side side, int level, int along) {
+    pd_tile tile = {face, level};
+    side_sample(side, (1 << level) - 1, along, &tile.x, &tile.y);
+    return tile;
+}
+
+planet *make_planet(const char *format, ...) {
+    buffer text = {0};
+    buffer_text(&text, "{'id':'test',");
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&text, format, arguments);
+    va_end(arguments);
+    buffer_text(&text, "}");
+    for (size_t k = 0; k < text.size; k++)
+        text.bytes[k] = text.bytes[k] == '\'' ? '"' : text.bytes[k];
+
+    problem why;
+    cJSON *definition = reader_parse((char *)text.bytes, text.size, &why);
+    planet *world = definition ? planet_read(definition, &why) : NULL;
+    if (!world)
+        fail_msg("%s", why.detail);
+    cJSON_Delete(definition);
+    free(text.bytes);
+    return world;
+}
+
+static planet *read_planet(const char *path) {
+    problem why;
+    cJSON *definition = reader_parse_file(path, &why);
+    planet *world = planet_read(definition, &why);
+    cJSON_Delete(definition);
+    return world;
+}
+
+const terrain *sample_ground(int index) {
+    static const char *const definitions[SAMPLE_PLANETS - 1] = {
+        "'seed':7,'terrain':[{'type':'fbm','wavelength':8e6,'amplitude':8000}]",
+        "'radius':1e8,'polar_radius':8e7,'mapping':'s2','max_level':22,"
+        "'terrain':[{'type':'fbm','gain':0.6},{'type':'ridged','above':0}]",
+        "'radius':100,'mapping':'normalized','max_level':9,"
+        "'terrain':[{'type':'fbm','amplitude':12,'gain':0.62},{'type':'ridged','amplitude':3}]",
+        "'radius':50000,'polar_radius':25000,'terrain':[{'type':'fbm','wavelength':290,"
+        "'amplitude':200,'gain':0.05}]",
+        "'radius':1000,'terrain':[]",
+    };
+    static planet *planets[SAMPLE_PLANETS];
+    if (!planets[index])
+        planets[index] = index == 0 ? read_planet("config/planets/terra.json")
+                                    : make_planet("%s", definitions[index - 1]);
+    return &planets[index]->ground;
+}
+
+arena *fresh_scratch(void) {
+    static arena scratch;
+    if (!scratch.memory)
+        scratch = arena_create();
+    arena_rewind(&scratch, 0);
+    return &scratch;
+}

@@ -1,0 +1,107 @@
+// Bounds, boxes and errors hold for everything below a tile.
+#include "tests/unit/support.h"
+
+#include "server/mesh/grid.h"
+#include "server/mesh/volume.h"
+
+enum { MAX_PATH = PD_MAX_LEVEL + PD_MESH_EXTRA_LEVELS + 1 };
+
+typedef struct {
+    pd_tile tile;
+    bounds extent;
+    box volume;
+    patch samples;
+} ancestor;
+
+static void assert_in_box(box volume, pd_vec3 point) {
+    for (int axis = 0; axis < 3; axis++) {
+        pd_vec3 half = volume.half_axes[axis];
+        assert_at_most(fabs(pd_dot(pd_sub(point, volume.centre), half)), pd_dot(half, half));
+    }
+}
+
+// The height of an ancestor's triangles under a sample of a finer grid.
+static double height_on_mesh(const patch *coarse, int depth, int64_t i, int64_t j) {
+    double x = ldexp((double)i, coarse->area.depth - depth) - (double)coarse->area.i;
+    double y = ldexp((double)j, coarse->area.depth - depth) - (double)coarse->area.j;
+    int column = (int)fmin(x, PD_MESH_CELLS - 1), row = (int)fmin(y, PD_MESH_CELLS - 1);
+    const double *h = &coarse->height[row * PD_MESH_SIDE + column];
+    double u = x - column, v = y - row, side = u > v ? h[1] : h[PD_MESH_SIDE];
+    return h[0] + fmax(u, v) * (side - h[0]) + fmin(u, v) * (h[PD_MESH_SIDE + 1] - side);
+}
+
+static void assert_below(const ancestor *above, const ancestor *below, const model *m) {
+    assert_at_most(above->extent.min_height, below->extent.min_height);
+    assert_at_most(below->extent.max_height, above->extent.max_height);
+    window area = below->samples.area;
+    for (int k = 0; k < window_samples(area); k += 3) {
+        double coarse = height_on_mesh(&above->samples, area.depth, area.i + k % area.columns,
+                                       area.j + k / area.columns);
+        assert_near(below->samples.height[k], coarse, above->extent.error);
+    }
+    for (int k = 0; k < m->ground.vertex_count; k += 2)
+        assert_in_box(above->volume, pd_add(m->origin, floats_to_vec3(m->ground.positions[k])));
+}
+
+// Follows the highest or the lowest sample down the tree, which is where bounds would break.
+static void descend(const terrain *ground, pd_tile tile, double sign) {
+    arena *scratch = fresh_scratch();
+    ancestor path[MAX_PATH];
+    for (int count = 0; tile.level <= ground->max_level + PD_MESH_EXTRA_LEVELS; count++) {
+        ancestor *here = &path[count];
+        *here = (ancestor){tile, bounds_of_tile(ground, tile, scratch)};
+        here->volume = volume_box(ground, tile, here->extent);
+        here->samples = synthesise(ground, window_of_tile(tile, PD_MESH_DEPTH), scratch);
+        const double *heights = here->samples.height;
+        int extreme = 0;
+        for (int k = 0; k < PD_MESH_SIDE * PD_MESH_SIDE; k++) {
+            assert_at_most(fmax(here->extent.min_height, ground->min_height), heights[k]);
+            assert_at_most(heights[k], fmin(here->extent.max_height, ground->max_height));
+            extreme = sign * heights[k] > sign * heights[extreme] ? k : extreme;
+        }
+        size_t mark = scratch->used;
+        model m = grid_model(ground, tile, true, scratch);
+        for (int k = 0; k <= count; k++)
+            assert_below(&path[k], here, &m);
+        arena_rewind(scratch, mark);
+        tile = pd_tile_child(tile, (extreme % PD_MESH_SIDE > PD_MESH_CELLS / 2) +
+                                       2 * (extreme / PD_MESH_SIDE > PD_MESH_CELLS / 2));
+    }
+}
+
+static void bounds_hold_for_all_descendants(void **state) {
+    for (int index = 0; index < SAMPLE_PLANETS; index++) {
+        const terrain *ground = sample_ground(index);
+        for (int k = 0; k < 2 * PD_FACES; k++) {
+            descend(ground, (pd_tile){k / 2}, k % 2 ? 1 : -1);
+            descend(ground, draw_tile(draw_below(ground->max_level)), k % 2 ? 1 : -1);
+        }
+    }
+}
+
+static void bounds_are_close_to_the_real_range(void **state) {
+    const terrain *ground = sample_ground(1);
+    double claimed = 0, real = 0;
+    for (int round = 0; round < 50; round++) {
+        arena *scratch = fresh_scratch();
+        pd_tile tile = draw_tile(10);
+        bounds extent = bounds_of_tile(ground, tile, scratch);
+        const double *h = synthesise(ground, window_of_tile(tile, PD_TILE_DEPTH), scratch).height;
+        double low = INFINITY, high = -INFINITY;
+        for (int k = 0; k < PD_TILE_SAMPLES; k++) {
+            low = fmin(low, h[k]);
+            high = fmax(high, h[k]);
+        }
+        claimed += extent.max_height - extent.min_height;
+        real += high - low;
+    }
+    assert_at_most(claimed / real, 2);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bounds_hold_for_all_descendants),
+        cmocka_unit_test(bounds_are_close_to_the_real_range),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,109 @@
+// Tiles agree where they meet, and skirts cover the gaps where levels differ.
+#include "tests/unit/support.h"
+
+#include "server/mesh/grid.h"
+#include "server/terrain/surface.h"
+
+static void assert_seamless(const terrain *ground, pd_tile tile, pd_side side, int detail) {
+    arena *scratch = fresh_scratch();
+    pd_neighbour next = pd_tile_neighbour(tile, side);
+    surface here = surface_make(ground, window_of_tile(tile, detail), scratch);
+    surface there = surface_make(ground, window_of_tile(next.tile, detail), scratch);
+    int cells = 1 << detail;
+    for (int along = 0; along <= cells; along++) {
+        int column, row;
+        side_sample(side, cells, along, &column, &row);
+        int a = surface_index(&here, column, row);
+        side_sample((side + next.rotation + 2) % PD_SIDES, cells, cells - along, &column, &row);
+        int b = surface_index(&there, column, row);
+        assert_near(here.samples.height[a], there.samples.height[b], 0);
+        pd_vec3 normals[] = {vectors_get(here.normal, a), vectors_get(there.normal, b)};
+        assert_memory_equal(&normals[0], &normals[1], sizeof(pd_vec3));
+        assert_near(pd_length(normals[0]), 1, 1e-12);
+        assert_true(pd_dot(normals[0], vectors_get(here.direction, a)) > 0);
+    }
+}
+
+// The first tile along each side of each face covers every corner from all three of its faces.
+static void cube_edges_and_corners_are_seamless(void **state) {
+    for (int index = 0; index < SAMPLE_PLANETS; index++) {
+        const terrain *ground = sample_ground(index);
+        int finest_mesh = ground->max_level + PD_MESH_EXTRA_LEVELS;
+        for (int k = 0; k < PD_FACES * PD_SIDES; k++) {
+            int face = k / PD_SIDES, level = 1 + draw_below(finest_mesh);
+            pd_side side = k % PD_SIDES;
+            assert_seamless(ground, (pd_tile){face}, side, PD_MESH_DEPTH);
+            assert_seamless(ground, (pd_tile){face}, side, PD_TILE_DEPTH);
+            assert_seamless(ground, edge_tile(face, side, ground->max_level, 0), side,
+                            PD_TILE_DEPTH);
+            assert_seamless(ground,
+                            edge_tile(face, side, finest_mesh, draw_below(1 << finest_mesh)), side,
+                            PD_MESH_DEPTH);
+            assert_seamless(ground, edge_tile(face, side, level, draw_below(1 << level)), side,
+                            PD_MESH_DEPTH);
+            assert_seamless(ground, draw_tile(level), side, PD_MESH_DEPTH);
+        }
+    }
+}
+
+static void a_sample_is_the_same_in_every_window(void **state) {
+    for (int round = 0; round < 20 * SAMPLE_PLANETS; round++) {
+        const terrain *ground = sample_ground(round % SAMPLE_PLANETS);
+        arena *scratch = fresh_scratch();
+        window whole = window_of_tile(draw_tile(draw_below(ground->max_level + 1)), PD_TILE_DEPTH);
+        patch tile = synthesise(ground, whole, scratch);
+        for (int probe = 0; probe < 10; probe++) {
+            window part = whole;
+            part.columns = 1 + draw_below(probe % 2 ? 3 : 70);
+            part.rows = 1 + draw_below(probe % 3 ? 3 : 70);
+            part.i += draw_below(whole.columns - part.columns + 1);
+            part.j += draw_below(whole.rows - part.rows + 1);
+            patch small = synthesise(ground, part, scratch);
+            for (int64_t j = part.j; j < part.j + part.rows; j++)
+                assert_memory_equal(&small.height[patch_index(&small, part.i, j)],
+                                    &tile.height[patch_index(&tile, part.i, j)],
+                                    (size_t)part.columns * sizeof(double));
+        }
+    }
+}
+
+static pd_vec3 top_edge(const model *m, double along) {
+    int column = (int)fmin(along, PD_MESH_CELLS - 1);
+    pd_vec3 a = floats_to_vec3(m->ground.positions[column]);
+    pd_vec3 b = floats_to_vec3(m->ground.positions[column + 1]);
+    return pd_add(m->origin, pd_along(a, pd_sub(b, a), along - column));
+}
+
+static double skirt_depth(const model *m) {
+    return pd_distance(floats_to_vec3(m->ground.positions[0]),
+                       floats_to_vec3(m->ground.positions[(ptrdiff_t)PD_MESH_SIDE * PD_MESH_SIDE]));
+}
+
+// A coarser neighbour's edge is also the edge of this tile's ancestor.
+static void skirts_cover_the_gap_to_other_levels(void **state) {
+    for (int round = 0; round < 150 * SAMPLE_PLANETS; round++) {
+        const terrain *ground = sample_ground(round % SAMPLE_PLANETS);
+        arena *scratch = fresh_scratch();
+        int apart = 1 + draw_below(2), span = 1 << apart, offset = draw_below(span);
+        pd_tile large = draw_tile(draw_below(ground->max_level + PD_MESH_EXTRA_LEVELS + 1 - apart));
+        pd_tile small = {large.face, large.level + apart, large.x * span + offset, large.y * span};
+        model coarse = grid_model(ground, large, true, scratch);
+        model fine = grid_model(ground, small, true, scratch);
+        for (int column = 0; column <= PD_MESH_CELLS; column++) {
+            pd_geodetic a = pd_position_to_geodetic(ground->shape, top_edge(&fine, column));
+            pd_geodetic b = pd_position_to_geodetic(
+                ground->shape, top_edge(&coarse, (double)(offset * PD_MESH_CELLS + column) / span));
+            assert_at_most(a.height - b.height, skirt_depth(&fine));
+            assert_at_most(b.height - a.height, skirt_depth(&coarse));
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(cube_edges_and_corners_are_seamless),
+        cmocka_unit_test(a_sample_is_the_same_in_every_window),
+        cmocka_unit_test(skirts_cover_the_gap_to_other_levels),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
