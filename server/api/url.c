@@ -103,7 +103,7 @@ static bool parse_route(const char *path, resource *r, problem *why) {
                         ? match(r->route->pattern, path, captures)
                         : -1;
         if (count >= 0)
-            return count < MAX_CAPTURES || parse_tile(captures, r, why);
+            return count < MAX_CAPTURES || !r->world || parse_tile(captures, r, why);
     }
     return refuse_path(r, path, why);
 }

@@ -43,15 +43,19 @@ static bool read_id(const cJSON *definition, planet *world, problem *why) {
 
 // An integer is the same seed as its digits in quotes.
 static bool read_seed(const cJSON *value, uint64_t *seed, problem *why) {
-    char digits[24] = "0";
-    if (cJSON_IsNumber(value) && fabs(value->valuedouble) > MAX_EXACT_INTEGER)
-        return FAIL(why, "seed: JSON cannot carry an integer beyond %.0f exactly; quote it",
-                    MAX_EXACT_INTEGER);
-    if (cJSON_IsNumber(value) && value->valuedouble == floor(value->valuedouble))
-        snprintf(digits, sizeof digits, "%" PRId64, (int64_t)value->valuedouble);
-    else if (value && !cJSON_IsString(value))
-        return reader_refuse("seed", "an integer or a string", value, why);
-    *seed = random_branch(0, cJSON_IsString(value) ? value->valuestring : digits);
+    char digits[24];
+    const char *text = value ? cJSON_GetStringValue(value) : "0";
+    if (!text) {
+        double number = cJSON_GetNumberValue(value);
+        if (fabs(number) > MAX_EXACT_INTEGER)
+            return FAIL(why, "seed: JSON cannot carry an integer beyond %.0f exactly; quote it",
+                        MAX_EXACT_INTEGER);
+        if (number != floor(number)) // as for NaN, which is what other types give
+            return reader_refuse("seed", "an integer or a string", value, why);
+        snprintf(digits, sizeof digits, "%" PRId64, (int64_t)number);
+        text = digits;
+    }
+    *seed = random_branch(0, text);
     return true;
 }
 

@@ -20,7 +20,7 @@ PD_INLINE int16_t paeth(int16_t left, int16_t above, int16_t corner) {
     int16_t to_left = (int16_t)abs(above - corner), to_above = (int16_t)abs(left - corner);
     int16_t to_corner = (int16_t)abs(left + above - 2 * corner);
     int16_t other = (int16_t)(to_above <= to_corner ? above : corner);
-    return (int16_t)((to_left <= to_above) & (to_left <= to_corner) ? left : other);
+    return (int16_t)(((to_left <= to_above) & (to_left <= to_corner)) ? left : other);
 }
 
 PD_KERNEL(filter_rows, (image picture, uint8_t *out), (picture, out)) {

@@ -20,8 +20,8 @@ const char *client_header(client to, const char *name) {
 
 // Weak, because it stands for every encoding. Made from the key, it costs no generation.
 static etag etag_of(const resource *r, const blob *body) {
-    uint64_t hash = r->route->flags & ROUTE_IMMEDIATE ? XXH3_64bits(body->bytes, body->size)
-                                                      : XXH3_64bits(r->key, strlen(r->key));
+    uint64_t hash = body && r->route->flags & ROUTE_IMMEDIATE ? XXH3_64bits(body->bytes, body->size)
+                                                              : XXH3_64bits(r->key, strlen(r->key));
     etag tag;
     snprintf(tag.text, sizeof tag.text, "W/\"%016" PRIx64 "\"", hash);
     return tag;

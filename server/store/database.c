@@ -1,6 +1,7 @@
 #include "server/store/database.h"
 
 #include "server/base/alloc.h"
+#include "server/base/deflate.h"
 
 #include <errno.h>
 #include <sqlite3.h>
@@ -146,8 +147,8 @@ void database_close(database *db) {
 // Covers the key too, so that a damaged index cannot hand out another tile's row.
 static int64_t checksum_of(const char *key, const blob *record) {
     uint64_t sizes = (uint64_t)record->plain_size << 32 ^ record->crc;
-    return (int64_t)(XXH3_64bits(record->bytes, record->size) ^
-                     XXH3_64bits_withSeed(key, strlen(key), sizes));
+    return (int64_t)(XXH3_64bits_withSeed(key, strlen(key), sizes) ^
+                     crc_of(record->bytes, record->size));
 }
 
 blob *database_read(database *db, const char *key, atomic_size_t *ledger, int64_t *id) {

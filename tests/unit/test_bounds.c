@@ -7,7 +7,6 @@
 enum { MAX_PATH = PD_MAX_LEVEL + PD_MESH_EXTRA_LEVELS + 1 };
 
 typedef struct {
-    pd_tile tile;
     bounds extent;
     box volume;
     patch samples;
@@ -49,7 +48,7 @@ static void descend(const terrain *ground, pd_tile tile, double sign) {
     ancestor path[MAX_PATH];
     for (int count = 0; tile.level <= ground->max_level + PD_MESH_EXTRA_LEVELS; count++) {
         ancestor *here = &path[count];
-        *here = (ancestor){tile, bounds_of_tile(ground, tile, scratch)};
+        here->extent = bounds_of_tile(ground, tile, scratch);
         here->volume = volume_box(ground, tile, here->extent);
         here->samples = synthesise(ground, window_of_tile(tile, PD_MESH_DEPTH), scratch);
         const double *heights = here->samples.height;
