@@ -17,21 +17,23 @@ WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-unused-parameter \
 LANGUAGE = -std=c11 -D_GNU_SOURCE -I. $(WARNINGS)
 COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(EXACT_MATH) $(SANITIZE) -pthread
 LINK = $(COMPILE) $(LDFLAGS) -o $@ $^
-SERVER_LIBS = -lmicrohttpd -lsqlite3 -lcjson -lisal -lxxhash -lz -lm
+SERVER_LIBS = -lmicrohttpd -lsqlite3 -lcjson -lisal -lxxhash -ljpeg -lmeshoptimizer -lz -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 SERVER = $(call objects,common/*.c $(filter-out server/cli/%,$(wildcard server/*/*.c)))
 # The generator needs no library but libc, so it cross-compiles as it is.
-GENERATOR = $(call objects,common/cube.c common/shape.c common/tile.c common/simd.c \
+GENERATOR = $(call objects,$(filter-out %/ptile.c,$(wildcard common/*.c)) \
 	server/terrain/*.c $(filter-out %/deflate.c,$(wildcard server/base/*.c)))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
-C_FILES = $(wildcard common/*.[ch] server/*/*.[ch] tests/*/*.[ch])
+C_FILES = $(wildcard common/*.[ch] server/*/*.[ch] client-example/*.[ch] client-example/fly/*.[ch] \
+	 tests/*/*.[ch])
+WEB = client-example/web
 
 .PHONY: all run test check check-unit check-http generators test-asan test-tsan lint bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/planetd
+all: $(BUILD)/planetd $(BUILD)/planet-fly
 
 $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -39,6 +41,24 @@ $(BUILD)/obj/%.o: %.c Makefile
 	@$(COMPILE) -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/server/config/config.o: $(wildcard config/planets/*.json)
+
+$(BUILD)/obj/server/api/viewer.o: $(BUILD)/viewer.js $(WEB)/index.html
+$(BUILD)/obj/server/api/viewer.o: CPPFLAGS += -Wa,-I$(BUILD)
+
+# Without the viewer's packages the script is empty, and the daemon says at / how to get it.
+$(BUILD)/viewer.js: $(wildcard $(WEB)/src/*.ts $(WEB)/node_modules/.package-lock.json)
+	@mkdir -p $(@D)
+	@if [ -x $(WEB)/node_modules/.bin/esbuild ] && command -v node >/dev/null; then \
+		$(WEB)/node_modules/.bin/esbuild $(WEB)/src/main.ts --bundle --minify --format=esm \
+			--log-level=warning --outfile=$@; \
+	else : >$@; fi
+
+$(BUILD)/libplanet.a: $(call objects,common/*.c client-example/*.c)
+	@rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/planet-fly: $(call objects,client-example/fly/*.c) $(BUILD)/libplanet.a
+	@echo "  LD $@"
+	@$(LINK) -lcurl -lcjson -lz -lm
 
 $(BUILD)/planetd: $(call objects,server/cli/*.c) $(SERVER)
 	@echo "  LD $@"
@@ -54,18 +74,20 @@ $(BUILD)/heights: $(call objects,tests/portable/heights.c) $(GENERATOR)
 $(BUILD)/measure: $(call objects,tests/bench/*.c) $(SERVER)
 	@$(LINK) -lLerc -ldl $(SERVER_LIBS)
 
-tests/node_modules/.package-lock.json: tests/package-lock.json
-	cd tests && npm ci --ignore-scripts --no-audit --no-fund
+%/node_modules/.package-lock.json: %/package-lock.json
+	cd $* && npm ci --ignore-scripts --no-audit --no-fund
 
 run:
 	@config/install-packages build
+	@config/install-packages viewer && $(MAKE) $(WEB)/node_modules/.package-lock.json || \
+		echo "Going on without the viewer."
 	@$(MAKE) all
 	@exec $(BUILD)/planetd serve $(ARGS)
 
 test:
 	@config/install-packages test
-	@$(MAKE) generators
-	@$(MAKE) check SUITES="tests/http/*.test.mjs tests/portable/*.test.mjs"
+	@$(MAKE) generators $(WEB)/node_modules/.package-lock.json
+	@$(MAKE) check SUITES="tests/http/*.test.mjs tests/portable/*.test.mjs tests/browser/*.test.mjs"
 
 generators: $(BUILD)/heights
 	@$(MAKE) BUILD=build/clang CC=clang build/clang/heights
@@ -76,7 +98,7 @@ UNITS ?= $(UNIT_TESTS)
 SUITES ?= tests/http/*.test.mjs
 check: all $(UNITS) tests/node_modules/.package-lock.json
 	@for unit in $(UNITS); do $$unit || exit 1; done
-	@PLANETD_BUILD=$(BUILD) node --test --test-reporter=spec $(SUITES)
+	@PLANETD_BUILD=$(BUILD) node --test --test-reporter=spec --test-concurrency=1 $(SUITES)
 
 test-asan:
 	@$(MAKE) check BUILD=build/asan CFLAGS="-O2 -g" \
@@ -85,10 +107,12 @@ test-asan:
 test-tsan:
 	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) check BUILD=build/tsan CFLAGS="-O2 -g" \
 		SANITIZE=-fsanitize=thread UNITS=build/tsan/tests/test_store \
-		SUITES="tests/http/jobs.test.mjs tests/http/cache.test.mjs"
+		SUITES="tests/http/jobs.test.mjs tests/http/cache.test.mjs tests/http/batch.test.mjs"
 
-lint: tests/node_modules/.package-lock.json $(patsubst %.c,build/tidy/%,$(filter %.c,$(C_FILES)))
+lint: tests/node_modules/.package-lock.json $(WEB)/node_modules/.package-lock.json \
+		 $(patsubst %.c,build/tidy/%,$(filter %.c,$(C_FILES)))
 	clang-format --dry-run --Werror $(C_FILES)
+	$(WEB)/node_modules/.bin/tsc -p $(WEB)
 	tests/node_modules/.bin/biome ci --error-on-warnings .
 
 build/tidy/%: %.c .clang-tidy $(filter %.h,$(C_FILES))

@@ -11,11 +11,12 @@ const pd_face_frame pd_face_frames[PD_FACES] = {
 };
 
 static int face_under(pd_vec3 point) {
-    int best = 0;
-    for (int face = 1; face < PD_FACES; face++)
-        if (pd_dot(point, pd_face_frames[face].out) > pd_dot(point, pd_face_frames[best].out))
-            best = face;
-    return best;
+    double x = fabs(point.x), y = fabs(point.y), z = fabs(point.z);
+    if (x >= y && x >= z)
+        return point.x < 0 ? 3 : 0;
+    if (y >= z)
+        return point.y < 0 ? 4 : 1;
+    return point.z < 0 ? 5 : 2;
 }
 
 pd_vec3 pd_face_to_direction(pd_mapping mapping, pd_face_point point) {
@@ -33,7 +34,7 @@ static double unmap(pd_mapping mapping, double along, double across, double out)
         double b = 3 + 2 * (along * along - across * across);
         w = along * sqrt(12 / (b + sqrt(b * b - 24 * along * along)));
     }
-    return fmax(-1, fmin(1, w));
+    return w < -1 ? -1 : w > 1 ? 1 : w;
 }
 
 pd_face_point pd_direction_to_face(pd_mapping mapping, pd_vec3 direction) {
@@ -53,21 +54,33 @@ pd_vec3 pd_grid_to_direction(pd_mapping mapping, pd_grid_point point) {
     return pd_face_to_direction(mapping, grid_to_face(point));
 }
 
-// Grid coordinates are dyadic fractions, so nothing here rounds.
-pd_grid_point pd_grid_fold(pd_grid_point point) {
+// Grid coordinates are dyadic fractions, so nothing rounds on the way to the cube and back.
+static pd_vec3 grid_to_cube(pd_grid_point point) {
     pd_face_point flat = grid_to_face(point);
-    double excess = fmax(fabs(flat.u), fabs(flat.v)) - 1;
-    if (excess <= 0)
-        return point;
+    const pd_face_frame *frame = &pd_face_frames[point.face];
+    return pd_along(pd_along(frame->out, frame->u, flat.u), frame->v, flat.v);
+}
 
-    const pd_face_frame *from = &pd_face_frames[point.face];
-    pd_vec3 unbent = pd_along(pd_along(from->out, from->u, flat.u), from->v, flat.v);
+static pd_grid_point cube_to_grid(pd_vec3 point, int face, int depth) {
+    const pd_face_frame *frame = &pd_face_frames[face];
+    double half = (double)(INT64_C(1) << depth) / 2;
+    return (pd_grid_point){face, depth, (int64_t)((1 + pd_dot(point, frame->u)) * half),
+                           (int64_t)((1 - pd_dot(point, frame->v)) * half)};
+}
+
+pd_grid_point pd_grid_on_face(pd_grid_point point, int face) {
+    return cube_to_grid(grid_to_cube(point), face, point.depth);
+}
+
+pd_grid_point pd_grid_fold(pd_grid_point point) {
+    int64_t edge = INT64_C(1) << point.depth;
+    if (point.i >= 0 && point.i <= edge && point.j >= 0 && point.j <= edge)
+        return point;
+    pd_vec3 unbent = grid_to_cube(point);
     int face = face_under(unbent);
-    const pd_face_frame *to = &pd_face_frames[face];
-    pd_vec3 bent = pd_along(unbent, from->out, -excess);
-    double half = ldexp(0.5, point.depth);
-    return (pd_grid_point){face, point.depth, (int64_t)((1 + pd_dot(bent, to->u)) * half),
-                           (int64_t)((1 - pd_dot(bent, to->v)) * half)};
+    double excess = pd_dot(unbent, pd_face_frames[face].out) - 1;
+    return cube_to_grid(pd_along(unbent, pd_face_frames[point.face].out, -excess), face,
+                        point.depth);
 }
 
 pd_vec3 pd_lat_lon_to_direction(pd_lat_lon place) {

@@ -82,6 +82,9 @@ pd_vec3 pd_grid_to_direction(pd_mapping mapping, pd_grid_point point);
 // its face comes back unchanged.
 pd_grid_point pd_grid_fold(pd_grid_point point);
 
+// The same point as another face numbers it. It must lie on the edge that they share.
+pd_grid_point pd_grid_on_face(pd_grid_point point, int face);
+
 // Degrees. Longitudes come back in -180..180 and may be given in any turn.
 typedef struct {
     double lat, lon;

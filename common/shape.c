@@ -2,6 +2,9 @@
 
 enum { STEPS_PER_SPACING = 256, MAX_NEWTON_STEPS = 64 };
 
+// Of a cell, on any mapping, in nominal spacings.
+#define LONGEST_DIAGONAL 1.85
+
 // The nearest point of the spheroid is (x a²/(s + a² - b²), y likewise, z b²/s) for the one s > 0
 // that puts it on the surface. That condition is convex in s, so Newton's method climbs to the
 // root from below without overshooting.
@@ -25,6 +28,12 @@ pd_geodetic pd_position_to_geodetic(pd_shape shape, pd_vec3 position) {
 
 double pd_spacing(pd_shape shape, int depth) {
     return ldexp(PD_PI / 2 * shape.radius, -depth);
+}
+
+double pd_sag(pd_shape shape, int depth, double height) {
+    double angle = LONGEST_DIAGONAL * pd_spacing(shape, depth) / shape.radius;
+    double flattest = shape.radius * shape.radius / shape.polar_radius;
+    return (flattest + fmax(height, 0)) * angle * angle / 8;
 }
 
 double pd_height_step(pd_shape shape, int depth) {

@@ -29,6 +29,9 @@ pd_geodetic pd_position_to_geodetic(pd_shape shape, pd_vec3 position);
 // The nominal distance between samples at a grid depth, in metres.
 double pd_spacing(pd_shape shape, int depth);
 
+// How far a flat triangle of a grid can lie inside the spheroid that is `height` up.
+double pd_sag(pd_shape shape, int depth, double height);
+
 // Heights at a grid depth are whole multiples of this power of two, in metres.
 double pd_height_step(pd_shape shape, int depth);
 

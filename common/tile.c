@@ -12,8 +12,15 @@ uint64_t pd_tile_id(pd_tile tile) {
     return (path << 1 | 1) << 2 * (PD_MAX_LEVEL + PD_MESH_EXTRA_LEVELS - tile.level);
 }
 
+uint32_t pd_tile_hash(pd_tile tile) {
+    const uint64_t odd = 0x9e3779b97f4a7c15;
+    uint64_t hash = ((uint64_t)tile.x << 32 | (uint64_t)tile.y) * odd;
+    return (uint32_t)((hash ^ hash >> 32 ^ (uint64_t)(tile.level * PD_FACES + tile.face)) * odd >>
+                      32);
+}
+
 pd_tile pd_tile_parent(pd_tile tile) {
-    return (pd_tile){tile.face, tile.level - 1, tile.x / 2, tile.y / 2};
+    return pd_tile_ancestor(tile, tile.level - 1);
 }
 
 pd_tile pd_tile_child(pd_tile tile, int child) {
@@ -31,7 +38,8 @@ static pd_tile step(pd_tile tile, pd_side side) {
 
 pd_neighbour pd_tile_neighbour(pd_tile tile, pd_side side) {
     pd_neighbour neighbour = {step(tile, side), 0};
-    while (!pd_tile_equal(step(neighbour.tile, (side + neighbour.rotation + 2) % PD_SIDES), tile))
+    while (neighbour.tile.face != tile.face &&
+           !pd_tile_equal(step(neighbour.tile, (side + neighbour.rotation + 2) % PD_SIDES), tile))
         neighbour.rotation++;
     return neighbour;
 }

@@ -42,8 +42,17 @@ bool pd_tile_equal(pd_tile a, pd_tile b);
 // One integer for a tile, never 0. The ids of its descendants form one range around it.
 uint64_t pd_tile_id(pd_tile tile);
 
+// For hash tables: every bit is well mixed.
+uint32_t pd_tile_hash(pd_tile tile);
+
 // The tile must be below level 0.
 pd_tile pd_tile_parent(pd_tile tile);
+
+// The tile at a level, no finer than its own, that holds it.
+static inline pd_tile pd_tile_ancestor(pd_tile tile, int level) {
+    return (pd_tile){tile.face, level, tile.x >> (tile.level - level),
+                     tile.y >> (tile.level - level)};
+}
 
 // Children 0..3 are the top left, top right, bottom left and bottom right.
 pd_tile pd_tile_child(pd_tile tile, int child);

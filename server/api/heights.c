@@ -1,4 +1,4 @@
-// Height tiles, in each format.
+// Tiles of the ground's height and the water's, in each format.
 #include "server/api/producers.h"
 
 #include "common/simd.h"
@@ -6,22 +6,51 @@
 #include "server/encode/ptile.h"
 #include "server/terrain/synthesis.h"
 
-static const double *heights_of(const resource *r, arena *scratch) {
-    return synthesise(&r->world->ground, window_of_tile(r->tile, PD_TILE_DEPTH), scratch).height;
+static patch samples_of(const resource *r, want wanted, arena *scratch) {
+    return synthesise(&r->world->ground, window_of_tile(r->tile, PD_TILE_DEPTH), wanted, scratch);
 }
 
-produce_result produce_height_ptile(resource *r, arena *scratch, buffer *out, problem *why) {
+static const double *heights_of(const resource *r, arena *scratch) {
+    return samples_of(r, WANT_HEIGHT, scratch).height;
+}
+
+// The ground itself where it is dry.
+static const double *water_of(const resource *r, arena *scratch) {
+    patch samples = samples_of(r, WANT_WATER, scratch);
+    double *water = samples.about.water;
+    for (int k = 0; k < PD_TILE_SAMPLES; k++)
+        water[k] = water[k] > samples.height[k] ? water[k] : samples.height[k];
+    return water;
+}
+
+static produce_result write_ptile(const resource *r, const double *heights, arena *scratch,
+                                  buffer *out) {
     double step = pd_height_step(r->world->ground.shape, r->tile.level + PD_TILE_DEPTH);
-    ptile_encode(r->tile, heights_of(r, scratch), step, out, scratch);
+    ptile_encode(r->tile, heights, step, out, scratch);
     return PRODUCE_DONE;
 }
 
-produce_result produce_height_f32(resource *r, arena *scratch, buffer *out, problem *why) {
-    const double *heights = heights_of(r, scratch);
+static produce_result write_f32(const double *heights, buffer *out) {
     float *values = buffer_extend(out, PD_TILE_SAMPLES * sizeof *values);
     for (int k = 0; k < PD_TILE_SAMPLES; k++)
         values[k] = (float)heights[k];
     return PRODUCE_DONE;
+}
+
+produce_result produce_height_ptile(resource *r, arena *scratch, buffer *out, problem *why) {
+    return write_ptile(r, heights_of(r, scratch), scratch, out);
+}
+
+produce_result produce_water_ptile(resource *r, arena *scratch, buffer *out, problem *why) {
+    return write_ptile(r, water_of(r, scratch), scratch, out);
+}
+
+produce_result produce_height_f32(resource *r, arena *scratch, buffer *out, problem *why) {
+    return write_f32(heights_of(r, scratch), out);
+}
+
+produce_result produce_water_f32(resource *r, arena *scratch, buffer *out, problem *why) {
+    return write_f32(water_of(r, scratch), out);
 }
 
 PD_KERNEL(to_16_bits, (const double *heights, double min, double scale, uint16_t *values),

@@ -34,7 +34,7 @@ static void write_manifest(const config *settings, const planet *world, buffer *
     json_number(out, "max_level", ground->max_level);
     json_number(out, "min_height", ground->min_height);
     json_number(out, "max_height", ground->max_height);
-    json_number(out, "sea_level", UNSET);
+    json_number(out, "sea_level", ground->sea_level);
     json_open(out, "height_step", '[');
     for (int level = 0; level <= ground->max_level; level++)
         json_number(out, NULL, pd_height_step(ground->shape, level + PD_TILE_DEPTH));

@@ -12,11 +12,27 @@ producer produce_planet_list, produce_manifest;
 
 // heights.c
 producer produce_height_ptile, produce_height_f32, produce_height_png, produce_height_r16;
+producer produce_water_ptile, produce_water_f32;
+
+// looks.c
+producer produce_color_png, produce_color_jpg, produce_normal_png, produce_surface_png;
 
 // meshes.c
 producer produce_mesh_glb, produce_mesh_obj;
 
 // tile_info.c
 producer produce_tile_info;
+
+// tileset.c
+producer produce_tileset_root, produce_tileset_branch;
+
+// web_maps.c
+producer produce_terrarium_json, produce_color_json, produce_terrarium_xyz, produce_color_xyz;
+
+// select.c, sample.c and rays.c
+producer produce_selection, produce_sample, produce_samples, produce_ray_hits;
+
+// viewer.c
+producer produce_viewer_page, produce_viewer_script;
 
 #endif

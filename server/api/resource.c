@@ -3,8 +3,12 @@
 #include "server/base/alloc.h"
 #include "server/encode/json.h"
 
+enum { URGENT_RANK = -1000 };
+
 blob *resource_find(resource *r, form wanted, problem *why) {
     why->status = STATUS_OK;
+    if (r->route->flags & ROUTE_UNCACHED)
+        return NULL;
     if (!(r->route->flags & ROUTE_IMMEDIATE))
         return store_find(r->service->store, r->key, wanted);
     buffer body = {0};
@@ -20,17 +24,23 @@ static produce_result produce(void *work, arena *scratch, buffer *out, problem *
 }
 
 static void release(void *work) {
-    planet_release(((resource *)work)->world);
-    free(work);
+    resource *r = work;
+    planet_release(r->world);
+    free(r->body.bytes);
+    free(r->progress);
+    free(r);
 }
 
-void resource_request(const resource *r, store_waiter *waiter) {
+void resource_request(resource *r, store_waiter *waiter) {
     resource *work = allocate(sizeof *work);
     *work = *r;
+    r->body = (buffer){0};
     planet_retain(work->world);
+    int flags = r->route->flags;
     store_request(r->service->store,
-                  (store_order){work->key, r->route->flags & ROUTE_GZIP, r->tile.level, work,
-                                produce, release},
+                  (store_order){flags & ROUTE_UNCACHED ? NULL : work->key, flags & ROUTE_GZIP,
+                                flags & ROUTE_URGENT ? URGENT_RANK : r->tile.level, work, produce,
+                                release},
                   waiter);
 }
 

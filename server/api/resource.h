@@ -7,7 +7,7 @@
 
 #define PLANETS_PATH "/v1/planets"
 
-enum { MAX_KEY = 384, STATUS_CLASSES = 6 };
+enum { MAX_KEY = 640, MAX_BODY = 16 << 20, STATUS_CLASSES = 6 };
 
 // All that a running planetd is.
 typedef struct {
@@ -17,10 +17,15 @@ typedef struct {
     atomic_size_t responses[STATUS_CLASSES]; // by the status's first digit
 } service;
 
+typedef enum { COLORS_TEXTURE, COLORS_VERTEX, COLORS_NONE } mesh_colors;
+
 // The values of every query parameter. A route reads those that it declares.
 typedef struct {
     double min, max;
-    int skirts;
+    int skirts, water, compression;
+    mesh_colors colors;
+    int level;
+    double lat, lon, alt, heading, pitch, fov, aspect, pixels, error;
 } parameters;
 
 typedef struct route route;
@@ -30,17 +35,25 @@ typedef struct {
     const route *route;
     planet *world; // NULL outside a planet's URLs
     bool versioned;
-    pd_tile tile;
+    pd_tile tile; // for a web map's tile, `level` is the zoom
     parameters query;
     char key[MAX_KEY]; // the same for every spelling of the URL, and never reused for other bytes
+
+    const char *host; // as the client named this server, or NULL; for immediate routes only
+    buffer body;      // of a POST; resource_request takes it over
+    void *progress;   // a producer's own between slices; freed with the job
 } resource;
 
 typedef produce_result producer(resource *r, arena *scratch, buffer *out, problem *why);
 
 enum {
-    ROUTE_GZIP = 1,        // worth compressing
-    ROUTE_IMMEDIATE = 2,   // cheap enough for a network thread, with no scratch; never cached
-    ROUTE_MESH_LEVELS = 4, // goes two levels past max_level
+    ROUTE_GZIP = 1,         // worth compressing
+    ROUTE_IMMEDIATE = 2,    // cheap enough for a network thread, with no scratch; never cached
+    ROUTE_UNCACHED = 4,     // rarely asked twice
+    ROUTE_URGENT = 8,       // goes ahead of all tiles
+    ROUTE_MESH_LEVELS = 16, // goes two levels past max_level
+    ROUTE_POST = 32,
+    ROUTE_BATCH = 64, // has no producer: see batch.h
 };
 
 struct route {
@@ -56,7 +69,12 @@ struct route {
 extern const route routes[];
 
 // `target` is a path and query as a client sent them. The resource borrows its planet.
-bool resource_parse(service *daemon, const char *target, resource *out, problem *why);
+// On STATUS_WRONG_METHOD, `out->route` is one that the path does have.
+bool resource_parse(service *daemon, const char *method, const char *target, resource *out,
+                    problem *why);
+
+// The methods that a route's path takes, as for the Allow header.
+const char *route_methods(const route *one);
 
 // The canonical query string, with its "?", or nothing when all values are the defaults.
 void parameters_write(const setting *known, const parameters *values, buffer *out);
@@ -69,7 +87,7 @@ static inline form resource_form(const resource *r, bool accepts_gzip) {
 // resource_request can get them.
 blob *resource_find(resource *r, form wanted, problem *why);
 
-void resource_request(const resource *r, store_waiter *waiter);
+void resource_request(resource *r, store_waiter *waiter);
 
 // The body of an error: RFC 9457 JSON.
 void problem_write(const problem *why, buffer *out);

@@ -2,20 +2,18 @@
 #include "server/api/producers.h"
 
 #include "server/encode/json.h"
-#include "server/mesh/volume.h"
+#include "server/mesh/grid.h"
+#include "server/terrain/bounds.h"
 
 static void write_tile(buffer *out, const char *key, pd_tile tile) {
     json_string(out, key, PD_TILE_FORMAT, PD_TILE_FIELDS(tile));
 }
 
-static void write_bounds(box volume, buffer *out) {
-    double squares = 0;
-    for (int axis = 0; axis < 3; axis++)
-        squares += pd_dot(volume.half_axes[axis], volume.half_axes[axis]);
+static void write_bounds(pd_box box, buffer *out) {
+    double radius = pd_length((pd_vec3){box.half[0], box.half[1], box.half[2]});
     json_open(out, "bounds", '{');
-    json_numbers(out, "box", (const double *)&volume, sizeof volume / sizeof(double));
-    json_numbers(out, "sphere",
-                 (double[]){volume.centre.x, volume.centre.y, volume.centre.z, sqrt(squares)}, 4);
+    json_box(out, "box", &box);
+    json_numbers(out, "sphere", (double[]){box.centre.x, box.centre.y, box.centre.z, radius}, 4);
     json_close(out, '}');
 }
 
@@ -59,8 +57,8 @@ produce_result produce_tile_info(resource *r, arena *scratch, buffer *out, probl
     json_number(out, "min_height", extent.min_height);
     json_number(out, "max_height", extent.max_height);
     json_number(out, "geometric_error", extent.error);
-    json_vec3(out, "origin", volume_origin(ground, r->tile, scratch));
-    write_bounds(volume_box(ground, r->tile, extent), out);
+    json_vec3(out, "origin", grid_origin(ground, r->tile, scratch));
+    write_bounds(bounds_box(ground, r->tile, extent), out);
     write_corners(ground->shape.mapping, r->tile, out);
     write_family(r->tile, ground->max_level + PD_MESH_EXTRA_LEVELS, out);
     buffer_text(out, "}\n");

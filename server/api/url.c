@@ -86,26 +86,47 @@ static bool parse_index(span text, const char *name, int max, int *value, proble
                      digits ? " here" : " in plain digits", text.length, text.start);
 }
 
-static bool parse_tile(const span *parts, resource *r, problem *why) {
+// A web map's address has no face.
+static bool parse_tile(const span *parts, int count, resource *r, problem *why) {
     pd_tile *t = &r->tile;
     int deepest = r->world->ground.max_level +
                   (r->route->flags & ROUTE_MESH_LEVELS ? PD_MESH_EXTRA_LEVELS : 0);
-    return parse_index(parts[0], "face", PD_FACES - 1, &t->face, why) &&
-           parse_index(parts[1], "level", deepest, &t->level, why) &&
-           parse_index(parts[2], "x", (1 << t->level) - 1, &t->x, why) &&
-           parse_index(parts[3], "y", (1 << t->level) - 1, &t->y, why);
+    bool has_face = count == MAX_CAPTURES;
+    return (!has_face || parse_index(*parts++, "face", PD_FACES - 1, &t->face, why)) &&
+           parse_index(parts[0], has_face ? "level" : "z", deepest, &t->level, why) &&
+           parse_index(parts[1], "x", (1 << t->level) - 1, &t->x, why) &&
+           parse_index(parts[2], "y", (1 << t->level) - 1, &t->y, why);
 }
 
-static bool parse_route(const char *path, resource *r, problem *why) {
-    for (r->route = routes; r->route->pattern; r->route++) {
+const char *route_methods(const route *one) {
+    bool gets = false, posts = false;
+    for (const route *row = routes; row->pattern; row++)
+        if (strcmp(row->pattern, one->pattern) == 0)
+            *(row->flags & ROUTE_POST ? &posts : &gets) = true;
+    return gets && posts ? "GET, HEAD, POST, OPTIONS"
+           : gets        ? "GET, HEAD, OPTIONS"
+                         : "POST, OPTIONS";
+}
+
+static bool takes(const route *row, const char *method) {
+    return row->flags & ROUTE_POST ? strcmp(method, "POST") == 0
+                                   : strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0;
+}
+
+static bool parse_route(const char *method, const char *path, resource *r, problem *why) {
+    for (const route *row = routes; row->pattern; row++) {
         span captures[MAX_CAPTURES];
-        int count = (*r->route->pattern == '/') == !r->world
-                        ? match(r->route->pattern, path, captures)
-                        : -1;
-        if (count >= 0)
-            return count < MAX_CAPTURES || !r->world || parse_tile(captures, r, why);
+        int count = (*row->pattern == '/') == !r->world ? match(row->pattern, path, captures) : -1;
+        if (count < 0)
+            continue;
+        r->route = row;
+        if (takes(row, method))
+            return count < MAX_CAPTURES - 1 || !r->world || parse_tile(captures, count, r, why);
     }
-    return refuse_path(r, path, why);
+    if (!r->route)
+        return refuse_path(r, path, why);
+    return FAIL_WITH(why, STATUS_WRONG_METHOD, "this URL takes %s, not %.20s",
+                     route_methods(r->route), method);
 }
 
 // Moves `*path` past "id", "id@version" and the slash after them.
@@ -181,12 +202,9 @@ static void make_key(resource *r, const char *path, bool has_query) {
     }
 }
 
-bool resource_parse(service *daemon, const char *target, resource *out, problem *why) {
-    out->service = daemon;
-    out->world = NULL;
-    out->versioned = false;
-    out->tile = (pd_tile){0};
-
+bool resource_parse(service *daemon, const char *method, const char *target, resource *out,
+                    problem *why) {
+    *out = (resource){daemon};
     char decoded[MAX_PATH];
     size_t length = strcspn(target, "?");
     if (!percent_decode(target, length, decoded, sizeof decoded))
@@ -197,7 +215,7 @@ bool resource_parse(service *daemon, const char *target, resource *out, problem 
         if (!parse_planet(&path, out, why))
             return false;
     }
-    if (!parse_route(path, out, why))
+    if (!parse_route(method, path, out, why))
         return false;
 
     bool has_query = out->route->parameters && target[length];

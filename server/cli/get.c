@@ -51,7 +51,7 @@ static bool save(const blob *body, const char *path, problem *why) {
 bool command_get(const arguments *given, config *settings, problem *why) {
     service daemon = {settings, store_open((store_options){.workers = 1, .max_queue = 1}, why)};
     resource r;
-    blob *body = resource_parse(&daemon, given->operand, &r, why) ? obtain(&r, why) : NULL;
+    blob *body = resource_parse(&daemon, "GET", given->operand, &r, why) ? obtain(&r, why) : NULL;
     bool saved = body && save(body, given->output, why);
     blob_release(body);
     store_close(daemon.store);

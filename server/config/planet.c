@@ -1,6 +1,7 @@
 #include "server/config/planet.h"
 
 #include "server/base/alloc.h"
+#include "server/config/colours.h"
 #include "server/terrain/random.h"
 
 #include <inttypes.h>
@@ -24,7 +25,9 @@ static const setting settings[] = {
     {"mapping", SETTING_CHOICE, offsetof(terrain, shape.mapping), PD_SPHERIFIED,
      .choices = pd_mapping_names},
     {SETTING(terrain, max_level, SETTING_INTEGER), UNSET, 0, PD_MAX_LEVEL},
+    {SETTING(terrain, sea_level, SETTING_NUMBER), UNSET, -MAX_HEIGHT, MAX_HEIGHT, "metres"},
     {"terrain", SETTING_OTHER},
+    {"color", SETTING_OTHER},
     {0},
 };
 
@@ -143,6 +146,7 @@ static void fingerprint(planet *world) {
         buffer_format(&text, "\n%s", ground->layers[k].type->name);
         describe(ground->layers[k].type->settings, ground->layers[k].state, &text);
     }
+    colours_describe(&world->colours, &text);
     snprintf(world->version, sizeof world->version, "%016" PRIx64,
              XXH3_64bits(text.bytes, text.size));
     free(text.bytes);
@@ -157,7 +161,9 @@ planet *planet_read(const cJSON *definition, problem *why) {
         read_seed(reader_member(definition, "seed"), &ground->seed, why) &&
         settle_shape(ground, why) &&
         read_layers(reader_member(definition, "terrain"), ground, why) &&
+        colours_read(reader_member(definition, "color"), &world->colours, why) &&
         terrain_prepare(ground, why)) {
+        palette_complete(&world->colours, ground);
         fingerprint(world);
         return world;
     }

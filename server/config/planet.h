@@ -3,7 +3,7 @@
 #define PLANET_H
 
 #include "server/config/reader.h"
-#include "server/terrain/terrain.h"
+#include "server/terrain/palette.h"
 
 #include <stdatomic.h>
 
@@ -15,6 +15,7 @@ typedef struct {
     char id[MAX_ID_LENGTH + 1];
     char version[VERSION_LENGTH + 1]; // a fingerprint of all that shapes the planet's output
     terrain ground;
+    palette colours;
 } planet;
 
 // `definition` is a JSON object. Returns one reference, or NULL.

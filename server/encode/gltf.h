@@ -2,9 +2,13 @@
 #ifndef GLTF_H
 #define GLTF_H
 
-#include "server/base/buffer.h"
+#include "server/base/arena.h"
 #include "server/mesh/mesh.h"
 
-void gltf_encode(const model *m, buffer *out);
+#include <stdbool.h>
+
+// With `meshopt`, positions are rounded to the model's grain and normals to 8 bits, and the file
+// needs EXT_meshopt_compression and KHR_mesh_quantization.
+void gltf_encode(const model *m, bool meshopt, buffer *out, arena *scratch);
 
 #endif

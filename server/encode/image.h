@@ -19,4 +19,7 @@ image image_take(int width, int height, image_format format, arena *scratch);
 
 void png_encode(image picture, buffer *out, arena *scratch);
 
+// For IMAGE_RGB.
+void jpeg_encode(image picture, buffer *out);
+
 #endif

@@ -42,6 +42,37 @@ void json_vec3(buffer *out, const char *key, pd_vec3 value) {
     json_numbers(out, key, (double[]){value.x, value.y, value.z}, 3);
 }
 
+void json_decimal(buffer *out, const char *key, double value) {
+    const int places = 6;
+    const double largest = 1e12; // whose digits buffer_decimal can hold
+    if (!(fabs(value) < largest)) {
+        json_number(out, key, value);
+        return;
+    }
+    begin_value(out, key);
+    buffer_decimal(out, value, places);
+}
+
+static void add_components(buffer *out, pd_vec3 value) {
+    json_decimal(out, NULL, value.x);
+    json_decimal(out, NULL, value.y);
+    json_decimal(out, NULL, value.z);
+}
+
+void json_decimal_vec3(buffer *out, const char *key, pd_vec3 value) {
+    json_open(out, key, '[');
+    add_components(out, value);
+    json_close(out, ']');
+}
+
+void json_box(buffer *out, const char *key, const pd_box *box) {
+    json_open(out, key, '[');
+    add_components(out, box->centre);
+    for (int axis = 0; axis < 3; axis++)
+        add_components(out, pd_scale(box->axes[axis], box->half[axis]));
+    json_close(out, ']');
+}
+
 void json_string(buffer *out, const char *key, const char *format, ...) {
     buffer text = {0};
     va_list arguments;

@@ -57,4 +57,6 @@ void obj_encode(const model *m, buffer *out) {
     pd_vec3 origin = pd_planet_to_y_up(m->origin);
     buffer_format(out, "# origin %.17g %.17g %.17g\n", origin.x, origin.y, origin.z);
     add_mesh(out, &m->ground, 1);
+    if (m->water.vertex_count)
+        add_mesh(out, &m->water, 1 + m->ground.vertex_count);
 }

@@ -29,6 +29,11 @@ bool etag_listed(const char *if_none_match, const char *etag) {
     return if_none_match && (strcmp(if_none_match, "*") == 0 || strstr(if_none_match, etag));
 }
 
+const char *plain_host(const char *host) {
+    const char *allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-:[]";
+    return host && *host && !host[strspn(host, allowed)] ? host : NULL;
+}
+
 static bool is_loopback_origin(const char *origin) {
     const char *host = strncmp(origin, "http://", 7) == 0    ? origin + 7
                        : strncmp(origin, "https://", 8) == 0 ? origin + 8

@@ -8,7 +8,9 @@
 #include <string.h>
 #include <xxhash.h>
 
-#define METHODS "GET, HEAD, OPTIONS"
+#define METHODS "GET, HEAD, POST, OPTIONS"
+
+enum { STREAM_BLOCK = 16 << 10 };
 
 typedef struct {
     char text[sizeof "W/\"0123456789abcdef\""];
@@ -46,9 +48,12 @@ static void add_shared_headers(struct MHD_Response *response, client to, bool ha
 
 static void add_cache_headers(struct MHD_Response *response, client to, const resource *r,
                               const blob *body) {
-    MHD_add_response_header(response, "ETag", etag_of(r, body).text);
+    bool posted = r->route->flags & ROUTE_POST;
+    if (!posted)
+        MHD_add_response_header(response, "ETag", etag_of(r, body).text);
     MHD_add_response_header(response, "Cache-Control",
-                            r->versioned ? "public, max-age=31536000, immutable" : "no-cache");
+                            r->versioned && !posted ? "public, max-age=31536000, immutable"
+                                                    : "no-cache");
     add_shared_headers(response, to, r->route->flags & ROUTE_GZIP);
 }
 
@@ -79,7 +84,8 @@ static void free_response(void *response) {
 
 bool client_is_current(client to, const resource *r, const blob *body) {
     const char *listed = client_header(to, MHD_HTTP_HEADER_IF_NONE_MATCH);
-    return listed && etag_listed(listed, etag_of(r, body).text + strlen("W/"));
+    return listed && !(r->route->flags & ROUTE_POST) &&
+           etag_listed(listed, etag_of(r, body).text + strlen("W/"));
 }
 
 // Unless it names the client's origin, a response suits every client, and stays with the bytes.
@@ -109,7 +115,28 @@ enum MHD_Result reply_not_modified(client to, const resource *r) {
     return queue_once(to, MHD_HTTP_NOT_MODIFIED, response);
 }
 
-enum MHD_Result reply_problem(client to, const problem *why) {
+static ssize_t read_frames(void *frames, uint64_t position, char *into, size_t room) {
+    ssize_t size = batch_read(frames, into, room);
+    if (size >= 0)
+        return size;
+    return size == BATCH_END ? MHD_CONTENT_READER_END_OF_STREAM : MHD_CONTENT_READER_END_WITH_ERROR;
+}
+
+// libmicrohttpd copies a stream through a small buffer, but sends a list of pieces as they lie.
+enum MHD_Result reply_batch(client to, const resource *r, batch *frames) {
+    _Static_assert(sizeof(struct iovec) == sizeof(struct MHD_IoVec), "the two are alike");
+    int count;
+    const struct iovec *whole = batch_whole(frames, &count);
+    struct MHD_Response *response = must(
+        whole ? MHD_create_response_from_iovec((const void *)whole, (unsigned)count, NULL, NULL)
+              : MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK, read_frames,
+                                                  frames, NULL));
+    MHD_add_response_header(response, "Content-Type", r->route->media_type);
+    add_cache_headers(response, to, r, NULL);
+    return queue_once(to, MHD_HTTP_OK, response);
+}
+
+enum MHD_Result reply_problem(client to, const resource *r, const problem *why) {
     buffer body = {0};
     problem_write(why, &body);
     struct MHD_Response *response =
@@ -118,7 +145,7 @@ enum MHD_Result reply_problem(client to, const problem *why) {
     MHD_add_response_header(response, "Cache-Control", "no-store");
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     if (why->status == STATUS_WRONG_METHOD)
-        MHD_add_response_header(response, "Allow", METHODS);
+        MHD_add_response_header(response, "Allow", route_methods(r->route));
     if (why->status == STATUS_UNAVAILABLE)
         MHD_add_response_header(response, "Retry-After", "1");
     if (to.service->stopping)

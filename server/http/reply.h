@@ -2,7 +2,7 @@
 #ifndef REPLY_H
 #define REPLY_H
 
-#include "server/api/resource.h"
+#include "server/api/batch.h"
 
 #include <microhttpd.h>
 
@@ -23,7 +23,11 @@ enum MHD_Result reply_body(client to, const resource *r, form given, blob *body)
 // open only by stating a length, and that must be the true one.
 enum MHD_Result reply_not_modified(client to, const resource *r);
 
-enum MHD_Result reply_problem(client to, const problem *why);
+// The batch must stay open until the request is complete.
+enum MHD_Result reply_batch(client to, const resource *r, batch *frames);
+
+// `r` names the methods that are allowed, if the problem is the method.
+enum MHD_Result reply_problem(client to, const resource *r, const problem *why);
 enum MHD_Result reply_options(client to);
 
 #endif

@@ -1,4 +1,4 @@
-// The HTTP server: libmicrohttpd's threads, and the life of each request on them.
+// The HTTP server: libmicrohttpd's threads, their limits, and a clean stop.
 #ifndef SERVER_H
 #define SERVER_H
 

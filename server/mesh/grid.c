@@ -1,8 +1,8 @@
 #include "server/mesh/grid.h"
 
 #include "common/simd.h"
-#include "server/mesh/volume.h"
-#include "server/terrain/surface.h"
+#include "server/terrain/bounds.h"
+#include "server/terrain/paint.h"
 
 enum {
     SIDE = PD_MESH_SIDE,
@@ -14,17 +14,46 @@ enum {
 
 // Normals are rounded to multiples of this, about 0.03 degrees, which saves a seventh after gzip.
 #define NORMAL_GRAIN 0x1p-11
+#define GROUND_ROUGHNESS 1.0f
+#define WATER_ROUGHNESS 0.4f
 
-static void add_vertex(model *m, const surface *s, int column, int row, double drop) {
-    mesh *part = &m->ground;
-    int from = surface_index(s, column, row), to = part->vertex_count++;
-    pd_vec3 position = pd_sub(vectors_get(s->position, from), m->origin);
-    vec3_to_floats(pd_along(position, vectors_get(s->direction, from), -drop), part->positions[to]);
+typedef struct {
+    surface s;
+    pd_vec3 origin;
+    uint8_t (*colours)[3]; // of the grid's vertices, or NULL
+} source;
+
+static mesh mesh_take(const source *from, const char *name, float roughness, arena *scratch) {
+    return (mesh){.name = name,
+                  .positions = arena_take(scratch, MAX_VERTICES * sizeof(float[3])),
+                  .normals = arena_take(scratch, MAX_VERTICES * sizeof(float[3])),
+                  .uvs = arena_take(scratch, MAX_VERTICES * sizeof(float[2])),
+                  .colours =
+                      from->colours ? arena_take(scratch, MAX_VERTICES * sizeof(uint8_t[3])) : NULL,
+                  .roughness = roughness,
+                  .indices = ARENA_ARRAY(scratch, uint32_t, MAX_INDICES)};
+}
+
+static int sample_of(const source *from, int vertex) {
+    return surface_index(&from->s, vertex % SIDE, vertex / SIDE);
+}
+
+// Adds a vertex of the grid, moved up by `lift`.
+static int add_vertex(mesh *part, const source *from, int vertex, double lift, vectors normals) {
+    int sample = sample_of(from, vertex), added = part->vertex_count++;
+    pd_vec3 position = pd_sub(vectors_get(from->s.position, sample), from->origin);
+    vec3_to_floats(pd_along(position, vectors_get(from->s.direction, sample), lift),
+                   part->positions[added]);
     pd_vec3 grain = pd_scale((pd_vec3){1, 1, 1}, pd_rounder(NORMAL_GRAIN));
-    vec3_to_floats(pd_sub(pd_add(vectors_get(s->normal, from), grain), grain), part->normals[to]);
-    const float texels_per_cell = (float)PD_TILE_CELLS / CELLS;
-    part->uvs[to][0] = (0.5f + texels_per_cell * (float)column) / PD_TILE_SIDE;
-    part->uvs[to][1] = (0.5f + texels_per_cell * (float)row) / PD_TILE_SIDE;
+    vec3_to_floats(pd_sub(pd_add(vectors_get(normals, sample), grain), grain),
+                   part->normals[added]);
+    int texel[] = {vertex % SIDE * (PD_TILE_CELLS / CELLS),
+                   vertex / SIDE * (PD_TILE_CELLS / CELLS)};
+    for (int axis = 0; axis < 2; axis++)
+        part->uvs[added][axis] = (0.5f + (float)texel[axis]) / PD_TILE_SIDE;
+    if (part->colours)
+        memcpy(part->colours[added], from->colours[vertex], sizeof *part->colours);
+    return added;
 }
 
 // The corners run counter-clockwise, and the split is from the first to the third.
@@ -42,32 +71,87 @@ static int rim_vertex(int along) {
     return starts[side] + along % CELLS * steps[side];
 }
 
-static void add_skirt(model *m, const surface *s, double drop) {
-    int first = m->ground.vertex_count;
+static void add_skirt(mesh *part, const source *from, double drop) {
+    int first = part->vertex_count;
     for (int along = 0; along < RIM; along++) {
-        int top = rim_vertex(along);
-        add_vertex(m, s, top % SIDE, top / SIDE, drop);
-        add_quad(&m->ground, top, first + along, first + (along + 1) % RIM, rim_vertex(along + 1));
+        add_vertex(part, from, rim_vertex(along), -drop, from->s.normal);
+        add_quad(part, rim_vertex(along), first + along, first + (along + 1) % RIM,
+                 rim_vertex(along + 1));
     }
 }
 
-model grid_model(const terrain *ground, pd_tile tile, bool skirts, arena *scratch) {
-    surface s = surface_make(ground, window_of_tile(tile, PD_MESH_DEPTH), scratch);
-    model m = {volume_origin(ground, tile, scratch),
-               {.name = "ground",
-                .positions = arena_take(scratch, MAX_VERTICES * sizeof(float[3])),
-                .normals = arena_take(scratch, MAX_VERTICES * sizeof(float[3])),
-                .uvs = arena_take(scratch, MAX_VERTICES * sizeof(float[2])),
-                .indices = ARENA_ARRAY(scratch, uint32_t, MAX_INDICES)}};
-    for (int row = 0; row < SIDE; row++) {
-        for (int column = 0; column < SIDE; column++) {
-            int vertex = row * SIDE + column;
-            add_vertex(&m, &s, column, row, 0);
-            if (row < CELLS && column < CELLS)
-                add_quad(&m.ground, vertex, vertex + SIDE, vertex + SIDE + 1, vertex + 1);
-        }
+static bool is_cell(int vertex) {
+    return vertex % SIDE < CELLS && vertex / SIDE < CELLS;
+}
+
+static bool is_wet(const patch *samples, int index) {
+    return samples->about.water[index] > samples->height[index];
+}
+
+// Under a bank, the water keeps the level of the wet samples beside it, so that the shore is where
+// the two surfaces cross.
+static double water_lift(const patch *samples, int index) {
+    if (is_wet(samples, index))
+        return samples->about.water[index] - samples->height[index];
+    double level = -INFINITY;
+    for (int k = 0; k < 9; k++) {
+        int beside = index + (k / 3 - 1) * samples->area.columns + k % 3 - 1;
+        if (is_wet(samples, beside))
+            level = fmax(level, samples->about.water[beside]);
     }
-    if (skirts)
-        add_skirt(&m, &s, bounds_gap(ground, tile.level));
+    return fmin(0, level - samples->height[index]);
+}
+
+// Covers each cell that has a wet corner.
+static void add_water(mesh *part, const source *from) {
+    static const int offsets[] = {0, SIDE, SIDE + 1, 1};
+    const patch *samples = &from->s.samples;
+    int16_t added[SIDE * SIDE];
+    memset(added, -1, sizeof added);
+    for (int cell = 0; cell < SIDE * SIDE; cell++) {
+        int sample = sample_of(from, cell), below = sample + samples->area.columns;
+        if (!is_cell(cell) || !(is_wet(samples, sample) || is_wet(samples, sample + 1) ||
+                                is_wet(samples, below) || is_wet(samples, below + 1)))
+            continue;
+        int corners[4];
+        for (int k = 0; k < 4; k++) {
+            int vertex = cell + offsets[k];
+            if (added[vertex] < 0)
+                added[vertex] = (int16_t)add_vertex(part, from, vertex,
+                                                    water_lift(samples, sample_of(from, vertex)),
+                                                    from->s.direction);
+            corners[k] = added[vertex];
+        }
+        add_quad(part, corners[0], corners[1], corners[2], corners[3]);
+    }
+}
+
+model grid_model(const terrain *ground, pd_tile tile, grid_options options, arena *scratch) {
+    want wanted = options.vertex_colours ? WANT_LOOK : options.water ? WANT_WATER : WANT_HEIGHT;
+    source from = {surface_make(ground, window_of_tile(tile, PD_MESH_DEPTH), wanted, scratch),
+                   grid_origin(ground, tile, scratch)};
+    if (options.vertex_colours) {
+        from.colours = arena_take(scratch, sizeof *from.colours * SIDE * SIDE);
+        paint(ground, options.vertex_colours, &from.s, options.water, *from.colours);
+    }
+    model m = {from.origin, pd_height_step(ground->shape, from.s.area.depth),
+               mesh_take(&from, "ground", GROUND_ROUGHNESS, scratch),
+               mesh_take(&from, "water", WATER_ROUGHNESS, scratch)};
+    for (int vertex = 0; vertex < SIDE * SIDE; vertex++) {
+        add_vertex(&m.ground, &from, vertex, 0, from.s.normal);
+        if (is_cell(vertex))
+            add_quad(&m.ground, vertex, vertex + SIDE, vertex + SIDE + 1, vertex + 1);
+    }
+    if (options.skirts)
+        add_skirt(&m.ground, &from, bounds_gap(ground, tile.level));
+    if (options.water)
+        add_water(&m.water, &from);
     return m;
+}
+
+pd_vec3 grid_origin(const terrain *ground, pd_tile tile, arena *scratch) {
+    window middle = window_grow(window_of_tile(tile, PD_MESH_DEPTH), -CELLS / 2);
+    return pd_geodetic_to_position(
+        ground->shape, pd_face_to_direction(ground->shape.mapping, pd_tile_to_face(tile, 0.5, 0.5)),
+        *synthesise(ground, middle, WANT_HEIGHT, scratch).height);
 }

@@ -1,12 +1,20 @@
-// A tile's mesh: 65 x 65 vertices, row by row, then those of its skirt.
+// A tile's mesh. The ground has 65 x 65 vertices, row by row, then those of its skirt.
 #ifndef GRID_H
 #define GRID_H
 
 #include "server/mesh/mesh.h"
-#include "server/terrain/terrain.h"
+#include "server/terrain/palette.h"
 
-// A skirt hangs from the border, deep enough to hide the gap to a neighbour of another level.
+typedef struct {
+    bool skirts; // hang from the border, deep enough to hide the gap to a tile of another level
+    bool water;
+    const palette *vertex_colours; // or NULL
+} grid_options;
+
 // UVs address the centres of a 257 x 257 image of the tile.
-model grid_model(const terrain *ground, pd_tile tile, bool skirts, arena *scratch);
+model grid_model(const terrain *ground, pd_tile tile, grid_options options, arena *scratch);
+
+// The point that a tile's vertices are relative to: the middle one of them.
+pd_vec3 grid_origin(const terrain *ground, pd_tile tile, arena *scratch);
 
 #endif

@@ -2,8 +2,8 @@
 // SQLite. Only the writer removes from the queue, so it can write the front of it unlocked.
 #include "server/store/disk.h"
 
+#include "common/clock.h"
 #include "server/base/alloc.h"
-#include "server/base/clock.h"
 #include "server/base/thread.h"
 #include "server/store/table.h"
 
@@ -41,7 +41,7 @@ static bool batch_is_ready(const disk *d) {
 static void await_batch(disk *d) {
     while (!d->closing && d->index.count == 0)
         pthread_cond_wait(&d->changed, &d->lock);
-    struct timespec deadline = seconds_to_timespec(clock_seconds() + BATCH_SECONDS);
+    struct timespec deadline = pd_seconds_to_timespec(pd_seconds() + BATCH_SECONDS);
     while (!d->closing && !batch_is_ready(d) &&
            pthread_cond_timedwait(&d->changed, &d->lock, &deadline) == 0)
         continue;

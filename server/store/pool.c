@@ -1,8 +1,8 @@
 // `lock` guards the heap and `closing`.
 #include "server/store/pool.h"
 
+#include "common/clock.h"
 #include "server/base/alloc.h"
-#include "server/base/clock.h"
 #include "server/base/thread.h"
 
 #include <sys/resource.h>
@@ -62,7 +62,7 @@ static void *work(void *argument) {
         arena_rewind(&m->self.scratch, 0);
         pthread_mutex_lock(&p->lock);
         if (again)
-            heap_push(p, (task){next.run, next.argument, clock_seconds() + POOL_REQUEUE_DELAY});
+            heap_push(p, (task){next.run, next.argument, pd_seconds() + POOL_REQUEUE_DELAY});
     }
     pthread_mutex_unlock(&p->lock);
     arena_destroy(&m->self.scratch);

@@ -14,13 +14,13 @@ typedef struct {
 } worker;
 
 // A task that asks to run again is due this many seconds from then, so others overtake it.
-#define POOL_REQUEUE_DELAY 2.0
+#define POOL_REQUEUE_DELAY 1.0
 
 typedef struct {
     // Returns false when it is done, and true to run again.
     bool (*run)(void *argument, worker *self);
     void *argument;
-    double due; // in clock_seconds; it orders the queue and delays nothing
+    double due; // in pd_seconds; it orders the queue and delays nothing
 } task;
 
 // `niceness` lowers the threads' claim on the CPU.

@@ -3,8 +3,8 @@
 // or the other. The rest of a job belongs to the thread that is running it.
 #include "server/store/store.h"
 
+#include "common/clock.h"
 #include "server/base/alloc.h"
-#include "server/base/clock.h"
 #include "server/base/deflate.h"
 #include "server/store/pool.h"
 
@@ -62,7 +62,7 @@ static void fail(job *j, size_t *counter, const problem *why) {
 }
 
 static void submit(job *j, pool *to, bool (*run)(void *, worker *), int rank) {
-    if (!pool_submit(to, (task){run, j, clock_seconds() + rank * SECONDS_PER_RANK}))
+    if (!pool_submit(to, (task){run, j, pd_seconds() + rank * SECONDS_PER_RANK}))
         fail(j, &j->owner->stats.refused,
              &(problem){STATUS_UNAVAILABLE, "the job queue is full; try again shortly"});
 }

@@ -5,8 +5,6 @@
 #include "common/simd.h"
 #include "server/terrain/upsample.h"
 
-// The longest cell diagonal of any mapping, in nominal spacings.
-#define LONGEST_DIAGONAL 1.85
 // What is left of a second difference after one interpolation, at most.
 #define BEND_DECAY 0.4
 
@@ -45,12 +43,6 @@ PD_KERNEL(measure, (const double *corner, ptrdiff_t stride, int columns, int row
     }
 }
 
-double bounds_sag(pd_shape shape, int depth, double height) {
-    double angle = LONGEST_DIAGONAL * pd_spacing(shape, depth) / shape.radius;
-    double flattest = shape.radius * shape.radius / shape.polar_radius;
-    return (flattest + fmax(height, 0)) * angle * angle / 8;
-}
-
 // Rounding hides up to half a step of each sample here, and adds as much to a finer surface.
 // Ground that no layer touches has neither.
 static double rounding(const terrain *ground, int depth) {
@@ -63,42 +55,59 @@ bounds bounds_of_window(const terrain *ground, const patch *samples, window area
             area.columns, area.rows, most);
     double slack = UPSAMPLE_BULGE * (most[BEND_ACROSS] + most[BEND_DOWN]) +
                    ground->remaining[area.depth] + rounding(ground, area.depth);
-    double facets = most[TWIST] / 4 + bounds_sag(ground->shape, area.depth, most[HIGH]);
+    double facets = most[TWIST] / 4 + pd_sag(ground->shape, area.depth, most[HIGH]);
     return (bounds){-most[LOW] - slack, most[HIGH] + slack, slack + facets};
 }
 
-typedef struct {
-    const terrain *ground;
-    window area;
-    bounds extent;
-} narrowing;
+// Each surface rounds the level to its own step, which one step more allows for.
+bounds bounds_with_water(const terrain *ground, bounds dry, const patch *samples, window area) {
+    double highest = -INFINITY;
+    for (int64_t j = area.j; j < area.j + area.rows; j++) {
+        const double *water = samples->about.water + patch_index(samples, area.i, j);
+        for (int k = 0; k < area.columns; k++)
+            highest = larger(highest, water[k]);
+    }
+    double step = pd_height_step(ground->shape, area.depth - 1);
+    dry.max_height = fmin(fmax(dry.max_height, highest + step), ground->max_height);
+    return dry;
+}
 
-static void narrow(const patch *samples, void *context) {
-    narrowing *n = context;
-    bounds next =
-        bounds_of_window(n->ground, samples, window_covering(n->area, samples->area.depth));
-    n->extent = (bounds){fmax(n->extent.min_height, next.min_height),
-                         fmin(n->extent.max_height, next.max_height), next.error};
+bounds bounds_narrow(bounds outer, bounds inner) {
+    return (bounds){fmax(outer.min_height, inner.min_height),
+                    fmin(outer.max_height, inner.max_height), inner.error};
 }
 
 // Every depth on the way down gives valid bounds. A child meets all of its parent's over a smaller
 // window, and one more, so their intersection nests.
 bounds bounds_of_tile(const terrain *ground, pd_tile tile, arena *scratch) {
     size_t mark = scratch->used;
-    narrowing n = {
-        ground, window_of_tile(tile, PD_MESH_DEPTH), {ground->min_height, ground->max_height}};
-    synthesise_stepwise(ground, window_grow(n.area, MAX_MARGIN), narrow, &n, scratch);
+    window area = window_of_tile(tile, PD_MESH_DEPTH);
+    int capacity = window_samples(window_grow(area, MAX_MARGIN));
+    patch turns[] = {patch_take(ground, capacity, WANT_WATER, scratch),
+                     patch_take(ground, capacity, WANT_WATER, scratch)};
+    bounds extent = {ground->min_height, ground->max_height};
+    for (int depth = BASE_DEPTH; depth <= area.depth; depth++) {
+        window covering = window_covering(area, depth);
+        patch *next = &turns[depth % 2];
+        next->area = window_grow(covering, MAX_MARGIN);
+        if (depth < area.depth)
+            patch_refine(ground, &turns[!(depth % 2)], next, scratch);
+        else
+            patch_describe(ground, &turns[!(depth % 2)], next, true, scratch);
+        extent = bounds_narrow(extent, bounds_of_window(ground, next, covering));
+    }
+    extent = bounds_with_water(ground, extent, &turns[area.depth % 2], area);
     arena_rewind(scratch, mark);
-    if (n.area.depth == terrain_finest_depth(ground))
-        n.extent.error = 0;
-    return n.extent;
+    if (area.depth == terrain_finest_depth(ground))
+        extent.error = 0;
+    return extent;
 }
 
-double bounds_gap(const terrain *ground, int level) {
-    int coarsest = PD_MESH_DEPTH + (level > 2 ? level - 2 : 0);
+double bounds_level_error(const terrain *ground, int level) {
+    int mesh_depth = level + PD_MESH_DEPTH;
     double bend = 0;
-    for (int depth = BASE_DEPTH; depth <= coarsest; depth++)
+    for (int depth = BASE_DEPTH; depth <= mesh_depth; depth++)
         bend = BEND_DECAY * bend + 2 * (ground->remaining[depth - 1] - ground->remaining[depth]);
-    return ground->remaining[coarsest] + UPSAMPLE_BULGE * bend + rounding(ground, coarsest) +
-           bounds_sag(ground->shape, coarsest, ground->max_height);
+    return ground->remaining[mesh_depth] + UPSAMPLE_BULGE * bend + rounding(ground, mesh_depth) +
+           pd_sag(ground->shape, mesh_depth, ground->max_height);
 }

@@ -45,4 +45,4 @@ static double reach(const void *layer, int depth) {
     return octaves_reach(&((const fbm *)layer)->octaves, depth);
 }
 
-const layer_type fbm_layer = {"fbm", settings, sizeof(fbm), 0, prepare, refine, reach};
+const layer_type fbm_layer = {"fbm", settings, sizeof(fbm), prepare, refine, reach};

@@ -11,14 +11,30 @@
 #include "server/base/setting.h"
 #include "server/terrain/window.h"
 
+// How much is asked of each sample. Each includes those before it.
+typedef enum { WANT_HEIGHT, WANT_WATER, WANT_LOOK } want;
+
+// What there is to know of the ground beside its height. Arrays that are not wanted are NULL.
+typedef struct {
+    double *water; // the level of any water here, which shows where it is above the ground
+    // The look:
+    float *river;       // 0..1: how much of the sample is a river too narrow to show in `water`
+    float *tint;        // noise of about -1..1, with detail at every level
+    float *temperature; // degrees Celsius
+    float *moisture;    // 0..1
+    float *plate;       // its number
+} attributes;
+
 // A run of samples, short enough to stay in the CPU's first cache.
 typedef struct {
     int depth;
+    want wanted;
     int count; // a multiple of PD_LANES
     vectors direction;
     double *height;
     // The layer's own values at each sample. They start at 0 and are interpolated like heights.
     float *const *channels;
+    attributes about; // for `describe`
 } strip;
 
 typedef struct {
@@ -32,16 +48,25 @@ typedef struct {
     const char *name;
     const setting *settings;
     size_t size;
-    int channels;
     // Runs once for each planet. After it, the layer is only read, by many threads.
     void (*prepare)(void *layer, const layer_context *context);
     void (*refine)(const void *layer, const strip *samples);
+
+    // The rest may be NULL.
+
     // The most by which `refine` moves a height at this depth.
     double (*reach)(const void *layer, int depth);
+    // How many of its channels the layer needs from this depth on. It never grows with depth.
+    int (*channels)(const void *layer, int depth, want wanted);
+    // Changes the attributes that are wanted, once the heights are final.
+    void (*describe)(const void *layer, const strip *samples);
 } layer_type;
 
 // Ended by NULL.
 extern const layer_type *const layer_types[];
+
+// Every planet ends with this one, which no config names.
+extern const layer_type tint_layer;
 
 // NULL when there is none.
 const layer_type *layer_type_named(const char *name);

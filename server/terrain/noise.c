@@ -51,3 +51,17 @@ double octaves_reach(const octaves *plan, int depth) {
         sum += plan->at[k].amplitude;
     return sum;
 }
+
+PD_KERNEL(add_octave, (const octave *next, const strip *samples, float *sum),
+          (next, samples, sum)) {
+    octave o = *next;
+    strip s = *samples;
+    PD_INDEPENDENT
+    for (int k = 0; k < s.count; k++)
+        sum[k] += o.amplitude * noise_at(&o, vectors_get(s.direction, k));
+}
+
+void octaves_add(const octaves *plan, const strip *samples, float *channel) {
+    for (int k = plan->first[samples->depth]; k < plan->first[samples->depth + 1]; k++)
+        add_octave(&plan->at[k], samples, channel);
+}

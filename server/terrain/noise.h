@@ -4,7 +4,7 @@
 
 #include "common/shape.h"
 #include "common/simd.h"
-#include "server/terrain/window.h"
+#include "server/terrain/layer.h"
 
 // Enough to halve the longest wavelength down to the finest spacing.
 enum { MAX_OCTAVES = 48 };
@@ -40,6 +40,9 @@ void octaves_plan(octaves *plan, spectrum first, double spacings_per_cell, pd_sh
 
 // The sum of the amplitudes of the octaves that belong to one depth.
 double octaves_reach(const octaves *plan, int depth);
+
+// Adds the octaves that belong to a strip's depth to one of its channels.
+void octaves_add(const octaves *plan, const strip *samples, float *channel);
 
 // Where a point lies along one axis of the lattice.
 typedef struct {

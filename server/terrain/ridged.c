@@ -94,5 +94,9 @@ static double reach(const void *layer, int depth) {
     return octaves_reach(&((const ridged *)layer)->octaves, depth);
 }
 
-const layer_type ridged_layer = {"ridged", settings, sizeof(ridged), CHANNELS,
-                                 prepare,  refine,   reach};
+static int channels(const void *layer, int depth, want wanted) {
+    return CHANNELS;
+}
+
+const layer_type ridged_layer = {"ridged", settings, sizeof(ridged), prepare,
+                                 refine,   reach,    channels};

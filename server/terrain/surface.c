@@ -20,7 +20,7 @@ static void borrow(const terrain *ground, surface *s, window line, arena *scratc
                     first.j < last.j ? first.j : last.j,
                     (int)llabs(last.i - first.i) + 1,
                     (int)llabs(last.j - first.j) + 1};
-    patch next_door = synthesise(ground, there, scratch);
+    patch next_door = synthesise(ground, there, WANT_HEIGHT, scratch);
     int start = patch_index(&s->samples, line.i, line.j);
     for (int along = 0; along < count; along++) {
         pd_grid_point point = fold(line, along);
@@ -84,10 +84,10 @@ static void mend_corner(surface *s, int64_t i, int64_t j) {
     vectors_set(s->normal, index, mirrored ? unit_normal(v, u) : unit_normal(u, v));
 }
 
-surface surface_make(const terrain *ground, window area, arena *scratch) {
+surface surface_make(const terrain *ground, window area, want wanted, arena *scratch) {
     window bordered = window_grow(area, 1);
     int count = window_samples(bordered);
-    surface s = {area, synthesise(ground, bordered, scratch), vectors_take(count, scratch),
+    surface s = {area, synthesise(ground, bordered, wanted, scratch), vectors_take(count, scratch),
                  vectors_take(count, scratch), vectors_take(count, scratch)};
     window_axes axes = window_prepare_axes(bordered, ground->shape.mapping, scratch);
     window_directions(&axes, 0, bordered.rows, s.direction);

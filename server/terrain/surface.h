@@ -13,7 +13,7 @@ typedef struct {
 
 // `area` lies on its face. A normal comes from the four neighbouring samples, taken from the next
 // face where need be, so all windows that hold a sample give it the same normal.
-surface surface_make(const terrain *ground, window area, arena *scratch);
+surface surface_make(const terrain *ground, window area, want wanted, arena *scratch);
 
 // Where a column and row of `area` are in the arrays.
 static inline int surface_index(const surface *s, int column, int row) {

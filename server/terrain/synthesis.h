@@ -12,18 +12,26 @@
 // A window's samples, row by row.
 typedef struct {
     window area;
+    want wanted;
     double *height;
+    attributes about;
     float *channels[MAX_CHANNELS];
 } patch;
 
-// Heights are whole multiples of the depth's step. A sample on the face has the same value in
-// every window; one in the margin only continues its own face smoothly.
-patch synthesise(const terrain *ground, window area, arena *scratch);
+// Heights and water levels are whole multiples of the depth's step. A sample on the face has the
+// same value in every window; one in the margin only continues its own face smoothly.
+patch synthesise(const terrain *ground, window area, want wanted, arena *scratch);
 
-// The same, but also shows `visit` each depth's patch, coarsest first. Only the last is rounded.
-patch synthesise_stepwise(const terrain *ground, window area,
-                          void (*visit)(const patch *samples, void *context), void *context,
-                          arena *scratch);
+// The steps of `synthesise`, for callers that look at each depth or keep it.
+
+patch patch_take(const terrain *ground, int capacity, want wanted, arena *scratch);
+
+// Fills `fine->area`. `coarse` holds at least its window_coarser, and is not read at BASE_DEPTH.
+void patch_refine(const terrain *ground, const patch *coarse, patch *fine, arena *scratch);
+
+// Like patch_refine, and also fills the attributes. With `rounded`, it is the last step.
+void patch_describe(const terrain *ground, const patch *coarse, patch *fine, bool rounded,
+                    arena *scratch);
 
 // Where grid point (i, j) is in a patch's arrays.
 static inline int patch_index(const patch *samples, int64_t i, int64_t j) {

@@ -19,11 +19,9 @@
 #define MAX_DESCENT 0.9
 
 void *terrain_add_layer(terrain *ground, const layer_type *type) {
-    assert(ground->layer_count < MAX_LAYERS);
+    assert(ground->layer_count < COUNT_OF(ground->layers));
     layer *added = &ground->layers[ground->layer_count++];
-    *added = (layer){type, allocate(type->size), ground->channel_count};
-    ground->channel_count += type->channels;
-    assert(ground->channel_count <= MAX_CHANNELS);
+    *added = (layer){type, allocate(type->size)};
     settings_reset(type->settings, added->state);
     return added->state;
 }
@@ -41,8 +39,8 @@ static bool sum_remaining(terrain *ground, problem *why) {
     double steepness = 0;
     for (int depth = terrain_finest_depth(ground); depth >= BASE_DEPTH; depth--) {
         double reach = 0;
-        for (int k = 0; k < ground->layer_count; k++)
-            reach += ground->layers[k].type->reach(ground->layers[k].state, depth);
+        for (const layer *l = ground->layers; l < ground->layers + ground->layer_count; l++)
+            reach += l->type->reach ? l->type->reach(l->state, depth) : 0;
         steepness += reach / pd_spacing(ground->shape, depth);
         ground->remaining[depth - 1] = ground->remaining[depth] + OVERSHOOT * reach;
     }
@@ -57,7 +55,7 @@ static bool sum_remaining(terrain *ground, problem *why) {
 // Level 0 bounds all that is finer. The coarser grids of the first meshes count by themselves.
 static void survey_face(terrain *ground, int face, int depth, double *summit, arena *scratch) {
     window area = window_of_tile((pd_tile){.face = face}, depth);
-    patch samples = synthesise(ground, window_grow(area, MAX_MARGIN), scratch);
+    patch samples = synthesise(ground, window_grow(area, MAX_MARGIN), WANT_HEIGHT, scratch);
     if (depth == PD_TILE_DEPTH) {
         bounds extent = bounds_of_window(ground, &samples, area);
         ground->min_height = fmin(ground->min_height, extent.min_height);
@@ -86,15 +84,20 @@ static void survey(terrain *ground) {
     for (int depth = PD_MESH_DEPTH; depth <= PD_TILE_DEPTH; depth++)
         for (int face = 0; face < PD_FACES; face++)
             survey_face(ground, face, depth, &summit, &scratch);
-    ground->max_height = fmax(ground->max_height, summit);
+    ground->max_height = fmax(fmax(ground->max_height, summit), ceil(ground->sea_level));
     arena_destroy(&scratch);
 }
 
 bool terrain_prepare(terrain *ground, problem *why) {
+    terrain_add_layer(ground, &tint_layer);
     for (int k = 0; k < ground->layer_count; k++) {
         layer_context context = {ground->shape, terrain_finest_depth(ground),
                                  layer_seed(ground, k)};
-        ground->layers[k].type->prepare(ground->layers[k].state, &context);
+        layer *next = &ground->layers[k];
+        next->type->prepare(next->state, &context);
+        next->first_channel = ground->channel_count;
+        ground->channel_count += layer_channels(next, BASE_DEPTH, WANT_LOOK);
+        assert(ground->channel_count <= MAX_CHANNELS);
     }
     if (!sum_remaining(ground, why))
         return false;

@@ -7,7 +7,7 @@
 // Part of every planet's version. Raise it whenever a definition would yield other bytes.
 enum { GENERATOR_REVISION = 1 };
 
-enum { MAX_LAYERS = 32, MAX_CHANNELS = 64 };
+enum { MAX_LAYERS = 32, MAX_CHANNELS = 96 };
 
 typedef struct {
     const layer_type *type;
@@ -20,10 +20,12 @@ typedef struct {
     pd_shape shape;
     int max_level;
     uint64_t seed;
-    layer layers[MAX_LAYERS];
-    int layer_count, channel_count;
+    double sea_level;             // NaN for none
+    layer layers[MAX_LAYERS + 1]; // terrain_prepare adds the tint
+    int layer_count;
 
     // Derived by terrain_prepare.
+    int channel_count;
     double remaining[MAX_DEPTH + 1]; // how far all finer depths together can move the ground
     double min_height, max_height;
     pd_vec3 summit; // the direction of the highest ground at level 0
@@ -36,6 +38,10 @@ void *terrain_add_layer(terrain *ground, const layer_type *type);
 bool terrain_prepare(terrain *ground, problem *why);
 
 void terrain_release(terrain *ground);
+
+static inline int layer_channels(const layer *l, int depth, want wanted) {
+    return l->type->channels ? l->type->channels(l->state, depth, wanted) : 0;
+}
 
 static inline int terrain_finest_depth(const terrain *ground) {
     return ground->max_level + PD_TILE_DEPTH;

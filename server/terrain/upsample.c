@@ -50,8 +50,8 @@
         size_t mark = scratch->used;                                                               \
         type *lines =                                                                              \
             ARENA_ARRAY(scratch, type, (strip.rows / 2 + 1) * from.columns + UPSAMPLE_SLACK);      \
-        name##_kernel(coarse + ((strip.j >> 1) - from.j) * from.columns, from.columns, strip,      \
-                      lines, out);                                                                 \
+        int64_t start = ((strip.j >> 1) - from.j) * from.columns + (strip.i >> 1) - 2 - from.i;    \
+        name##_kernel(coarse + start, from.columns, strip, lines, out);                            \
         arena_rewind(scratch, mark);                                                               \
     }
 // NOLINTEND(bugprone-macro-parentheses)

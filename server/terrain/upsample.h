@@ -14,8 +14,8 @@ enum { UPSAMPLE_SLACK = 32 };
 // at most this times the largest second difference near them, for each axis.
 #define UPSAMPLE_BULGE 0.27
 
-// Fills `strip`, which is some whole rows of a window. `from` is that window's window_coarser, and
-// `coarse` holds its samples.
+// Fills `strip`, which is some whole rows of a window. `from` holds at least its window_coarser,
+// and `coarse` holds the samples of `from`.
 void upsample_doubles(const double *coarse, window from, window strip, double *out, arena *scratch);
 void upsample_floats(const float *coarse, window from, window strip, float *out, arena *scratch);
 

@@ -104,7 +104,8 @@ static double measure_tiles(const char *what, int level, const terrain *ground) 
     for (int round = 0; round < ROUNDS; round++) {
         pd_tile tile = draw_tile(level, &state);
         double start = cpu_ms();
-        patch samples = synthesise(ground, window_of_tile(tile, PD_TILE_DEPTH), &scratch);
+        patch samples =
+            synthesise(ground, window_of_tile(tile, PD_TILE_DEPTH), WANT_HEIGHT, &scratch);
         best = fmin(best, cpu_ms() - start);
         bytes += encoded_size(what, tile, samples.height,
                               pd_height_step(ground->shape, samples.area.depth), &scratch);

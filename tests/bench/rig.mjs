@@ -46,13 +46,17 @@ export const cpuMs = ({ pid }) =>
     .map((task) => readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8").split(" ")[0] / 1e6)
     .reduce((sum, ms) => sum + ms);
 
-export async function wrk(url, script, args, { seconds = 2, connections = 64, headers = [] } = {}) {
+export async function wrk(url, script, args, options = {}) {
+  const { seconds = 2, connections = 64, headers = [], pause } = options;
   const flags = ["-t1", `-c${connections}`, `-d${seconds}s`, ...headers.flatMap((h) => ["-H", h])];
-  const text = await output([...LOAD_CORE, "wrk", ...flags, "-s", script, url, "--", ...args]);
+  const command = [...(pause ? ["env", `PAUSE_MS=${pause}`] : []), "wrk", "--latency", ...flags];
+  const text = await output([...LOAD_CORE, ...command, "-s", script, url, "--", ...args]);
   if (/Non-2xx|Socket errors/.test(text)) throw new Error(`wrk saw failures:\n${text}`);
+  const [, p99, unit] = text.match(/99%\s+([\d.]+)(\w+)/);
   return {
     requests: Number(text.match(/(\d+) requests in/)[1]),
     rate: Number(text.match(/Requests\/sec:\s+([\d.]+)/)[1]),
+    p99: p99 * { us: 1, ms: 1e3, s: 1e6 }[unit],
   };
 }
 

@@ -1,5 +1,7 @@
 // Serving cached tiles, against nginx serving the same bytes from files.
-import { plain } from "../support/daemon.mjs";
+import { randomInt } from "node:crypto";
+import { join } from "node:path";
+import { build, plain } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
 import * as rig from "./rig.mjs";
 
@@ -56,3 +58,74 @@ export const sqlite = () =>
   rig.pinned({ planets, cache: { memory_mb: 0 } }, (daemon) =>
     compare(daemon, "SQLite hits", PTILE, 40000, 1 / 3),
   );
+
+export const batch = () =>
+  rig.pinned({ planets }, async (daemon) => {
+    const paths = await pathsOfSize(daemon, PTILE, 40000);
+    const list = rig.listFile(paths);
+    const args = [paths[0].replace(/height.*/, "batch"), list];
+    const perCpuSecond = (server, tiles, load) => async () => {
+      const start = rig.cpuMs(server.child);
+      return (1000 * tiles * (await load()).requests) / (rig.cpuMs(server.child) - start);
+    };
+    await rig.withNginx(daemon, paths, {}, async (nginx) => {
+      const [ours, peer] = await rig.alternate(
+        perCpuSecond(daemon, 64, () => rig.wrk(daemon.url, "tests/bench/batch.lua", args)),
+        perCpuSecond(nginx, 1, () => rig.wrkPaths(nginx.url, list)),
+      );
+      const work = `Memory hits through \`batch\`, 64 x ${(nginx.bytes / 1000).toFixed(1)} KB`;
+      rig.report(work, "tiles per CPU s", ours, "nginx", peer, { least: 1.5 });
+    });
+  });
+
+// Four connections each ask for a hit every 2 ms, while 64 more ask for cold tiles.
+export const latency = () =>
+  rig.pinned({ planets: [rig.reseeded(plain)], cache: { memory_mb: 1024 } }, async (daemon) => {
+    const paths = pathsOn(plain, "ptile", URLS);
+    await rig.allIn(daemon, paths);
+    const list = rig.listFile(paths);
+    const template = "/v1/planets/plain/height/{face}/{level}/{x}/{y}.ptile";
+    const hits = () => rig.wrkPaths(daemon.url, list, { connections: 4, pause: 2, seconds: 3 });
+    const cold = () =>
+      rig.wrk(daemon.url, "tests/bench/tiles.lua", [template, 16, 0, randomInt(2 ** 30)], {
+        seconds: 3,
+      });
+    let together;
+    const [idle, alone, loaded, shared] = await rig.alternate(
+      async () => (await rig.flushed(daemon).then(hits)).p99,
+      async () => (await cold()).rate,
+      async () => {
+        together = await Promise.all([hits(), cold()]);
+        return together[0].p99;
+      },
+      () => together[1].rate,
+    );
+    rig.report("p99 of memory hits under cold load", "µs", loaded, "unloaded", idle, { most: 5 });
+    rig.report("Cold tiles beside those hits", "req/s", shared, "alone", alone, { least: 0.5 });
+  });
+
+export async function flight() {
+  for (const flags of [[], ["--batch"]]) {
+    await rig.pinned({}, async (daemon) => {
+      const { lat, lon } = (await daemon.json("/v1/planets/terra")).places[0];
+      const fly = [join(build, "planet-fly"), `${daemon.url}/v1/planets/terra`, "--seconds", 0];
+      for (const cache of ["cold", "warm"]) {
+        const text = await rig.output([
+          ...rig.LOAD_CORE,
+          ...fly,
+          "--lat",
+          lat,
+          "--lon",
+          lon,
+          ...flags,
+        ]);
+        const [, seconds, tiles, requests, bytes] = text.match(
+          /after ([\d.]+) s.* (\d+) loaded, (\d+) requests.* (\d+) bytes/,
+        );
+        const cost = `${tiles} tiles, ${requests} requests, ${(bytes / 1e6).toFixed(1)} MB`;
+        const work = `Orbit to full detail at 2 m, ${flags.length ? "batch" : "GET"}, ${cache}: ${cost}`;
+        rig.report(work, "ms", 1000 * seconds);
+      }
+    });
+  }
+}

@@ -5,6 +5,7 @@
 -- TEMPLATE is a path from a manifest's `urls`. With a COUNT, the same COUNT tiles repeat in turn,
 -- which measures the caches. With 0, the default, each is drawn afresh, which measures generation.
 -- A TEMPLATE of the form @FILE repeats the paths listed in that file instead.
+-- PAUSE_MS in the environment makes each connection wait that long between requests.
 
 local template, level
 local repeating, turn = {}, 0
@@ -44,4 +45,10 @@ function request()
   end
   turn = turn % #repeating + 1
   return repeating[turn]
+end
+
+if os.getenv("PAUSE_MS") then
+  function delay()
+    return tonumber(os.getenv("PAUSE_MS"))
+  end
 end

@@ -123,7 +123,7 @@ test("one connection outlives misses, errors, 304s and unwanted bodies", async (
 
 test("other methods are refused with the ones allowed", async () => {
   const reply = await daemon.request(P, { method: "DELETE" });
-  assertProblem(reply, 405, /GET or HEAD, not DELETE/);
+  assertProblem(reply, 405, /GET, HEAD, OPTIONS, not DELETE/);
   assert.equal(reply.headers.allow, "GET, HEAD, OPTIONS");
 });
 

@@ -1,7 +1,7 @@
 // The generator alone, for builds that have none of the daemon's libraries. For each tile address
 // on standard input, it writes the heights to standard output as doubles.
 //
-// heights SIMD SEED RADIUS POLAR_RADIUS MAPPING MAX_LEVEL [LAYER | SETTING=VALUE]...
+// heights SIMD SEED RADIUS POLAR_RADIUS MAPPING MAX_LEVEL SEA_LEVEL [LAYER | SETTING=VALUE]...
 #include "common/simd.h"
 #include "server/terrain/random.h"
 #include "server/terrain/synthesis.h"
@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SIMD = 1, SEED, RADIUS, POLAR_RADIUS, MAPPING, MAX_LEVEL, LAYERS };
+enum { SIMD = 1, SEED, RADIUS, POLAR_RADIUS, MAPPING, MAX_LEVEL, SEA_LEVEL, LAYERS };
 
 static int integer(const char *text) {
     return (int)strtol(text, NULL, 10);
@@ -39,6 +39,7 @@ int main(int count, char **words) {
     ground.seed = random_branch(0, words[SEED]);
     ground.shape = (pd_shape){strtod(words[RADIUS], NULL), strtod(words[POLAR_RADIUS], NULL),
                               (pd_mapping)integer(words[MAPPING])};
+    ground.sea_level = strtod(words[SEA_LEVEL], NULL);
     ground.max_level = integer(words[MAX_LEVEL]);
     problem why;
     if (!add_layers(&ground, words + LAYERS, &why) || !terrain_prepare(&ground, &why)) {
@@ -48,7 +49,8 @@ int main(int count, char **words) {
     arena scratch = arena_create();
     for (pd_tile t;
          scanf(PD_TILE_FORMAT, &t.face, &t.level, &t.x, &t.y) == 4;) { // NOLINT(cert-err34-c)
-        patch samples = synthesise(&ground, window_of_tile(t, PD_TILE_DEPTH), &scratch);
+        patch samples =
+            synthesise(&ground, window_of_tile(t, PD_TILE_DEPTH), WANT_HEIGHT, &scratch);
         fwrite(samples.height, sizeof(double), PD_TILE_SAMPLES, stdout);
         arena_rewind(&scratch, 0);
     }

@@ -11,7 +11,7 @@ import { build, plain, withDaemon } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
 import { decodePtile } from "../support/formats.mjs";
 
-const PINNED = "9d603ff591fde0d8151d5d55a2010ce21cfa8172ed08f98f5dcee99cc630ecb1";
+const PINNED = "9aa7ec7519835a0215e959e36e7f428a07075ca29180921d04149d56ef9173e6";
 
 const rough = [
   { type: "fbm", amplitude: 9 },
@@ -48,8 +48,11 @@ function generate(command, planet, simd) {
     type,
     ...Object.entries(settings).map((pair) => pair.join("=")),
   ]);
+  const sea = planet.sea_level ?? Number.NaN;
   const mappingCode = ["spherified", "s2", "normalized"].indexOf(mapping);
-  const args = [simd, seed, radius, polar_radius, mappingCode, max_level, ...layers].map(String);
+  const args = [simd, seed, radius, polar_radius, mappingCode, max_level, sea, ...layers].map(
+    String,
+  );
   return execFileSync(command[0], [...command.slice(1), ...args], {
     input: tilesOf(planet).join("\n"),
     maxBuffer: 1 << 28,

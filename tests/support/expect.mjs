@@ -22,3 +22,14 @@ export function assertProblem(response, status, detail) {
 }
 
 export const range = (count, make = (k) => k) => Array.from({ length: count }, (_, k) => make(k));
+
+/** Uniform in [0, 1), and the same on every run. */
+export function seeded(seed) {
+  let state = seed;
+  return () => {
+    state = (state * 48271) % 2147483647;
+    return state / 2147483647;
+  };
+}
+
+export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;

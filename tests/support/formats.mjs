@@ -43,20 +43,32 @@ export function direction(tile, column, row) {
 export const toLatLon = ([x, y, z]) =>
   [Math.atan2(z, Math.hypot(x, y)), Math.atan2(y, x)].map((angle) => (angle * 180) / Math.PI);
 
-export function readGlb(bytes) {
+/** `meshopt` is meshoptimizer's decoder, for compressed files. */
+export function readGlb(bytes, meshopt) {
   const jsonLength = bytes.readUInt32LE(12);
   const json = JSON.parse(bytes.subarray(20, 20 + jsonLength));
-  const binary = bytes.subarray(28 + jsonLength);
+  const slice = ({ byteOffset, byteLength }) =>
+    bytes.subarray(28 + jsonLength + byteOffset).subarray(0, byteLength);
   const view = (index) => {
-    const { byteOffset, byteLength } = json.bufferViews[index];
-    return binary.subarray(byteOffset, byteOffset + byteLength);
+    const packed = json.bufferViews[index].extensions?.EXT_meshopt_compression;
+    if (!packed) return slice(json.bufferViews[index]);
+    const { count, byteStride, mode, filter } = packed;
+    const decoded = new Uint8Array(count * byteStride);
+    meshopt.decodeGltfBuffer(decoded, count, byteStride, slice(packed), mode, filter);
+    return decoded;
   };
   const rows = (index, width) => {
-    const { bufferView, componentType } = json.accessors[index];
-    const values = typed(componentType === 5126 ? Float32Array : Uint16Array, view(bufferView));
-    return Array.from({ length: values.length / width }, (_, k) => [
-      ...values.subarray(k * width, (k + 1) * width),
-    ]);
+    const { bufferView, componentType, normalized } = json.accessors[index];
+    const [Type, largest] = {
+      5120: [Int8Array, 127],
+      5123: [Uint16Array, 65535],
+      5126: [Float32Array],
+    }[componentType];
+    const values = typed(Type, view(bufferView));
+    const stride = json.bufferViews[bufferView].byteStride / Type.BYTES_PER_ELEMENT || width;
+    return Array.from({ length: values.length / stride }, (_, k) =>
+      scale([...values.subarray(k * stride, k * stride + width)], normalized ? 1 / largest : 1),
+    );
   };
   const nodes = {};
   for (const node of json.nodes) {
@@ -89,4 +101,18 @@ export function readObj(bytes) {
     uvs: numbers("vt"),
     triangles: numbers("f").map((corners) => corners.map((index) => index - 1)),
   };
+}
+
+/** The frames of a batch's answer, in the order that they came. */
+export function readFrames(bytes) {
+  const frames = [];
+  for (let at = 0; at < bytes.length; at += 12 + frames.at(-1).body.length) {
+    frames.push({
+      line: bytes.readUInt32LE(at),
+      status: bytes.readUInt16LE(at + 4),
+      flags: bytes.readUInt16LE(at + 6),
+      body: bytes.subarray(at + 12, at + 12 + bytes.readUInt32LE(at + 8)),
+    });
+  }
+  return frames;
 }

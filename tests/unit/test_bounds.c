@@ -2,21 +2,21 @@
 #include "tests/unit/support.h"
 
 #include "server/mesh/grid.h"
-#include "server/mesh/volume.h"
+#include "server/terrain/descent.h"
 
 enum { MAX_PATH = PD_MAX_LEVEL + PD_MESH_EXTRA_LEVELS + 1 };
 
 typedef struct {
     bounds extent;
-    box volume;
+    double level_error;
+    pd_box boxes[2]; // as in a tile's metadata, and as in a tileset
     patch samples;
 } ancestor;
 
-static void assert_in_box(box volume, pd_vec3 point) {
-    for (int axis = 0; axis < 3; axis++) {
-        pd_vec3 half = volume.half_axes[axis];
-        assert_at_most(fabs(pd_dot(pd_sub(point, volume.centre), half)), pd_dot(half, half));
-    }
+static void assert_in_box(const pd_box *box, const model *m, const mesh *part) {
+    for (int k = 0; k < part->vertex_count; k += 2)
+        assert_near(pd_box_distance(box, pd_add(m->origin, floats_to_vec3(part->positions[k]))), 0,
+                    0);
 }
 
 // The height of an ancestor's triangles under a sample of a finer grid.
@@ -36,21 +36,28 @@ static void assert_below(const ancestor *above, const ancestor *below, const mod
     for (int k = 0; k < window_samples(area); k += 3) {
         double coarse = height_on_mesh(&above->samples, area.depth, area.i + k % area.columns,
                                        area.j + k / area.columns);
-        assert_near(below->samples.height[k], coarse, above->extent.error);
+        assert_near(below->samples.height[k], coarse,
+                    fmin(above->extent.error, above->level_error));
     }
-    for (int k = 0; k < m->ground.vertex_count; k += 2)
-        assert_in_box(above->volume, pd_add(m->origin, floats_to_vec3(m->ground.positions[k])));
+    for (int k = 0; k < COUNT_OF(above->boxes); k++) {
+        assert_in_box(&above->boxes[k], m, &m->ground);
+        assert_in_box(&above->boxes[k], m, &m->water);
+    }
 }
 
 // Follows the highest or the lowest sample down the tree, which is where bounds would break.
 static void descend(const terrain *ground, pd_tile tile, double sign) {
     arena *scratch = fresh_scratch();
+    descent *tree = descent_begin(ground, PD_MESH_DEPTH, WANT_WATER, scratch);
     ancestor path[MAX_PATH];
     for (int count = 0; tile.level <= ground->max_level + PD_MESH_EXTRA_LEVELS; count++) {
         ancestor *here = &path[count];
         here->extent = bounds_of_tile(ground, tile, scratch);
-        here->volume = volume_box(ground, tile, here->extent);
-        here->samples = synthesise(ground, window_of_tile(tile, PD_MESH_DEPTH), scratch);
+        here->level_error = bounds_level_error(ground, tile.level);
+        here->boxes[0] = bounds_box(ground, tile, here->extent);
+        here->boxes[1] = bounds_box(ground, tile, descent_bounds(tree, tile));
+        here->samples =
+            synthesise(ground, window_of_tile(tile, PD_MESH_DEPTH), WANT_HEIGHT, scratch);
         const double *heights = here->samples.height;
         int extreme = 0;
         for (int k = 0; k < PD_MESH_SIDE * PD_MESH_SIDE; k++) {
@@ -59,7 +66,7 @@ static void descend(const terrain *ground, pd_tile tile, double sign) {
             extreme = sign * heights[k] > sign * heights[extreme] ? k : extreme;
         }
         size_t mark = scratch->used;
-        model m = grid_model(ground, tile, true, scratch);
+        model m = grid_model(ground, tile, (grid_options){true, true}, scratch);
         for (int k = 0; k <= count; k++)
             assert_below(&path[k], here, &m);
         arena_rewind(scratch, mark);
@@ -85,7 +92,8 @@ static void bounds_are_close_to_the_real_range(void **state) {
         arena *scratch = fresh_scratch();
         pd_tile tile = draw_tile(10);
         bounds extent = bounds_of_tile(ground, tile, scratch);
-        const double *h = synthesise(ground, window_of_tile(tile, PD_TILE_DEPTH), scratch).height;
+        const double *h =
+            synthesise(ground, window_of_tile(tile, PD_TILE_DEPTH), WANT_HEIGHT, scratch).height;
         double low = INFINITY, high = -INFINITY;
         for (int k = 0; k < PD_TILE_SAMPLES; k++) {
             low = fmin(low, h[k]);

@@ -28,7 +28,7 @@ static void terrain_survives_ptile(void **state) {
         arena *scratch = fresh_scratch();
         pd_tile tile = draw_tile(draw_below(ground->max_level + 1));
         window area = window_of_tile(tile, PD_TILE_DEPTH);
-        free(assert_round_trip(tile, synthesise(ground, area, scratch).height,
+        free(assert_round_trip(tile, synthesise(ground, area, WANT_HEIGHT, scratch).height,
                                pd_height_step(ground->shape, area.depth), scratch)
                  .bytes);
     }

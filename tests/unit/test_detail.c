@@ -8,7 +8,7 @@
 enum { N = PD_TILE_SIDE };
 
 static const double *heights_of(const terrain *ground, pd_tile tile, arena *scratch) {
-    return synthesise(ground, window_of_tile(tile, PD_TILE_DEPTH), scratch).height;
+    return synthesise(ground, window_of_tile(tile, PD_TILE_DEPTH), WANT_HEIGHT, scratch).height;
 }
 
 static double peak_of(const terrain *ground, pd_tile tile) {

@@ -49,9 +49,9 @@ static void positions_lie_on_the_spheroid_and_invert(void **state) {
         pd_vec3 direction =
             round % 50 > 1 ? draw_direction() : (pd_vec3){round % 50, 0, !(round % 50)};
         pd_vec3 p = pd_geodetic_to_position(shape, direction, 0);
-        pd_vec3 gradient = {p.x / (a * a), p.y / (a * a), p.z / (b * b)};
-        assert_near(pd_dot(p, gradient), 1, 1e-14);
-        assert_at_most(pd_distance(pd_unit(gradient), direction), 1e-14);
+        pd_vec3 outward = {p.x / (a * a), p.y / (a * a), p.z / (b * b)};
+        assert_near(pd_dot(p, outward), 1, 1e-14);
+        assert_at_most(pd_distance(pd_unit(outward), direction), 1e-14);
 
         double height = draw(-0.9 * b * b / a, 5 * a);
         pd_geodetic back =

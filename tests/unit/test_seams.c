@@ -7,8 +7,8 @@
 static void assert_seamless(const terrain *ground, pd_tile tile, pd_side side, int detail) {
     arena *scratch = fresh_scratch();
     pd_neighbour next = pd_tile_neighbour(tile, side);
-    surface here = surface_make(ground, window_of_tile(tile, detail), scratch);
-    surface there = surface_make(ground, window_of_tile(next.tile, detail), scratch);
+    surface here = surface_make(ground, window_of_tile(tile, detail), WANT_HEIGHT, scratch);
+    surface there = surface_make(ground, window_of_tile(next.tile, detail), WANT_HEIGHT, scratch);
     int cells = 1 << detail;
     for (int along = 0; along <= cells; along++) {
         int column, row;
@@ -51,14 +51,14 @@ static void a_sample_is_the_same_in_every_window(void **state) {
         const terrain *ground = sample_ground(round % SAMPLE_PLANETS);
         arena *scratch = fresh_scratch();
         window whole = window_of_tile(draw_tile(draw_below(ground->max_level + 1)), PD_TILE_DEPTH);
-        patch tile = synthesise(ground, whole, scratch);
+        patch tile = synthesise(ground, whole, WANT_HEIGHT, scratch);
         for (int probe = 0; probe < 10; probe++) {
             window part = whole;
             part.columns = 1 + draw_below(probe % 2 ? 3 : 70);
             part.rows = 1 + draw_below(probe % 3 ? 3 : 70);
             part.i += draw_below(whole.columns - part.columns + 1);
             part.j += draw_below(whole.rows - part.rows + 1);
-            patch small = synthesise(ground, part, scratch);
+            patch small = synthesise(ground, part, WANT_HEIGHT, scratch);
             for (int64_t j = part.j; j < part.j + part.rows; j++)
                 assert_memory_equal(&small.height[patch_index(&small, part.i, j)],
                                     &tile.height[patch_index(&tile, part.i, j)],
@@ -87,8 +87,8 @@ static void skirts_cover_the_gap_to_other_levels(void **state) {
         int apart = 1 + draw_below(2), span = 1 << apart, offset = draw_below(span);
         pd_tile large = draw_tile(draw_below(ground->max_level + PD_MESH_EXTRA_LEVELS + 1 - apart));
         pd_tile small = {large.face, large.level + apart, large.x * span + offset, large.y * span};
-        model coarse = grid_model(ground, large, true, scratch);
-        model fine = grid_model(ground, small, true, scratch);
+        model coarse = grid_model(ground, large, (grid_options){true, true}, scratch);
+        model fine = grid_model(ground, small, (grid_options){true, true}, scratch);
         for (int column = 0; column <= PD_MESH_CELLS; column++) {
             pd_geodetic a = pd_position_to_geodetic(ground->shape, top_edge(&fine, column));
             pd_geodetic b = pd_position_to_geodetic(

@@ -1,16 +1,16 @@
 // Time that only moves forward.
-#ifndef CLOCK_H
-#define CLOCK_H
+#ifndef PD_CLOCK_H
+#define PD_CLOCK_H
 
 #include <time.h>
 
-static inline double clock_seconds(void) {
+static inline double pd_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-static inline struct timespec seconds_to_timespec(double seconds) {
+static inline struct timespec pd_seconds_to_timespec(double seconds) {
     time_t whole = (time_t)seconds;
     return (struct timespec){whole, (long)((seconds - (double)whole) * 1e9)};
 }

@@ -1,0 +1,231 @@
+// After any failure, tiles wait until the manifest has been fetched again. That one rule covers a
+// server that is down, one that is overloaded, and a version that has gone.
+#include "client-example/fetcher.h"
+
+#include "common/clock.h"
+#include "common/frame.h"
+
+#include <cjson/cJSON.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { HTTP_OK = 200, DECODES_PER_POLL = 8, MAX_PATH = 48 };
+
+#define MANIFEST_SECONDS 5.0
+#define FIRST_BACKOFF 0.1
+#define MAX_BACKOFF 2.0
+#define TILE_PATH "height/" PD_TILE_FORMAT ".ptile"
+
+static void note_failure(pd_fetcher *f, const char *cause) {
+    snprintf(f->error, sizeof f->error, "%s", cause);
+    f->report->error = f->error;
+    if (f->healthy || f->manifest_transfer.done) {
+        f->manifest_due = pd_seconds() + f->backoff;
+        f->backoff = fmin(2 * f->backoff, MAX_BACKOFF);
+    }
+    f->healthy = false;
+}
+
+static void note_refusal(pd_fetcher *f, long status, const uint8_t *body, size_t size) {
+    cJSON *problem = cJSON_ParseWithLength((const char *)body, size);
+    const char *detail = cJSON_GetStringValue(cJSON_GetObjectItem(problem, "detail"));
+    char cause[sizeof f->error];
+    snprintf(cause, sizeof cause, "HTTP %ld: %s", status, detail ? detail : "not from planetd");
+    cJSON_Delete(problem);
+    note_failure(f, cause);
+}
+
+static bool check_answer(pd_fetcher *f, const pd_transfer *t) {
+    if (t->fault)
+        note_failure(f, t->fault);
+    else if (t->status != HTTP_OK)
+        note_refusal(f, t->status, t->bytes, t->size);
+    return t->status == HTTP_OK;
+}
+
+static double number_in(const cJSON *object, const char *key) {
+    return cJSON_GetNumberValue(cJSON_GetObjectItem(object, key));
+}
+
+static bool parse_manifest(const pd_transfer *t, pd_manifest *out) {
+    cJSON *root = cJSON_ParseWithLength((const char *)t->bytes, t->size);
+    const char *version = cJSON_GetStringValue(cJSON_GetObjectItem(root, "version"));
+    const char *mapping = cJSON_GetStringValue(cJSON_GetObjectItem(root, "mapping"));
+    double max_level = number_in(root, "max_level");
+    *out = (pd_manifest){.shape = {number_in(root, "radius"), number_in(root, "polar_radius")},
+                         .min_height = number_in(root, "min_height"),
+                         .max_height = number_in(root, "max_height")};
+    bool sound = version && strlen(version) < sizeof out->version && mapping && max_level >= 0 &&
+                 max_level <= PD_MAX_LEVEL && out->shape.radius >= out->shape.polar_radius &&
+                 out->shape.polar_radius > 0 && out->min_height <= out->max_height;
+    if (sound) {
+        snprintf(out->version, sizeof out->version, "%s", version);
+        out->max_level = (int)max_level;
+        while (pd_mapping_names[out->shape.mapping] &&
+               strcmp(pd_mapping_names[out->shape.mapping], mapping) != 0)
+            out->shape.mapping++;
+    }
+    cJSON_Delete(root);
+    return sound && pd_mapping_names[out->shape.mapping];
+}
+
+static void end_fetch(pd_fetcher *f, pd_fetch *fetch) {
+    for (int k = 0; k < fetch->count; k++) {
+        pd_slot *slot = pd_resident_find(f->resident, fetch->tiles[k]);
+        if (slot)
+            slot->requested = false;
+    }
+    pd_transfer_end(&fetch->transfer, f->multi);
+    *fetch = (pd_fetch){0};
+}
+
+static void take_manifest(pd_fetcher *f) {
+    pd_manifest fresh;
+    if (!check_answer(f, &f->manifest_transfer))
+        return;
+    if (!parse_manifest(&f->manifest_transfer, &fresh)) {
+        note_failure(f, "the URL does not give a planet's manifest");
+        return;
+    }
+    if (strcmp(fresh.version, f->manifest.version) != 0) {
+        for (int k = 0; k < PD_CONNECTIONS; k++)
+            end_fetch(f, &f->fetches[k]);
+        pd_resident_clear(f->resident);
+    }
+    f->manifest = fresh;
+    f->report->manifest = &f->manifest;
+    f->report->error = NULL;
+    f->healthy = true;
+    f->manifest_due = pd_seconds() + MANIFEST_SECONDS;
+}
+
+static void keep_manifest(pd_fetcher *f) {
+    pd_transfer *t = &f->manifest_transfer;
+    if (t->done) {
+        take_manifest(f);
+        pd_transfer_end(t, f->multi);
+    }
+    if (!t->handle && pd_seconds() >= f->manifest_due)
+        f->report->requests += pd_transfer_start(t, f->multi, f->url, NULL);
+}
+
+static void take_tile(pd_fetcher *f, pd_tile tile, const uint8_t *bytes, size_t size) {
+    pd_slot *slot = pd_resident_find(f->resident, tile);
+    f->report->bytes += size;
+    if (!slot || slot->heights)
+        return;
+    const char *fault = pd_resident_load(f->resident, slot, bytes, size);
+    if (fault) {
+        note_failure(f, fault);
+        return;
+    }
+    f->report->loaded++;
+    f->backoff = FIRST_BACKOFF;
+}
+
+// Takes the next frame of a batch, if all of it has come.
+static bool take_frame(pd_fetcher *f, pd_fetch *fetch) {
+    const pd_transfer *t = &fetch->transfer;
+    pd_frame_header header;
+    size_t left = t->size - fetch->consumed;
+    if (left < sizeof header)
+        return false;
+    memcpy(&header, t->bytes + fetch->consumed, sizeof header);
+    if (left - sizeof header < header.length || header.line >= (uint32_t)fetch->count)
+        return false;
+    const uint8_t *body = t->bytes + fetch->consumed + sizeof header;
+    fetch->consumed += sizeof header + header.length;
+    if (header.status == HTTP_OK)
+        take_tile(f, fetch->tiles[header.line], body, header.length);
+    else
+        note_refusal(f, header.status, body, header.length);
+    return true;
+}
+
+// Decoding is rationed, so that no poll takes a large part of a frame.
+void pd_fetcher_receive(pd_fetcher *f) {
+    pd_transfers_advance(f->multi);
+    keep_manifest(f);
+    int budget = DECODES_PER_POLL;
+    for (pd_fetch *fetch = f->fetches; fetch < f->fetches + PD_CONNECTIONS; fetch++) {
+        while (f->batch && budget > 0 && take_frame(f, fetch))
+            budget--;
+        if (!fetch->transfer.done || budget == 0)
+            continue;
+        if (check_answer(f, &fetch->transfer) && !f->batch)
+            take_tile(f, fetch->tiles[0], fetch->transfer.bytes, fetch->transfer.size);
+        else if (f->healthy && (fetch->consumed == 0 || fetch->consumed < fetch->transfer.size))
+            note_failure(f, "the answer to a batch is not frames");
+        end_fetch(f, fetch);
+    }
+}
+
+void pd_fetcher_cancel(pd_fetcher *f, long frame) {
+    for (pd_fetch *fetch = f->fetches; fetch < f->fetches + PD_CONNECTIONS; fetch++) {
+        bool needed = fetch->count == 0;
+        for (int k = 0; k < fetch->count; k++) {
+            const pd_slot *slot = pd_resident_find(f->resident, fetch->tiles[k]);
+            needed |= slot && slot->wanted_in == frame;
+        }
+        if (!needed) {
+            f->report->cancelled++;
+            end_fetch(f, fetch);
+        }
+    }
+}
+
+static void start_fetch(pd_fetcher *f, pd_fetch *fetch) {
+    char paths[PD_BATCH_TILES * MAX_PATH], *end = paths;
+    for (int k = 0; k < fetch->count; k++)
+        end +=
+            snprintf(end, MAX_PATH, "%s" TILE_PATH, k ? "\n" : "", PD_TILE_FIELDS(fetch->tiles[k]));
+    char url[sizeof f->url + sizeof f->manifest.version + sizeof paths + 1];
+    snprintf(url, sizeof url, "%s@%s/%s", f->url, f->manifest.version, f->batch ? "batch" : paths);
+    if (pd_transfer_start(&fetch->transfer, f->multi, url, f->batch ? paths : NULL))
+        f->report->requests++;
+    else
+        end_fetch(f, fetch);
+}
+
+void pd_fetcher_request(pd_fetcher *f, const pd_cut *wanted) {
+    int next = 0;
+    for (pd_fetch *fetch = f->fetches; f->healthy && fetch < f->fetches + PD_CONNECTIONS; fetch++) {
+        if (fetch->count > 0)
+            continue;
+        for (; next < pd_cut_size(wanted) && fetch->count < (f->batch ? PD_BATCH_TILES : 1);
+             next++) {
+            pd_slot *slot = pd_resident_find(f->resident, pd_cut_tile(wanted, next));
+            if (!slot->heights && !slot->requested) {
+                slot->requested = true;
+                fetch->tiles[fetch->count++] = slot->tile;
+            }
+        }
+        if (fetch->count > 0)
+            start_fetch(f, fetch);
+    }
+    pd_transfers_advance(f->multi);
+}
+
+// The client follows the planet from version to version, so one in the URL is left out.
+bool pd_fetcher_init(pd_fetcher *f, pd_client_options options, pd_resident *resident,
+                     pd_frame *report) {
+    *f = (pd_fetcher){.multi = curl_multi_init(),
+                      .batch = options.batch,
+                      .resident = resident,
+                      .report = report,
+                      .backoff = FIRST_BACKOFF};
+    size_t length = (size_t)snprintf(f->url, sizeof f->url, "%s", options.url);
+    if (length > 0 && length < sizeof f->url && f->url[length - 1] == '/')
+        f->url[length - 1] = '\0';
+    char *at = strrchr(f->url, '@');
+    if (at && !strchr(at, '/'))
+        *at = '\0';
+    return f->multi;
+}
+
+void pd_fetcher_destroy(pd_fetcher *f) {
+    for (int k = 0; k < PD_CONNECTIONS; k++)
+        pd_transfer_end(&f->fetches[k].transfer, f->multi);
+    pd_transfer_end(&f->manifest_transfer, f->multi);
+    curl_multi_cleanup(f->multi);
+}

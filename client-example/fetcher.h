@@ -1,0 +1,47 @@
+// Keeps the manifest current and brings in the tiles that are wanted, through failures.
+#ifndef PD_FETCHER_H
+#define PD_FETCHER_H
+
+#include "client-example/planet_client.h"
+#include "client-example/resident.h"
+#include "client-example/transfer.h"
+
+enum { PD_CONNECTIONS = 8, PD_BATCH_TILES = 16, PD_MAX_URL = 2048 };
+
+typedef struct {
+    pd_transfer transfer;
+    pd_tile tiles[PD_BATCH_TILES];
+    int count;
+    size_t consumed; // of the answer
+} pd_fetch;
+
+typedef struct {
+    CURLM *multi;
+    char url[PD_MAX_URL]; // without a version
+    bool batch;
+    pd_resident *resident;
+    pd_frame *report;
+
+    pd_manifest manifest;
+    pd_transfer manifest_transfer;
+    double manifest_due, backoff;
+    bool healthy; // no request has failed since the last manifest came
+    char error[512];
+    pd_fetch fetches[PD_CONNECTIONS];
+} pd_fetcher;
+
+// The fetcher keeps the manifest, error and counters of `report` up to date.
+bool pd_fetcher_init(pd_fetcher *f, pd_client_options options, pd_resident *resident,
+                     pd_frame *report);
+void pd_fetcher_destroy(pd_fetcher *f);
+
+// Takes in what has arrived. A new version of the planet empties the resident set.
+void pd_fetcher_receive(pd_fetcher *f);
+
+// Cancels the requests for tiles that this frame does not want.
+void pd_fetcher_cancel(pd_fetcher *f, long frame);
+
+// Asks for the cut's tiles that are missing, in order. Each of them has a slot.
+void pd_fetcher_request(pd_fetcher *f, const pd_cut *wanted);
+
+#endif

@@ -1,0 +1,28 @@
+// One HTTP request on libcurl's multi interface, with its answer gathered in memory.
+#ifndef PD_TRANSFER_H
+#define PD_TRANSFER_H
+
+#include <curl/curl.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+// A zeroed transfer is idle.
+typedef struct {
+    CURL *handle; // NULL when idle
+    uint8_t *bytes;
+    size_t size;
+    bool done;
+    long status;       // of a finished answer, or 0 if none came
+    const char *fault; // why none came
+} pd_transfer;
+
+// `body` makes it a POST, and is copied. False when out of memory.
+bool pd_transfer_start(pd_transfer *t, CURLM *multi, const char *url, const char *body);
+
+// Cancels it if need be, and makes it idle.
+void pd_transfer_end(pd_transfer *t, CURLM *multi);
+
+// Does what can be done without waiting, and marks the transfers that finish as done.
+void pd_transfers_advance(CURLM *multi);
+
+#endif

@@ -1,0 +1,43 @@
+// The daemon's JSON. URLs are relative to the page, so the viewer works under any path prefix.
+
+export interface Place {
+  name: string;
+  lat: number;
+  lon: number;
+}
+
+export interface Planet {
+  id: string;
+  version: string;
+  radius: number;
+  polar_radius: number;
+  max_level: number;
+  min_height: number;
+  max_height: number;
+  sea_level: number | null;
+  places: Place[];
+}
+
+export interface Sample {
+  height: number;
+  water_height: number | null;
+  biome: string;
+}
+
+export function planetUrl(planet: Planet, path: string): string {
+  return new URL(`v1/planets/${planet.id}@${planet.version}/${path}`, location.href).href;
+}
+
+export async function get(url: string, signal?: AbortSignal): Promise<Response> {
+  const response = await fetch(url, { signal });
+  if (!response.ok) throw new Error(`${response.status}: ${await response.text()}`);
+  return response;
+}
+
+export async function listPlanets(): Promise<Planet[]> {
+  return (await (await get("v1/planets")).json()).planets;
+}
+
+export async function sample(planet: Planet, lat: number, lon: number): Promise<Sample> {
+  return (await get(planetUrl(planet, `sample?lat=${lat}&lon=${lon}`))).json();
+}

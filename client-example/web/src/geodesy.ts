@@ -1,0 +1,45 @@
+// Directions, degrees and positions in the planet frame.
+import { MathUtils, Vector3 } from "three";
+import type { Planet } from "./api";
+
+export function toDirection(lat: number, lon: number): Vector3 {
+  const [north, east] = [MathUtils.degToRad(lat), MathUtils.degToRad(lon)];
+  const ring = Math.cos(north);
+  return new Vector3(ring * Math.cos(east), ring * Math.sin(east), Math.sin(north));
+}
+
+export function toLatLon({ x, y, z }: Vector3): [number, number] {
+  return [
+    MathUtils.radToDeg(Math.atan2(z, Math.hypot(x, y))),
+    MathUtils.radToDeg(Math.atan2(y, x)),
+  ];
+}
+
+export function toPosition(planet: Planet, up: Vector3, height: number): Vector3 {
+  const squashed = up.clone().setZ(up.z * (planet.polar_radius / planet.radius) ** 2);
+  const scale = planet.radius / Math.sqrt(up.dot(squashed));
+  return squashed.multiplyScalar(scale).addScaledVector(up, height);
+}
+
+/** The direction under a position near the ground. */
+export function directionUnder(planet: Planet, position: Vector3): Vector3 {
+  const stretch = (planet.radius / planet.polar_radius) ** 2;
+  const normalAt = (foot: Vector3): Vector3 => foot.setZ(foot.z * stretch).normalize();
+  let up = normalAt(position.clone());
+  for (let round = 0; round < 8; round++) {
+    const height = position
+      .clone()
+      .sub(toPosition(planet, up, 0))
+      .dot(up);
+    up = normalAt(position.clone().addScaledVector(up, -height));
+  }
+  return up;
+}
+
+/** The level direction that is `heading` degrees clockwise from north. */
+export function bearing(lat: number, lon: number, heading: number): Vector3 {
+  return toDirection(lat + 90, lon).applyAxisAngle(
+    toDirection(lat, lon),
+    -MathUtils.degToRad(heading),
+  );
+}

@@ -1,0 +1,141 @@
+// The viewer: wires the parts together, and draws a frame whenever something has changed.
+import { MathUtils, PerspectiveCamera, Ray, Raycaster, Scene, Vector2, WebGLRenderer } from "three";
+import { listPlanets, type Planet, planetUrl, sample } from "./api";
+import { Controls } from "./controls";
+import { directionUnder, toLatLon, toPosition } from "./geodesy";
+import * as panel from "./panel";
+import { Pilot } from "./pilot";
+import { createSky, scenery } from "./shading";
+import { Terrain } from "./terrain";
+
+const FIELD_OF_VIEW = 50;
+const SLOW_FRAME_SECONDS = 0.1;
+const REST_PER_DRAW = 10;
+const SAVE_MILLISECONDS = 500;
+const VISIT_ALTITUDE_IN_RADII = 0.0003;
+/** From straight ahead, so that relief always casts its shade towards the lower right. */
+const SUN_BEARING = MathUtils.degToRad(75);
+
+const showError = (error: Error): void => panel.say("error", error.message);
+
+class Viewer {
+  private readonly canvas = document.querySelector("canvas") as HTMLCanvasElement;
+  private readonly renderer = new WebGLRenderer({
+    canvas: this.canvas,
+    antialias: true,
+    logarithmicDepthBuffer: true,
+  });
+  private readonly camera = new PerspectiveCamera(FIELD_OF_VIEW);
+  private readonly scene = new Scene();
+  private readonly pilot: Pilot;
+  private readonly terrain: Terrain;
+  private readonly controls: Controls;
+  private changed = true;
+  private stale = true;
+  private restUntil = 0;
+  private lastView = "";
+  private lastTime = performance.now() / 1000;
+
+  constructor(private readonly planet: Planet) {
+    const touch = (): void => {
+      this.changed = true;
+    };
+    this.pilot = new Pilot(planet, panel.startingPose(planet));
+    this.terrain = new Terrain(planet, this.camera, touch, showError);
+    this.controls = new Controls(this.canvas, this.pilot, (event) => {
+      this.pick(event).catch(showError);
+    });
+    panel.setUpForm(planet, touch, ({ lat, lon }) =>
+      this.pilot.flyTo(lat, lon, VISIT_ALTITUDE_IN_RADII * planet.radius),
+    );
+    this.scene.add(this.terrain.tiles.group, createSky());
+    window.onresize = () => this.resize();
+    this.resize();
+    setInterval(() => panel.saveView(planet, this.pilot.pose), SAVE_MILLISECONDS);
+    this.renderer.setAnimationLoop((time) => this.frame(time / 1000));
+  }
+
+  private async pick({ x, y }: PointerEvent): Promise<void> {
+    const caster = new Raycaster();
+    const at = new Vector2((2 * x) / innerWidth - 1, 1 - (2 * y) / innerHeight);
+    caster.setFromCamera(at, this.camera);
+    const hit = this.terrain.hit(caster.ray);
+    if (!hit) return;
+    const [lat, lon] = toLatLon(directionUnder(this.planet, hit.point));
+    const { height, biome } = await sample(this.planet, lat, lon);
+    const place = `${lat.toFixed(6)}, ${lon.toFixed(6)}`;
+    panel.say("picked", `Tile ${hit.address} at ${place}: ${panel.metres(height)}, ${biome}`);
+    panel.say("curl", `curl -O ${planetUrl(this.planet, `mesh/${hit.address}.glb`)}`);
+  }
+
+  private drawnHeight(): number {
+    const top = this.planet.max_height + 1;
+    const { up } = this.pilot;
+    if (this.pilot.height > top) return Number.NEGATIVE_INFINITY;
+    const ray = new Ray(toPosition(this.planet, up, top), up.clone().negate());
+    return top - (this.terrain.hit(ray)?.point.distanceTo(ray.origin) ?? Number.POSITIVE_INFINITY);
+  }
+
+  private light(look: panel.Settings, time: number): void {
+    const { up, ahead } = this.pilot;
+    const datum = this.planet.sea_level ?? 0;
+    // From orbit the sun stands higher, so that most of the disc is lit.
+    const lift = 20 * MathUtils.smoothstep(this.pilot.alt / this.planet.radius, 0.05, 1);
+    const rise = MathUtils.degToRad(Math.min(90, look.sun + lift));
+    scenery.sun.value.copy(ahead).applyAxisAngle(up, SUN_BEARING).multiplyScalar(Math.cos(rise));
+    scenery.sun.value.addScaledVector(up, Math.sin(rise));
+    scenery.zenith.value.copy(up);
+    scenery.radius.value = this.planet.radius + datum;
+    scenery.eyeHeight.value = this.camera.position
+      .clone()
+      .sub(toPosition(this.planet, up, datum))
+      .dot(up);
+    scenery.air.value = Number(look.atmosphere);
+    scenery.time.value = time;
+    scenery.unproject.value.copy(this.camera.projectionMatrixInverse);
+  }
+
+  private report(): void {
+    const { lat, lon, alt } = this.pilot.pose;
+    const { shown, deepest, loading } = this.terrain.status;
+    const busy = loading || this.changed || !this.pilot.settled;
+    const heights = `${panel.metres(alt)} above the ground, height ${panel.metres(this.pilot.height)}`;
+    panel.say("position", `${lat.toFixed(5)}, ${lon.toFixed(5)}, ${heights}`);
+    panel.say("loading", `${shown} tiles to level ${deepest}, ${busy ? "loading" : "complete"}`);
+  }
+
+  private resize(): void {
+    this.renderer.setDrawingBufferSize(innerWidth, innerHeight, devicePixelRatio);
+    this.camera.aspect = innerWidth / innerHeight;
+    this.changed = true;
+  }
+
+  private frame(time: number): void {
+    const seconds = time - this.lastTime;
+    this.lastTime = time;
+    this.controls.update(Math.min(seconds, SLOW_FRAME_SECONDS));
+    this.pilot.update(seconds).catch(showError);
+    const view = JSON.stringify([this.pilot.pose, this.pilot.height]);
+    const moved = view !== this.lastView;
+    this.lastView = view;
+    const look = panel.settings();
+    if (this.changed || moved) {
+      this.changed = false;
+      this.stale = true;
+      this.pilot.place(this.camera, this.drawnHeight());
+      this.terrain.update(this.renderer, look);
+    }
+    // Where drawing is slow, it gives way to loading for as long as the camera is still.
+    if (seconds > SLOW_FRAME_SECONDS) this.restUntil = time + REST_PER_DRAW * seconds;
+    if (this.stale && (moved || time > this.restUntil || !this.terrain.status.loading)) {
+      this.stale = false;
+      this.light(look, time);
+      this.renderer.render(this.scene, this.camera);
+    }
+    this.report();
+  }
+}
+
+listPlanets()
+  .then((planets) => new Viewer(panel.chosenPlanet(planets)))
+  .catch(showError);

@@ -1,0 +1,85 @@
+// The form, the read-outs, and the part of the URL after "#" that holds the view.
+import type { Place, Planet } from "./api";
+import type { Pose } from "./pilot";
+
+const form = document.forms[0] as HTMLFormElement;
+const field = (name: string): HTMLInputElement => form.elements.namedItem(name) as HTMLInputElement;
+const given = new URLSearchParams(location.hash.slice(1));
+
+export function say(id: string, text: string): void {
+  (document.getElementById(id) as HTMLElement).textContent = text;
+}
+
+export function metres(value: number): string {
+  return Math.abs(value) < 10000 ? `${value.toFixed(1)} m` : `${(value / 1000).toFixed(1)} km`;
+}
+
+export function chosenPlanet(planets: Planet[]): Planet {
+  const id = given.get("planet");
+  const planet = planets.find((candidate) => !id || candidate.id === id);
+  field("planet").append(...planets.map((option) => new Option(option.id)));
+  field("planet").value = planet?.id ?? "";
+  field("planet").onchange = () => {
+    location.hash = `planet=${field("planet").value}`;
+  };
+  window.onhashchange = () => location.reload();
+  if (!planet) throw new Error(`No planet is called "${id}". Choose one.`);
+  return planet;
+}
+
+export function startingPose(planet: Planet): Pose {
+  const number = (name: string, otherwise: number): number => {
+    const value = Number.parseFloat(given.get(name) ?? "");
+    return Number.isFinite(value) ? value : otherwise;
+  };
+  return {
+    lat: number("lat", 20),
+    lon: number("lon", planet.places[0]?.lon ?? 0),
+    alt: number("alt", 1.8 * planet.radius),
+    heading: number("heading", 0),
+    pitch: number("pitch", -90),
+  };
+}
+
+export function setUpForm(planet: Planet, onChange: () => void, visit: (to: Place) => void): void {
+  const defaults = { atmosphere: planet.sea_level !== null, wireframe: false };
+  for (const [name, on] of Object.entries(defaults)) {
+    field(name).checked = given.has(name) ? given.get(name) === "1" : on;
+  }
+  for (const name of ["show", "sun"]) field(name).value = given.get(name) ?? field(name).value;
+  form.oninput = onChange;
+  for (const place of planet.places) {
+    const button = Object.assign(document.createElement("button"), {
+      type: "button",
+      textContent: place.name,
+      onclick: () => visit(place),
+    });
+    document.getElementById("places")?.append(button);
+  }
+}
+
+export interface Settings {
+  show: string;
+  sun: number;
+  atmosphere: boolean;
+  wireframe: boolean;
+}
+
+export function settings(): Settings {
+  return {
+    show: field("show").value,
+    sun: Number(field("sun").value),
+    atmosphere: field("atmosphere").checked,
+    wireframe: field("wireframe").checked,
+  };
+}
+
+export function saveView(planet: Planet, pose: Pose): void {
+  const { show, ...rest } = settings();
+  const numbers = Object.entries({ ...pose, ...rest }).map(([name, value]) => {
+    const places = name === "lat" || name === "lon" ? 8 : 1;
+    return [name, String(Number(Number(value).toFixed(places)))];
+  });
+  const hash = `#${new URLSearchParams([["planet", planet.id], ...numbers, ["show", show]])}`;
+  if (hash !== location.hash) history.replaceState(null, "", hash);
+}

@@ -1,0 +1,159 @@
+// The planet's meshes, streamed by 3d-tiles-renderer and lit by their `normal` tiles.
+import { TilesRenderer } from "3d-tiles-renderer/three";
+import {
+  Mesh,
+  type MeshStandardMaterial,
+  type Object3D,
+  type PerspectiveCamera,
+  type Ray,
+  Raycaster,
+  Texture,
+  type Vector3,
+  type WebGLRenderer,
+} from "three";
+import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { get, type Planet, planetUrl } from "./api";
+import { TileMaterial } from "./shading";
+
+export interface Look {
+  show: string;
+  wireframe: boolean;
+}
+
+interface Piece {
+  address: string;
+  level: number;
+  materials: TileMaterial[];
+  /** Images beside the mesh's own, by path. They are null until they arrive. */
+  images: Map<string, Texture | null>;
+  dropped: AbortController;
+}
+
+const ANISOTROPY = 8;
+const HUE_PER_LEVEL = 0.17;
+const RETRY_MILLISECONDS = 2000;
+
+/**
+ * 3d-tiles-renderer warns of every tileset marked 1.1. These use nothing of 1.1 but glTF content,
+ * which it reads.
+ */
+function fetchData(url: string, options: RequestInit): Promise<unknown> | null {
+  if (!url.includes(".json")) return null;
+  return get(url, options.signal ?? undefined)
+    .then((response) => response.json())
+    .then((tileset) => ({ ...tileset, asset: { version: "1.0" } }));
+}
+
+export class Terrain {
+  readonly tiles: TilesRenderer;
+  private readonly pieces = new Map<Object3D, Piece>();
+  private readonly shown = new Set<Piece>();
+  private pendingImages = 0;
+
+  constructor(
+    private readonly planet: Planet,
+    private readonly camera: PerspectiveCamera,
+    private readonly onChange: () => void,
+    private readonly onError: (error: Error) => void,
+  ) {
+    const tiles = new TilesRenderer(planetUrl(planet, "tileset.json?compression=meshopt"));
+    this.tiles = tiles;
+    tiles.manager.addHandler(/\.glb/, new GLTFLoader().setMeshoptDecoder(MeshoptDecoder));
+    tiles.registerPlugin({ name: "VERSION_1_1", fetchData });
+    tiles.setCamera(camera);
+    tiles.addEventListener("needs-update", onChange);
+    tiles.addEventListener("load-model", ({ scene, url }) => this.adopt(scene, url));
+    tiles.addEventListener("dispose-model", ({ scene }) => this.drop(scene));
+    tiles.addEventListener("tile-visibility-change", ({ scene, visible }) => {
+      const piece = this.pieces.get(scene);
+      if (piece) this.shown[visible ? "add" : "delete"](piece);
+      onChange();
+    });
+    tiles.addEventListener("load-error", ({ error }) => {
+      onError(error);
+      setTimeout(() => tiles.resetFailedTiles(), RETRY_MILLISECONDS);
+    });
+  }
+
+  get status(): { shown: number; deepest: number; loading: boolean } {
+    return {
+      shown: this.shown.size,
+      deepest: Math.max(0, ...[...this.shown].map((piece) => piece.level)),
+      loading: this.tiles.loadProgress < 1 || this.pendingImages > 0 || this.shown.size === 0,
+    };
+  }
+
+  private adopt(scene: Object3D, url: string): void {
+    const [, address = "", level] = url.match(/mesh\/(\d\/(\d+)\/\d+\/\d+)\.glb/) ?? [];
+    const materials: TileMaterial[] = [];
+    scene.traverse((part) => {
+      if (!(part instanceof Mesh)) return;
+      const { map } = part.material as MeshStandardMaterial;
+      if (map) map.anisotropy = ANISOTROPY;
+      part.material = new TileMaterial(map, part.name === "water", part.position);
+      materials.push(part.material);
+    });
+    const dropped = new AbortController();
+    this.pieces.set(scene, {
+      address,
+      level: Number(level),
+      materials,
+      images: new Map(),
+      dropped,
+    });
+  }
+
+  private drop(scene: Object3D): void {
+    const piece = this.pieces.get(scene);
+    if (!piece) return;
+    piece.dropped.abort();
+    for (const owned of [...piece.materials, ...piece.images.values()]) owned?.dispose();
+    this.pieces.delete(scene);
+    this.shown.delete(piece);
+  }
+
+  private async fetchImage(piece: Piece, path: string): Promise<void> {
+    piece.images.set(path, null);
+    this.pendingImages++;
+    try {
+      const response = await get(planetUrl(this.planet, path), piece.dropped.signal);
+      const texture = new Texture(await createImageBitmap(await response.blob()));
+      piece.images.set(path, Object.assign(texture, { anisotropy: ANISOTROPY, needsUpdate: true }));
+    } catch (error) {
+      if (!piece.dropped.signal.aborted) this.onError(error as Error);
+    }
+    this.pendingImages--;
+    this.onChange();
+  }
+
+  private image(piece: Piece, path: string): Texture | null {
+    if (!piece.images.has(path)) this.fetchImage(piece, path);
+    return piece.images.get(path) ?? null;
+  }
+
+  update(renderer: WebGLRenderer, look: Look): void {
+    this.tiles.setResolutionFromRenderer(this.camera, renderer);
+    this.tiles.update();
+    for (const piece of this.shown) {
+      const normals = this.image(piece, `normal/${piece.address}.png`);
+      for (const material of piece.materials) {
+        material.wireframe = look.wireframe;
+        material.own.normals.value = normals;
+        material.own.hasNormals.value = normals !== null;
+        const lightness = look.show === "levels" ? 0.6 : 1;
+        material.own.stain.value.setHSL(piece.level * HUE_PER_LEVEL, 1, lightness);
+      }
+    }
+  }
+
+  /** Where a ray first meets what is drawn, and the address of that mesh. */
+  hit(ray: Ray): { point: Vector3; address: string } | undefined {
+    const [first] = new Raycaster(ray.origin, ray.direction).intersectObject(this.tiles.group);
+    for (let part: Object3D | null = first?.object ?? null; first && part; part = part.parent) {
+      const piece = this.pieces.get(part);
+      if (piece) return { point: first.point, address: piece.address };
+    }
+    return undefined;
+  }
+}

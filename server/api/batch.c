@@ -1,0 +1,219 @@
+// `lock` guards `ready`, `references`, `paused` and `closed`, which deliveries touch from other
+// threads. The rest belongs to the reader's thread.
+#include "server/api/batch.h"
+
+#include "common/frame.h"
+#include "server/base/alloc.h"
+
+#include <pthread.h>
+#include <string.h>
+
+enum { LINES_IN_HAND = 32, MAX_LINE = 1024 };
+#define MAX_WHOLE_BYTES (8 * MEGABYTE)
+
+typedef struct line {
+    store_waiter waiter; // first, so that a waiter is its line
+    batch *owner;
+    const char *path;
+    size_t length;
+    pd_frame_header header;
+    blob *body;
+    STAILQ_ENTRY(line) link;
+} line;
+
+struct batch {
+    pthread_mutex_t lock;
+    STAILQ_HEAD(, line) ready;
+    int references; // the reader's, and one for each line that the store has
+    bool paused, closed;
+
+    batch_reader reader;
+    service *service;
+    planet *world;
+    bool accepts_gzip;
+    buffer text;
+    struct iovec *pieces;
+    line *sending;
+    size_t offset; // into the frame of `sending`
+    int count, started, sent;
+    line lines[];
+};
+
+// Call with the lock held, which this lets go.
+static void release(batch *b) {
+    bool last = --b->references == 0;
+    pthread_mutex_unlock(&b->lock);
+    if (!last)
+        return;
+    for (int k = 0; k < b->count; k++)
+        blob_release(b->lines[k].body);
+    planet_release(b->world);
+    pthread_mutex_destroy(&b->lock);
+    free(b->text.bytes);
+    free(b->pieces);
+    free(b);
+}
+
+static void deliver(store_waiter *waiter, blob *body, const problem *why) {
+    line *l = (line *)waiter;
+    batch *b = l->owner;
+    l->header = (pd_frame_header){(uint32_t)(l - b->lines), body ? STATUS_OK : why->status,
+                                  body && waiter->wanted == FORM_GZIP ? PD_FRAME_GZIP : 0};
+    if (!body) {
+        buffer text = {0};
+        problem_write(why, &text);
+        body = blob_adopt(&text, NULL);
+    }
+    l->body = body;
+    l->header.length = (uint32_t)body->size;
+
+    pthread_mutex_lock(&b->lock);
+    STAILQ_INSERT_TAIL(&b->ready, l, link);
+    if (b->paused)
+        b->reader.resume(b->reader.context);
+    b->paused = false;
+    release(b);
+}
+
+static bool has_left(store_waiter *waiter) {
+    batch *b = ((line *)waiter)->owner;
+    pthread_mutex_lock(&b->lock);
+    bool left = b->closed || b->reader.has_left(b->reader.context);
+    pthread_mutex_unlock(&b->lock);
+    return left;
+}
+
+// The planet's version is named, so that all frames are of one planet.
+static bool parse_line(const batch *b, const line *l, resource *out, problem *why) {
+    if (l->length == 0 || l->length > MAX_LINE || memchr(l->path, '\0', l->length))
+        return FAIL(why, "a line must be a path of 1 to %d characters", MAX_LINE);
+    char target[sizeof PLANETS_PATH + MAX_ID_LENGTH + VERSION_LENGTH + MAX_LINE + 3];
+    char *end = stpcpy(stpcpy(stpcpy(target, PLANETS_PATH "/"), b->world->id), "@");
+    end = stpcpy(stpcpy(end, b->world->version), "/");
+    *(char *)mempcpy(end, l->path, l->length) = '\0';
+    return resource_parse(b->service, "GET", target, out, why);
+}
+
+// Returns whether the line was answered at once.
+static bool start_next(batch *b) {
+    line *l = &b->lines[b->started++];
+    pthread_mutex_lock(&b->lock);
+    b->references++;
+    pthread_mutex_unlock(&b->lock);
+
+    resource wanted;
+    problem why;
+    blob *body = NULL;
+    if (parse_line(b, l, &wanted, &why)) {
+        l->waiter.wanted = resource_form(&wanted, b->accepts_gzip);
+        body = resource_find(&wanted, l->waiter.wanted, &why);
+        if (!body && why.status == STATUS_OK) {
+            resource_request(&wanted, &l->waiter);
+            return false;
+        }
+    }
+    deliver(&l->waiter, body, &why);
+    return true;
+}
+
+static int count_lines(const buffer *text) {
+    int count = 0;
+    for (size_t k = 0; k < text->size; k++)
+        count += text->bytes[k] == '\n' || k + 1 == text->size;
+    return count;
+}
+
+batch *batch_open(resource *request, bool accepts_gzip, batch_reader reader, problem *why) {
+    int count = count_lines(&request->body);
+    if (count > PD_MAX_BATCH_LINES) {
+        problem_set(why, STATUS_TOO_LARGE, "a batch may have at most %d lines, not %d",
+                    PD_MAX_BATCH_LINES, count);
+        return NULL;
+    }
+    batch *b = allocate(sizeof *b + (size_t)count * sizeof(line));
+    *b = (batch){.references = 1,
+                 .reader = reader,
+                 .service = request->service,
+                 .world = planet_retain(request->world),
+                 .accepts_gzip = accepts_gzip,
+                 .text = request->body,
+                 .count = count};
+    request->body = (buffer){0};
+    pthread_mutex_init(&b->lock, NULL);
+    STAILQ_INIT(&b->ready);
+
+    buffer_text(&b->text, "\n");
+    const char *path = (char *)b->text.bytes;
+    if (b->text.size > 3 && memcmp(path, "\xef\xbb\xbf", 3) == 0) // a byte order mark
+        path += 3;
+    for (int k = 0; k < count; k++) {
+        const char *end = rawmemchr(path, '\n');
+        size_t length = (size_t)(end - path) - (end > path && end[-1] == '\r');
+        b->lines[k] = (line){{FORM_PLAIN, has_left, deliver}, b, path, length};
+        path = end + 1;
+    }
+    return b;
+}
+
+const struct iovec *batch_whole(batch *b, int *count) {
+    for (size_t bytes = 0; b->started < b->count; bytes += b->lines[b->started - 1].body->size)
+        if (bytes > MAX_WHOLE_BYTES || !start_next(b))
+            return NULL;
+    b->pieces = allocate(2 * (size_t)b->count * sizeof *b->pieces);
+    *count = 0;
+    for (line *l = b->lines; l < b->lines + b->count; l++) {
+        b->pieces[(*count)++] = (struct iovec){&l->header, sizeof l->header};
+        b->pieces[(*count)++] = (struct iovec){l->body->bytes, l->body->size};
+    }
+    return b->pieces;
+}
+
+// Copies what fits of the frame that is being sent.
+static size_t copy_frame(batch *b, char *into, size_t room) {
+    line *l = b->sending;
+    bool in_header = b->offset < sizeof l->header;
+    const uint8_t *from = in_header ? (uint8_t *)&l->header + b->offset
+                                    : l->body->bytes + (b->offset - sizeof l->header);
+    size_t left = sizeof l->header + (in_header ? 0 : l->body->size) - b->offset;
+    size_t size = left < room ? left : room;
+    memcpy(into, from, size);
+    b->offset += size;
+    if (b->offset == sizeof l->header + l->body->size) {
+        blob_release(l->body);
+        l->body = NULL;
+        b->sending = NULL;
+        b->offset = 0;
+        b->sent++;
+    }
+    return size;
+}
+
+// Returns false if there is none, having paused the reader when `may_pause` is set.
+static bool take_ready(batch *b, bool may_pause, bool *paused) {
+    while (b->started < b->count && b->started - b->sent < LINES_IN_HAND)
+        start_next(b);
+    pthread_mutex_lock(&b->lock);
+    b->sending = STAILQ_FIRST(&b->ready);
+    if (b->sending)
+        STAILQ_REMOVE_HEAD(&b->ready, link);
+    else if (may_pause)
+        *paused = b->paused = b->reader.pause(b->reader.context);
+    pthread_mutex_unlock(&b->lock);
+    return b->sending;
+}
+
+ssize_t batch_read(batch *b, char *into, size_t room) {
+    size_t used = 0;
+    bool paused = false;
+    while (used < room && b->sent < b->count && (b->sending || take_ready(b, used == 0, &paused)))
+        used += copy_frame(b, into + used, room - used);
+    if (used > 0 || paused)
+        return (ssize_t)used;
+    return b->sent == b->count ? BATCH_END : BATCH_CUT_SHORT;
+}
+
+void batch_close(batch *b) {
+    pthread_mutex_lock(&b->lock);
+    b->closed = true;
+    release(b);
+}

@@ -1,0 +1,34 @@
+// Many resources of one planet in one answer, as frames in the order that they finish.
+#ifndef BATCH_H
+#define BATCH_H
+
+#include "server/api/resource.h"
+
+#include <sys/uio.h>
+
+typedef struct batch batch;
+
+// The link to the reader. These run under the batch's lock, and never after batch_close.
+typedef struct {
+    void *context;
+    bool (*pause)(void *context); // false to cut the stream short instead
+    void (*resume)(void *context);
+    bool (*has_left)(void *context);
+} batch_reader;
+
+// Takes over the request's body, which has a path on each line.
+batch *batch_open(resource *request, bool accepts_gzip, batch_reader reader, problem *why);
+
+// If the memory tier held all of a modest batch, these pieces are the whole answer, valid until
+// batch_close. Otherwise this is NULL, and the answer comes through batch_read.
+const struct iovec *batch_whole(batch *b, int *count);
+
+enum { BATCH_END = -1, BATCH_CUT_SHORT = -2 };
+
+// The number of bytes written, or one of those. At 0, the reader has been paused, and will be
+// resumed when there is more. Only a few lines are in hand at a time, however slow the reader is.
+ssize_t batch_read(batch *b, char *into, size_t room);
+
+void batch_close(batch *b);
+
+#endif

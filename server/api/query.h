@@ -1,0 +1,24 @@
+// What select, sample and raycast share: their parameters, their bodies and their slices.
+#ifndef QUERY_H
+#define QUERY_H
+
+#include "server/api/resource.h"
+
+// A long query gives way to other jobs after about this many seconds.
+#define QUERY_SLICE 0.01
+
+// `level`, or the planet's finest.
+bool query_level(const resource *r, int *level, problem *why);
+
+// Fails unless each of the parameters named, up to a NULL, was given.
+bool query_require(const resource *r, const char *const *names, problem *why);
+
+// Parses and frees the body: an object with just one of `keys`, which holds a list of at most
+// `max_items`, each of at most `max_values` values. That list is the result's `child`. The caller
+// deletes the result.
+cJSON *query_body(resource *r, const setting *keys, int max_items, int max_values, problem *why);
+
+// An array of exactly `count` numbers, none of them beyond 10^12.
+bool query_numbers(const cJSON *value, int count, double *out);
+
+#endif

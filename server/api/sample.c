@@ -1,0 +1,148 @@
+// The ground at one point, or at many.
+#include "common/clock.h"
+#include "server/api/producers.h"
+#include "server/api/query.h"
+#include "server/base/alloc.h"
+#include "server/encode/json.h"
+#include "server/terrain/climate.h"
+#include "server/terrain/probe.h"
+
+enum { MAX_POINTS = 100000, VALUES_PER_POINT = 4, POINTS_PER_STEP = 512 };
+
+static void write_attributes(const terrain *ground, const patch *samples, const probe *p,
+                             contact found, buffer *out) {
+    facet f = probe_facet(p);
+    double temperature = 0, moisture = 0;
+    for (int k = 0; k < 3; k++) {
+        int index = patch_index(samples, f.corners[k].i, f.corners[k].j);
+        temperature += f.weights[k] * samples->about.temperature[index];
+        moisture += f.weights[k] * samples->about.moisture[index];
+    }
+    json_string(out, "biome", "%s",
+                biome_names[biome_at(found.height, found.water, ground->sea_level,
+                                     (float)temperature, (float)moisture)]);
+    json_raw(out, "temperature", "%.2f", temperature);
+    json_raw(out, "moisture", "%.3f", moisture);
+}
+
+static void write_address(const probe *p, int level, buffer *out) {
+    pd_tile tile = {p->cell.face, level, (int)(p->cell.i / PD_TILE_CELLS),
+                    (int)(p->cell.j / PD_TILE_CELLS)};
+    json_string(out, "tile", PD_TILE_FORMAT, PD_TILE_FIELDS(tile));
+    json_decimal(out, "column", (double)(p->cell.i % PD_TILE_CELLS) + p->right);
+    json_decimal(out, "row", (double)(p->cell.j % PD_TILE_CELLS) + p->down);
+}
+
+produce_result produce_sample(resource *r, arena *scratch, buffer *out, problem *why) {
+    int level;
+    if (!query_require(r, (const char *[]){"lat", "lon", NULL}, why) ||
+        !query_level(r, &level, why))
+        return PRODUCE_FAILED;
+    const terrain *ground = &r->world->ground;
+    pd_vec3 direction = pd_lat_lon_to_direction((pd_lat_lon){r->query.lat, r->query.lon});
+    probe p = probe_locate(ground->shape.mapping, direction, level + PD_TILE_DEPTH, 0);
+    patch samples = synthesise(ground, probe_window(&p), WANT_LOOK, scratch);
+    contact found = probe_contact(ground, &samples, &p, direction);
+
+    json_open(out, NULL, '{');
+    json_decimal(out, "height", found.height);
+    json_decimal(out, "water_height", found.water);
+    json_decimal_vec3(out, "normal", found.normal);
+    json_decimal_vec3(out, "position", found.position);
+    write_address(&p, level, out);
+    write_attributes(ground, &samples, &p, found, out);
+    buffer_text(out, "}\n");
+    return PRODUCE_DONE;
+}
+
+typedef struct {
+    const terrain *ground;
+    arena *scratch; // of the slice that is running
+    int depth, count, done;
+    struct {
+        pd_vec3 direction;
+        contact found;
+    } points[];
+} survey;
+
+static const setting body_keys[] = {{"points", SETTING_OTHER}, {"positions", SETTING_OTHER}, {0}};
+
+static bool read_point(const cJSON *item, bool is_position, pd_shape shape, pd_vec3 *direction,
+                       problem *why) {
+    double v[3];
+    if (is_position) {
+        if (!query_numbers(item, 3, v) || !(v[0] || v[1] || v[2]))
+            return reader_refuse("", "[x, y, z] in metres, away from the planet's centre", item,
+                                 why);
+        *direction = pd_position_to_geodetic(shape, (pd_vec3){v[0], v[1], v[2]}).direction;
+        return true;
+    }
+    if (!query_numbers(item, 2, v) || fabs(v[0]) > 90 || v[1] < -180 || v[1] > 360)
+        return reader_refuse("", "[lat, lon], from -90 to 90 and from -180 to 360", item, why);
+    *direction = pd_lat_lon_to_direction((pd_lat_lon){v[0], v[1]});
+    return true;
+}
+
+static bool begin_survey(resource *r, problem *why) {
+    int level;
+    cJSON *root = query_level(r, &level, why)
+                      ? query_body(r, body_keys, MAX_POINTS, VALUES_PER_POINT, why)
+                      : NULL;
+    if (!root)
+        return false;
+    const cJSON *list = root->child;
+    survey *s = r->progress =
+        allocate(sizeof *s + (size_t)cJSON_GetArraySize(list) * sizeof *s->points);
+    s->ground = &r->world->ground;
+    s->depth = level + PD_TILE_DEPTH;
+    bool positions = reader_member(root, "positions"), read = true;
+    for (const cJSON *item = list->child; item && read; item = item->next, s->count++)
+        read = read_point(item, positions, s->ground->shape, &s->points[s->count].direction, why) ||
+               FAIL_WITHIN(why, "%s[%d]: ", list->string, s->count);
+    cJSON_Delete(root);
+    return read;
+}
+
+static void touch_ground(window area, const probe *group, int count, void *context) {
+    survey *s = context;
+    patch samples = synthesise(s->ground, area, WANT_WATER, s->scratch);
+    for (const probe *p = group; p < group + count; p++)
+        s->points[p->index].found =
+            probe_contact(s->ground, &samples, p, s->points[p->index].direction);
+}
+
+static void write_survey(const survey *s, buffer *out) {
+    static const char *const keys[] = {"heights", "water_heights", "normals", "positions"};
+    json_open(out, NULL, '{');
+    for (int key = 0; key < COUNT_OF(keys); key++) {
+        json_open(out, keys[key], '[');
+        for (int k = 0; k < s->count; k++) {
+            const contact *c = &s->points[k].found;
+            if (key < 2)
+                json_decimal(out, NULL, key == 0 ? c->height : c->water);
+            else
+                json_decimal_vec3(out, NULL, key == 2 ? c->normal : c->position);
+        }
+        json_close(out, ']');
+    }
+    buffer_text(out, "}\n");
+}
+
+produce_result produce_samples(resource *r, arena *scratch, buffer *out, problem *why) {
+    if (!r->progress && !begin_survey(r, why))
+        return PRODUCE_FAILED;
+    survey *s = r->progress;
+    s->scratch = scratch;
+    probe probes[POINTS_PER_STEP];
+    for (double end = pd_seconds() + QUERY_SLICE; s->done < s->count;) {
+        if (pd_seconds() > end)
+            return PRODUCE_MORE;
+        int count = 0;
+        for (; count < POINTS_PER_STEP && s->done < s->count; s->done++)
+            probes[count++] = probe_locate(s->ground->shape.mapping, s->points[s->done].direction,
+                                           s->depth, s->done);
+        probe_groups(probes, count, touch_ground, s, scratch);
+    }
+    write_survey(s, out);
+    return PRODUCE_DONE;
+}

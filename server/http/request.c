@@ -1,0 +1,192 @@
+// A request that misses the memory tier suspends its connection until the store delivers.
+#include "server/http/request.h"
+
+#include "server/base/alloc.h"
+#include "server/http/headers.h"
+#include "server/http/reply.h"
+
+#include <poll.h>
+#include <string.h>
+
+#define MAX_UPLOADED (4 * (size_t)MAX_BODY)
+
+typedef enum { ARRIVED, READING, REFUSED, WAITING } stage;
+
+typedef struct {
+    store_waiter waiter; // first, so that a waiter is its request
+    traffic *owner;
+    client from;
+    stage stage;
+    bool admitted;
+    int socket;
+    buffer upload;
+    size_t uploaded;
+    blob *body;
+    batch *frames;
+    problem why;
+    resource resource;
+    char target[];
+} request;
+
+// The first sight of a request, and the only one of its target as it was sent.
+void *request_begin(void *context, const char *target, struct MHD_Connection *connection) {
+    traffic *all = context;
+    size_t size = strlen(target) + 1;
+    request *r = must(malloc(sizeof *r + size));
+    memset(r, 0, offsetof(request, why));
+    r->owner = all;
+    r->from = (client){all->service, connection};
+    memcpy(r->target, target, size);
+    return r;
+}
+
+void request_end(void *context, struct MHD_Connection *connection, void **state,
+                 enum MHD_RequestTerminationCode reason) {
+    request *r = *state;
+    if (!r)
+        return;
+    if (r->frames)
+        batch_close(r->frames);
+    blob_release(r->body);
+    free(r->upload.bytes);
+    if (r->uploaded)
+        atomic_fetch_sub(&r->owner->uploaded, r->uploaded);
+    if (r->admitted)
+        atomic_fetch_sub(&r->owner->in_flight, 1);
+    free(r);
+}
+
+// A suspended connection is not watched, so this asks the socket itself.
+static bool has_left(void *context) {
+    request *r = context;
+    struct pollfd watch = {r->socket, POLLRDHUP};
+    return r->owner->out_of_time || poll(&watch, 1, 0) > 0;
+}
+
+static bool suspend(void *context) {
+    request *r = context;
+    atomic_fetch_add(&r->owner->suspended, 1);
+    if (r->owner->out_of_time) {
+        atomic_fetch_sub(&r->owner->suspended, 1);
+        return false;
+    }
+    MHD_suspend_connection(r->from.connection);
+    return true;
+}
+
+// The request may be gone as soon as its connection runs again.
+static void resume(void *context) {
+    request *r = context;
+    traffic *all = r->owner;
+    MHD_resume_connection(r->from.connection);
+    atomic_fetch_sub(&all->suspended, 1);
+}
+
+static bool waiter_has_left(store_waiter *waiter) {
+    return has_left(waiter);
+}
+
+static void deliver(store_waiter *waiter, blob *body, const problem *why) {
+    request *r = (request *)waiter;
+    r->body = body;
+    if (why)
+        r->why = *why;
+    resume(r);
+}
+
+static enum MHD_Result answer(request *r) {
+    return r->body ? reply_body(r->from, &r->resource, r->waiter.wanted, r->body)
+                   : reply_problem(r->from, &r->resource, &r->why);
+}
+
+// Hands the request to the store, or to a batch. The connection is suspended first, because the
+// store may deliver at once.
+static enum MHD_Result hand_over(request *r) {
+    r->socket =
+        MHD_get_connection_info(r->from.connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    r->resource.body = r->upload;
+    enum MHD_Result result = MHD_NO;
+    if (r->resource.route->flags & ROUTE_BATCH) {
+        r->frames = batch_open(&r->resource, r->waiter.wanted == FORM_GZIP,
+                               (batch_reader){r, suspend, resume, has_left}, &r->why);
+        result = r->frames ? reply_batch(r->from, &r->resource, r->frames) : answer(r);
+    } else if (suspend(r)) {
+        r->stage = WAITING;
+        r->waiter.has_left = waiter_has_left;
+        r->waiter.deliver = deliver;
+        resource_request(&r->resource, &r->waiter);
+        result = MHD_YES;
+    }
+    r->upload = r->resource.body; // empty if it was taken over
+    return result;
+}
+
+static bool admit(request *r) {
+    atomic_fetch_add(&r->owner->in_flight, 1);
+    r->admitted = !r->from.service->stopping;
+    if (!r->admitted)
+        atomic_fetch_sub(&r->owner->in_flight, 1);
+    return r->admitted || FAIL_WITH(&r->why, STATUS_UNAVAILABLE, "the server is stopping");
+}
+
+// A proxy may send a whole URL.
+static const char *path_of(const char *target) {
+    const char *scheme_end = *target == '/' ? NULL : strstr(target, "://");
+    return scheme_end ? strchrnul(scheme_end + strlen("://"), '/') : target;
+}
+
+static enum MHD_Result dispatch(request *r, const char *method) {
+    resource *wanted = &r->resource;
+    if (strcmp(method, "OPTIONS") == 0)
+        return reply_options(r->from);
+    if (!resource_parse(r->from.service, method, path_of(r->target), wanted, &r->why))
+        return answer(r);
+    if (wanted->route->flags & ROUTE_IMMEDIATE)
+        wanted->host = plain_host(client_header(r->from, MHD_HTTP_HEADER_HOST));
+    else if (!admit(r))
+        return answer(r);
+    r->waiter.wanted = resource_form(
+        wanted, accepts_gzip(client_header(r->from, MHD_HTTP_HEADER_ACCEPT_ENCODING)));
+    r->body = resource_find(wanted, r->waiter.wanted, &r->why);
+    if (r->body || r->why.status != STATUS_OK)
+        return answer(r);
+    return client_is_current(r->from, wanted, NULL) ? reply_not_modified(r->from, wanted)
+                                                    : hand_over(r);
+}
+
+static bool check_size(size_t size, problem *why) {
+    return size <= MAX_BODY ||
+           FAIL_WITH(why, STATUS_TOO_LARGE, "a body may have at most %d bytes", MAX_BODY);
+}
+
+// No answer can be queued in the middle of a body, so the rest of a refused one is thrown away.
+static void receive(request *r, const char *bytes, size_t size) {
+    if (r->stage == REFUSED)
+        return;
+    r->uploaded += size;
+    bool room = atomic_fetch_add(&r->owner->uploaded, size) < MAX_UPLOADED ||
+                FAIL_WITH(&r->why, STATUS_UNAVAILABLE, "too many uploads; try again shortly");
+    if (room && check_size(r->uploaded, &r->why))
+        buffer_append(&r->upload, bytes, size);
+    else
+        r->stage = REFUSED;
+}
+
+// A response queued on the first call closes the connection, which suits only a body too large to
+// be worth reading.
+enum MHD_Result request_handle(void *context, struct MHD_Connection *connection, const char *url,
+                               const char *method, const char *version, const char *upload,
+                               size_t *upload_size, void **state) {
+    request *r = *state;
+    if (r->stage == ARRIVED) {
+        r->stage = READING;
+        const char *length = client_header(r->from, MHD_HTTP_HEADER_CONTENT_LENGTH);
+        return !length || check_size(strtoull(length, NULL, 10), &r->why) ? MHD_YES : answer(r);
+    }
+    if (*upload_size > 0) {
+        receive(r, upload, *upload_size);
+        *upload_size = 0;
+        return MHD_YES;
+    }
+    return r->stage == READING ? dispatch(r, method) : answer(r);
+}

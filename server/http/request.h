@@ -1,0 +1,26 @@
+// The life of one request, as libmicrohttpd's callbacks. Their context is the `traffic`.
+#ifndef REQUEST_H
+#define REQUEST_H
+
+#include "server/api/resource.h"
+
+#include <microhttpd.h>
+
+typedef struct {
+    service *service;
+    atomic_int in_flight;    // requests admitted before `service->stopping`, until they complete
+    atomic_int suspended;    // connections that wait for the store
+    atomic_bool out_of_time; // once set, no connection is suspended and every job is dropped
+    atomic_size_t uploaded;  // bytes of the bodies of open requests
+} traffic;
+
+void *request_begin(void *context, const char *target, struct MHD_Connection *connection);
+
+enum MHD_Result request_handle(void *context, struct MHD_Connection *connection, const char *url,
+                               const char *method, const char *version, const char *upload,
+                               size_t *upload_size, void **state);
+
+void request_end(void *context, struct MHD_Connection *connection, void **state,
+                 enum MHD_RequestTerminationCode reason);
+
+#endif

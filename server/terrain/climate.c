@@ -1,0 +1,25 @@
+#include "server/terrain/climate.h"
+
+#include <math.h>
+
+const char *const biome_names[BIOMES] = {"ocean",   "fresh_water", "ice",    "tundra",
+                                         "taiga",   "grassland",   "forest", "desert",
+                                         "savanna", "rainforest"};
+
+biome biome_at(double height, double water, double sea_level, float temperature, float moisture) {
+    const double widest_step = 1; // by which rounding can lift the sea
+    bool wet = water > height;
+    if (temperature < (wet ? CLIMATE_SEA_ICE : CLIMATE_SNOW))
+        return BIOME_ICE;
+    if (wet)
+        return fabs(water - sea_level) <= widest_step / 2 ? BIOME_OCEAN : BIOME_FRESH_WATER;
+    if (temperature < BIOME_TREE_LINE)
+        return BIOME_TUNDRA;
+    if (moisture < BIOME_ARID)
+        return BIOME_DESERT;
+    if (moisture < BIOME_WOODED)
+        return temperature < BIOME_TROPICAL ? BIOME_GRASSLAND : BIOME_SAVANNA;
+    if (temperature < BIOME_TEMPERATE)
+        return BIOME_TAIGA;
+    return temperature < BIOME_TROPICAL ? BIOME_FOREST : BIOME_RAINFOREST;
+}

@@ -1,0 +1,50 @@
+// Temperature, and the biome that it makes together with moisture.
+#ifndef CLIMATE_H
+#define CLIMATE_H
+
+#include "common/simd.h"
+
+#define CLIMATE_MEAN_MOISTURE 0.5f
+
+// Yearly means in degrees Celsius, after Earth's.
+#define CLIMATE_EQUATOR 28.0f
+#define CLIMATE_POLE (-24.0f)
+#define CLIMATE_LAPSE_PER_METRE 0.0058f
+#define CLIMATE_SNOW (-8.0f)     // snow lies all year below this
+#define CLIMATE_SEA_ICE (-14.0f) // and water stays frozen below this
+
+PD_INLINE float climate_temperature(float sine_of_latitude, float height_above_sea) {
+    float squared = sine_of_latitude * sine_of_latitude;
+    float poleward = squared * (0.5f + 0.5f * squared);
+    return pd_mix(CLIMATE_EQUATOR, CLIMATE_POLE, poleward) -
+           CLIMATE_LAPSE_PER_METRE * (height_above_sea > 0 ? height_above_sea : 0);
+}
+
+// Clients store these numbers, so new ones go at the end.
+typedef enum {
+    BIOME_OCEAN,
+    BIOME_FRESH_WATER,
+    BIOME_ICE,
+    BIOME_TUNDRA,
+    BIOME_TAIGA,
+    BIOME_GRASSLAND,
+    BIOME_FOREST,
+    BIOME_DESERT,
+    BIOME_SAVANNA,
+    BIOME_RAINFOREST,
+    BIOMES
+} biome;
+
+extern const char *const biome_names[BIOMES];
+
+// Where biomes meet: degrees Celsius, and moisture.
+#define BIOME_TREE_LINE (-2.0f)
+#define BIOME_TEMPERATE 6.0f
+#define BIOME_TROPICAL 20.0f
+#define BIOME_ARID 0.2f
+#define BIOME_WOODED 0.5f
+
+// `water` is the level of any water there.
+biome biome_at(double height, double water, double sea_level, float temperature, float moisture);
+
+#endif

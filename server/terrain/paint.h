@@ -1,0 +1,13 @@
+// The colour of each sample of a surface.
+#ifndef PAINT_H
+#define PAINT_H
+
+#include "server/terrain/palette.h"
+#include "server/terrain/surface.h"
+
+// Fills three sRGB bytes for each sample of `s->area`, row by row. The surface has its look.
+// Without `water`, seabeds and riverbeds show.
+void paint(const terrain *ground, const palette *colours, const surface *s, bool water,
+           uint8_t *pixels);
+
+#endif

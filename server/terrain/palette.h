@@ -1,0 +1,31 @@
+// The gradients that colour a planet.
+#ifndef PALETTE_H
+#define PALETTE_H
+
+#include "server/terrain/terrain.h"
+
+enum { MAX_STOPS = 32 };
+
+typedef struct {
+    double at;
+    uint32_t rgba; // sRGB, as 0xRRGGBBAA
+} gradient_stop;
+
+// The stops ascend strictly. Before the first and after the last, their colours hold.
+typedef struct {
+    int count;
+    gradient_stop stops[MAX_STOPS];
+} gradient;
+
+// Each gradient is laid over the one before by its alpha.
+typedef struct {
+    gradient height; // metres
+    gradient slope;  // degrees
+    gradient water;  // metres of depth
+    double noise;    // how strongly the tint breaks them up
+} palette;
+
+// Gives each gradient that has no stops a default that suits the planet.
+void palette_complete(palette *colours, const terrain *ground);
+
+#endif

@@ -1,0 +1,87 @@
+// Descends into the boxes that a ray crosses, nearest first, down to blocks of triangles.
+#include "server/terrain/raycast.h"
+
+#include "server/terrain/probe.h"
+
+enum { DETAIL = BASE_DEPTH, SIDE = (1 << DETAIL) + 1 };
+
+// Triangles overlap by this fraction, so that no ray slips between two of them.
+#define OVERLAP 1e-6
+
+raycaster raycaster_begin(const terrain *ground, int level, arena *scratch) {
+    return (raycaster){ground, level + PD_TILE_DEPTH,
+                       descent_begin(ground, DETAIL, WANT_HEIGHT, scratch), scratch};
+}
+
+// The corners are relative to the ray's origin. Only the side that faces the sky counts.
+static void hit_triangle(pd_vec3 direction, pd_vec3 a, pd_vec3 b, pd_vec3 c, ray_hit *nearest) {
+    pd_vec3 ab = pd_sub(b, a), ac = pd_sub(c, a), normal = pd_cross(ab, ac);
+    double facing = pd_dot(direction, normal);
+    if (facing >= 0)
+        return;
+    pd_vec3 swing = pd_cross(direction, a);
+    double u = -pd_dot(swing, ac) / facing, v = pd_dot(swing, ab) / facing;
+    double distance = pd_dot(a, normal) / facing;
+    if (u >= -OVERLAP && v >= -OVERLAP && u + v <= 1 + OVERLAP && distance >= 0 &&
+        distance <= nearest->distance)
+        *nearest = (ray_hit){distance, pd_unit(normal)};
+}
+
+static void hit_block(const raycaster *caster, ray r, pd_tile block, ray_hit *nearest) {
+    const patch *samples = descent_surface(caster->tree, block);
+    size_t mark = caster->scratch->used;
+    pd_shape shape = caster->ground->shape;
+    window_axes axes = window_prepare_axes(samples->area, shape.mapping, caster->scratch);
+    vectors points = vectors_take(SIDE * SIDE, caster->scratch);
+    window_directions(&axes, 0, SIDE, points);
+    for (int k = 0; k < SIDE * SIDE; k++) {
+        pd_vec3 position =
+            pd_geodetic_to_position(shape, vectors_get(points, k), samples->height[k]);
+        vectors_set(points, k, pd_sub(position, r.origin));
+    }
+    for (int k = 0; k < SIDE * (SIDE - 1); k += k % SIDE == SIDE - 2 ? 2 : 1) {
+        pd_vec3 first = vectors_get(points, k), last = vectors_get(points, k + SIDE + 1);
+        hit_triangle(r.direction, first, vectors_get(points, k + SIDE), last, nearest);
+        hit_triangle(r.direction, first, last, vectors_get(points, k + 1), nearest);
+    }
+    arena_rewind(caster->scratch, mark);
+}
+
+// `parent` is NULL for the six faces.
+static void hit_children(const raycaster *caster, ray r, const pd_tile *parent, ray_hit *nearest) {
+    int count = parent ? 4 : PD_FACES;
+    pd_tile tiles[PD_FACES];
+    double entries[PD_FACES];
+    for (int k = 0; k < count; k++) {
+        tiles[k] = parent ? pd_tile_child(*parent, k) : (pd_tile){k};
+        bounds extent = descent_bounds(caster->tree, tiles[k]);
+        pd_box box =
+            pd_tile_box(caster->ground->shape, tiles[k], extent.min_height, extent.max_height);
+        entries[k] = pd_box_entry(&box, r.origin, r.direction);
+    }
+    for (;;) {
+        int next = 0;
+        for (int k = 1; k < count; k++)
+            next = entries[k] < entries[next] ? k : next;
+        if (entries[next] == INFINITY || entries[next] > nearest->distance)
+            return;
+        entries[next] = INFINITY;
+        if (tiles[next].level + DETAIL == caster->depth)
+            hit_block(caster, r, tiles[next], nearest);
+        else
+            hit_children(caster, r, &tiles[next], nearest);
+    }
+}
+
+ray_hit raycast(const raycaster *caster, ray r) {
+    pd_geodetic start = pd_position_to_geodetic(caster->ground->shape, r.origin);
+    if (start.height <= caster->ground->max_height) {
+        contact below =
+            probe_ground(caster->ground, start.direction, caster->depth, caster->scratch);
+        if (start.height <= below.height)
+            return (ray_hit){0, below.normal};
+    }
+    ray_hit nearest = {r.max_distance};
+    hit_children(caster, r, NULL, &nearest);
+    return pd_length(nearest.normal) > 0 ? nearest : (ray_hit){INFINITY};
+}

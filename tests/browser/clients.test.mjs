@@ -1,0 +1,138 @@
+// The real daemon in the viewer, in stock CesiumJS and in MapLibre.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createReadStream } from "node:fs";
+import http from "node:http";
+import { extname, join } from "node:path";
+import { after, test } from "node:test";
+import * as b from "../support/browser.mjs";
+import { serve } from "../support/daemon.mjs";
+import { near } from "../support/expect.mjs";
+
+const daemon = await serve({});
+const browser = await b.openBrowser();
+const P = `${daemon.url}/v1/planets/terra`;
+
+// Serves the test pages from another origin, and the daemon again under a path prefix.
+const types = { ".html": "text/html", ".css": "text/css", ".mjs": "text/javascript" };
+const pages = http.createServer((request, response) => {
+  if (request.url.startsWith("/terrain/")) {
+    const path = request.url.slice("/terrain".length);
+    http.get(daemon.url + path, (reply) =>
+      reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+    );
+    return;
+  }
+  const { pathname } = new URL(request.url, daemon.url);
+  response.setHeader("content-type", types[extname(pathname)] ?? "text/javascript");
+  createReadStream(join("tests", pathname))
+    .on("error", () => response.writeHead(404).end())
+    .pipe(response);
+});
+await once(pages.listen(0, "127.0.0.1"), "listening");
+const site = `http://127.0.0.1:${pages.address().port}`;
+
+after(async () => {
+  await browser.close();
+  pages.close();
+  await daemon.stop();
+});
+
+const summit = (await daemon.json("/v1/planets/terra")).places[0];
+const views = [
+  { name: "orbit", lat: 10, lon: 20, alt: 2500000, pitch: -90, level: 1, zoom: 3 },
+  { name: "corner", lat: 35.26439, lon: 45, alt: 3000, pitch: -70, level: 11, zoom: 13 },
+  { name: "pole", lat: 90, lon: 0, alt: 20000, pitch: -90, level: 8, zoom: 7 },
+  { name: "ground", lat: summit.lat, lon: summit.lon, alt: 2, pitch: -60, level: 21, zoom: 22 },
+];
+
+async function floorAt(lat, lon) {
+  const found = await daemon.json(`/v1/planets/terra/sample?lat=${lat}&lon=${lon}`);
+  return { ground: found.height, top: found.water_height ?? found.height };
+}
+
+/** Every view looks down far enough that the ground should fill its lower two thirds. */
+async function assertCovered(page, name, isBackground) {
+  const { data } = await b.photograph(page, name);
+  const shades = new Set();
+  for (let at = 4 * Math.floor(data.length / 12); at < data.length; at += 4) {
+    assert.ok(!isBackground(data[at], data[at + 1], data[at + 2]), `pixel ${at / 4} is background`);
+    shades.add(data.readUInt32LE(at));
+  }
+  assert.ok(shades.size > 3, "the picture is blank");
+}
+
+const isBlack = (...rgb) => Math.max(...rgb) < 4;
+const isMagenta = (red, green, blue) => Math.min(red, blue) - green > 80;
+
+async function inPage(body) {
+  const { page, complaints } = await b.openPage(browser, 480, 320);
+  await body(page);
+  await page.close();
+  assert.deepEqual(complaints, []);
+}
+
+for (const [index, { name, lat, lon, alt, pitch, level, zoom }] of views.entries()) {
+  test(`the viewer: ${name}`, () =>
+    inPage(async (page) => {
+      const deepest = await b.openViewer(page, daemon.url, { lat, lon, alt, pitch, atmosphere: 0 });
+      assert.ok(deepest >= level, `level ${deepest}`);
+      await b.hidePanels(page);
+      await assertCovered(page, `viewer-${name}`, isBlack);
+    }));
+
+  test(`CesiumJS: ${name}`, () =>
+    inPage(async (page) => {
+      await page.goto(`${site}/browser/cesium.html`);
+      const camera = { lat, lon, pitch, height: (await floorAt(lat, lon)).top + alt };
+      const query = ["", "?compression=meshopt", "?colors=vertex", ""][index];
+      const deepest = await page.evaluate((args) => show(...args), [P, query, camera]);
+      assert.ok(deepest >= level, `level ${deepest}`);
+      await assertCovered(page, `cesium-${name}`, isMagenta);
+    }));
+
+  // Web Mercator ends at 85 degrees, so its pole is a little short of that.
+  test(`MapLibre: ${name}`, () =>
+    inPage(async (page) => {
+      await page.goto(`${site}/browser/maplibre.html`);
+      const place = { lat: Math.min(lat, 84.5), lon };
+      const { ground } = await floorAt(place.lat, lon);
+      const camera = { ...place, zoom, pitch: 90 + pitch, height: ground };
+      const seen = await page.evaluate((args) => show(...args), [P, camera]);
+      assert.ok(seen.deepest >= zoom, `zoom ${seen.deepest}`);
+      near(seen.height, ground, Math.min(1500, 0.05 + 3e5 / 2 ** zoom));
+      await assertCovered(page, `maplibre-${name}`, isMagenta);
+    }));
+}
+
+test("under a path prefix, the viewer picks tiles, moves, and keeps its view in the URL", () =>
+  inPage(async (page) => {
+    await b.openViewer(page, `${site}/terrain`, { lat: 0, lon: 0, alt: 3e6, show: "levels" });
+    await page.mouse.click(300, 160);
+    const curl = await page.locator("#curl:not(:empty)").textContent();
+    assert.match(
+      curl,
+      /^curl -O http.*\/terrain\/v1\/planets\/terra@\w+\/mesh\/0\/\d\/\d\/\d\.glb$/,
+    );
+    assert.equal((await fetch(curl.split(" ")[2])).status, 200);
+
+    await page.mouse.move(400, 60);
+    await page.mouse.down();
+    await page.mouse.move(400, 120);
+    await page.mouse.up();
+    await page.check("[name=wireframe]");
+    await page.waitForURL(/lat=[1-9].*wireframe=1/);
+    await b.viewerSettled(page);
+    await b.photograph(page, "viewer-overlays");
+  }));
+
+test("the viewer's camera stops above the ground", () =>
+  inPage(async (page) => {
+    await page.goto(`${daemon.url}/#lat=${summit.lat}&lon=${summit.lon}&alt=9000000`);
+    await page.locator("#position:not(:empty)").waitFor();
+    await page.mouse.move(400, 60);
+    await page.mouse.wheel(0, -20000);
+    const { top } = await floorAt(summit.lat, summit.lon);
+    const expected = `1.0 m above the ground, height ${(top + 1).toFixed(1)} m`;
+    await page.locator("#position", { hasText: expected }).waitFor(b.PATIENCE);
+  }));

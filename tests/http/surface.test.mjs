@@ -1,0 +1,211 @@
+// Colour, normals, water and web maps.
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import jpeg from "jpeg-js";
+import { MeshoptDecoder } from "meshoptimizer";
+import { PNG } from "pngjs";
+import { plain, run, serve, withDaemon, writeTemporary } from "../support/daemon.mjs";
+import { assertProblem, mean, near, range } from "../support/expect.mjs";
+import * as f from "../support/formats.mjs";
+
+const shore = { ...plain, id: "shore", sea_level: 100.25 };
+const color = {
+  height: [
+    [-4000, "#000000"],
+    [4000, "#ff8000"],
+  ],
+  slope: [[0, "#00000000"]],
+  water: [[0, "#0000ff"]],
+  noise: 0,
+};
+const daemon = await serve({ planets: [shore, { ...shore, id: "painted", color }] });
+after(() => daemon.stop());
+const P = "/v1/planets/shore";
+const png = async (path) => PNG.sync.read(await daemon.bytes(path)).data;
+const ptile = async (path) => f.decodePtile(await daemon.bytes(`${P}/${path}.ptile`)).heights;
+const pixel = (data, k) => [...data.subarray(4 * k, 4 * k + 3)];
+
+/** A tile of a level with both land and sea in it. */
+async function coastalTile(level) {
+  let tiles = range(6, (face) => `${face}/0/0/0`);
+  for (let depth = 0; ; depth++) {
+    const wetness = async (tile) =>
+      mean((await ptile(`height/${tile}`)).map((h) => h < shore.sea_level));
+    const misses = (await Promise.all(tiles.map(wetness))).map((share) => Math.abs(share - 0.5));
+    const best = tiles[misses.indexOf(Math.min(...misses))];
+    if (depth === level) return best;
+    tiles = (await daemon.json(`${P}/tile/${best}.json`)).children;
+  }
+}
+const coast = await coastalTile(9);
+const ground = await ptile(`height/${coast}`);
+
+test("water tiles and the mask in surface tiles show the sea, and the ground where dry", async () => {
+  const expected = ground.map((height) => Math.max(height, shore.sea_level));
+  assert.deepEqual(await ptile(`water/${coast}`), expected);
+  const floats = await daemon.bytes(`${P}/water/${coast}.f32`);
+  assert.deepEqual(f.typed(Float32Array, floats), Float32Array.from(expected));
+  const surface = await png(`${P}/surface/${coast}.png`);
+  assert.ok(
+    ground.every((height, k) => surface[4 * k + 1] === (height < shore.sea_level ? 255 : 0)),
+  );
+
+  const [lat, lon] = f.toLatLon(f.direction(coast, 9, 0));
+  const found = await daemon.json(`${P}/sample?lat=${lat}&lon=${lon}&level=9`);
+  near([surface[38] / 255, surface[39] / 2 - 64], [found.moisture, found.temperature], 0.26);
+});
+
+test("a mesh's water is a level second node that covers every wet vertex", async () => {
+  const mesh = f.readGlb(await daemon.bytes(`${P}/mesh/${coast}.glb?skirts=0`));
+  const heightOf = (position) => f.length(position) - shore.radius;
+  near(
+    mesh.water.positions.map(heightOf),
+    mesh.water.positions.map(() => 100),
+    0.01,
+  );
+  const covered = new Set(mesh.water.uvs.map(String));
+  for (const [k, position] of mesh.ground.positions.entries()) {
+    assert.ok(heightOf(position) > 99.9 || covered.has(String(mesh.ground.uvs[k])));
+  }
+  assert.ok(mesh.water.triangles.length < mesh.ground.triangles.length);
+  assert.equal(f.readGlb(await daemon.bytes(`${P}/mesh/${coast}.glb?water=0`)).water, undefined);
+  assert.match(String(await daemon.bytes(`${P}/mesh/${coast}.obj`)), /^o ground$.*^o water$/ms);
+});
+
+test("colours follow the configured gradients", async () => {
+  const heights = await ptile("height/2/0/0/0");
+  for (const water of [0, 1]) {
+    const colours = await png(`/v1/planets/painted/color/2/0/0/0.png?water=${water}`);
+    const expected = [...heights].map((height) => {
+      const t = Math.min(1, Math.max(0, (height + 4000) / 8000));
+      return water && height < 100 ? [0, 0, 255] : [255 * t, 128 * t, 0];
+    });
+    near(
+      range(heights.length, (k) => pixel(colours, k)),
+      expected,
+      0.51,
+    );
+  }
+  const versions = (await daemon.json("/v1/planets")).planets.map(({ version }) => version);
+  assert.notEqual(versions[0], versions[1]);
+});
+
+test("bad gradients are refused", () => {
+  const cases = [
+    [{ height: [] }, /color\.height: must be a list of 1 to 32/],
+    [{ height: [[0, "red"]] }, /color\.height\[0\]: must be a pair/],
+    [
+      {
+        water: [
+          [5, "#000000"],
+          [5, "#000000"],
+        ],
+      },
+      /color\.water\[1\]: must lie after/,
+    ],
+    [{ slope: [[91, "#000000"]] }, /0 to 90 \(degrees\)/],
+    [{ tint: 1 }, /color\.tint: unknown key/],
+  ];
+  for (const [bad, cause] of cases) {
+    assert.match(run(["check", writeTemporary({ id: "a", color: bad })]).stderr, cause);
+  }
+});
+
+test("terra's colour does not jump from any level to the next", () =>
+  withDaemon({}, async (server) => {
+    const read = async (tile) =>
+      PNG.sync.read(await server.bytes(`/v1/planets/terra/color/${tile}.png`)).data;
+    for (const { lat, lon } of (await server.json("/v1/planets/terra")).places) {
+      const { tile } = await server.json(`/v1/planets/terra/sample?lat=${lat}&lon=${lon}`);
+      const [face, , x, y] = tile.split("/").map(Number);
+      for (const level of range(22)) {
+        const [i, j] = [x, y].map((index) => Math.floor(index * 2 ** (level - 20)));
+        const parent = await read(`${face}/${level}/${i}/${j}`);
+        const child = await read(`${face}/${level + 1}/${2 * i}/${2 * j}`);
+        const changes = range(128 * 128, (k) => (k >> 7) * 257 + (k & 127)).map(
+          (k) => child[8 * k + 1] - parent[4 * k + 1],
+        );
+        near(mean(changes), 0, 8);
+        near(mean(changes.map(Math.abs)), 0, 14);
+      }
+    }
+  }));
+
+test("a mesh's texture, its vertex colours and the colour tile agree", async () => {
+  const colours = await png(`${P}/color/${coast}.png`);
+  const textured = f.readGlb(await daemon.bytes(`${P}/mesh/${coast}.glb`));
+  const file = textured.view(textured.json.images[0].bufferView);
+  assert.ok(file.equals(await daemon.bytes(`${P}/color/${coast}.jpg`)));
+  near(mean(jpeg.decode(file).data.map((value, k) => Math.abs(value - colours[k]))), 0, 3);
+
+  const tinted = f.readGlb(await daemon.bytes(`${P}/mesh/${coast}.glb?colors=vertex&skirts=0`));
+  const linear = tinted.rows(tinted.json.meshes[0].primitives[0].attributes.COLOR_0, 3);
+  const green = linear.map((rgb) => 255 * (1.055 * rgb[1] ** (1 / 2.4) - 0.055));
+  const texels = range(65 * 65, (k) => colours[16 * (Math.floor(k / 65) * 257 + (k % 65)) + 1]);
+  near(mean(green.map((value, k) => Math.abs(value - texels[k]))), 0, 10);
+  assert.equal(tinted.json.images, undefined);
+});
+
+test("normal tiles hold the meshes' normals, in the planet frame", async () => {
+  const normals = await png(`${P}/normal/5/20/0/0.png`);
+  const mesh = f.readGlb(await daemon.bytes(`${P}/mesh/5/22/0/0.glb?skirts=0`));
+  const decoded = range(65 * 65, (k) => pixel(normals, Math.floor(k / 65) * 257 + (k % 65)));
+  near(
+    decoded.map((rgb) => rgb.map((byte) => byte / 127.5 - 1)),
+    mesh.ground.normals,
+    0.0045,
+  );
+});
+
+test("a meshopt mesh decodes to the plain one, within a height step", async () => {
+  await MeshoptDecoder.ready;
+  const bytes = await daemon.bytes(`${P}/mesh/1/16/5/5.glb?compression=meshopt`);
+  const whole = await daemon.bytes(`${P}/mesh/1/16/5/5.glb`);
+  const [packed, mesh] = [f.readGlb(bytes, MeshoptDecoder).ground, f.readGlb(whole).ground];
+  near(packed.positions, mesh.positions, 2 ** -8);
+  near(packed.normals, mesh.normals, 0.02);
+  near(packed.uvs, mesh.uvs, 1e-5);
+  const corners = ({ triangles }) => triangles.map((triangle) => triangle.toSorted());
+  assert.deepEqual(corners(packed), corners(mesh));
+  assert.ok(bytes.length < whole.length / 2);
+});
+
+test("Terrarium and colour tiles put each pixel where Web Mercator does", async () => {
+  for (const [z, x, y] of [
+    [2, 3, 0],
+    [13, 5119, 3237],
+    [22, 0, 2097152],
+  ]) {
+    const indices = range(300, (k) => k * 218);
+    const points = indices.map((k) => {
+      const [east, south] = [x + ((k % 256) + 0.5) / 256, y + ((k >> 8) + 0.5) / 256];
+      const lat = Math.atan(Math.sinh(Math.PI * (1 - (2 * south) / 2 ** z)));
+      return [(lat * 180) / Math.PI, (east / 2 ** z) * 360 - 180];
+    });
+    const body = JSON.stringify({ points });
+    const { heights } = await daemon.json(`${P}/sample?level=${z - 2}`, { method: "POST", body });
+    const coded = await png(`${P}/xyz/terrarium/${z}/${x}/${y}.png`);
+    const decoded = indices.map((k) => coded.readUIntBE(4 * k, 3) / 256 - 32768);
+    near(decoded, heights, z > 2 ? 0.01 : 100); // flat triangles sag below the sphere at level 0
+
+    const colours = await png(`/v1/planets/painted/xyz/color/${z}/${x}/${y}.png`);
+    const wrong = indices.filter((k, n) => colours[4 * k + 2] > 127 !== decoded[n] < 100);
+    assert.ok(wrong.length < 9);
+  }
+  assertProblem(await daemon.request(`${P}/xyz/color/23/0/0.png`), 404, /z must be .* 0 to 22/);
+});
+
+test("TileJSON has absolute, versioned URLs from a sane Host or from public_url", async () => {
+  const { version } = await daemon.json(P);
+  const path = `${P}@${version}/xyz/terrarium/{z}/{x}/{y}.png`;
+  const get = (server, host) => server.json(`${P}/xyz/terrarium.json`, { headers: { host } });
+  const { tiles, encoding, tileSize, maxzoom } = await get(daemon, "maps.example:81");
+  assert.deepEqual(
+    [tiles, encoding, tileSize, maxzoom],
+    [[`http://maps.example:81${path}`], "terrarium", 256, 22],
+  );
+  assert.match((await get(daemon, 'x"/<b>')).tiles[0], /^http:\/\/127\.0\.0\.1:/);
+  await withDaemon({ planets: [shore], public_url: "https://cdn.example/t" }, async (server) => {
+    assert.deepEqual((await get(server, "inner")).tiles, [`https://cdn.example/t${path}`]);
+  });
+});
