@@ -98,7 +98,7 @@ UNITS ?= $(UNIT_TESTS)
 SUITES ?= tests/http/*.test.mjs
 check: all $(UNITS) tests/node_modules/.package-lock.json
 	@for unit in $(UNITS); do $$unit || exit 1; done
-	@PLANETD_BUILD=$(BUILD) node --test --test-reporter=spec --test-concurrency=1 $(SUITES)
+	@PLANETD_BUILD=$(BUILD) SANITIZE="$(SANITIZE)" node --test --test-reporter=spec --test-concurrency=1 $(SUITES)
 
 test-asan:
 	@$(MAKE) check BUILD=build/asan CFLAGS="-O2 -g" \

@@ -2,6 +2,7 @@
 #include "server/cli/commands.h"
 
 #include "server/base/alloc.h"
+#include "server/base/thread.h"
 #include "server/http/server.h"
 
 #include <signal.h>
@@ -47,6 +48,7 @@ bool command_serve(const arguments *given, config *settings, problem *why) {
         close(socket.socket);
         return false;
     }
+    prefer_short_turns();
     server *http = server_start(&daemon, &socket, why);
     if (http) {
         announce(settings, socket.url);

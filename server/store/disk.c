@@ -96,6 +96,7 @@ static void write_batch(disk *d) {
 // The first batch may be empty, and brings a file within a limit that has been lowered.
 static void *write_behind(void *argument) {
     disk *d = argument;
+    run_in_background();
     pthread_mutex_lock(&d->lock);
     do {
         write_batch(d);

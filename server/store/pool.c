@@ -5,8 +5,7 @@
 #include "server/base/alloc.h"
 #include "server/base/thread.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
+#include <sched.h>
 
 typedef struct {
     pool *owner;
@@ -18,8 +17,8 @@ struct pool {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     task *heap; // with a place beyond `capacity` for each thread's task to return to
-    int queued, capacity, niceness, threads;
-    bool closing;
+    int queued, capacity, threads;
+    bool background, closing;
     member members[];
 };
 
@@ -46,8 +45,8 @@ static task heap_pop(pool *p) {
 static void *work(void *argument) {
     member *m = argument;
     pool *p = m->owner;
-    id_t thread = (id_t)gettid(); // Linux keeps a niceness for each thread
-    setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + p->niceness);
+    if (p->background)
+        run_in_background();
     m->self.scratch = arena_create();
 
     pthread_mutex_lock(&p->lock);
@@ -60,6 +59,8 @@ static void *work(void *argument) {
         pthread_mutex_unlock(&p->lock);
         bool again = next.run(next.argument, &m->self);
         arena_rewind(&m->self.scratch, 0);
+        if (p->background) // a thread that woke out of turn would otherwise wait for the next tick
+            sched_yield();
         pthread_mutex_lock(&p->lock);
         if (again)
             heap_push(p, (task){next.run, next.argument, pd_seconds() + POOL_REQUEUE_DELAY});
@@ -69,13 +70,13 @@ static void *work(void *argument) {
     return NULL;
 }
 
-pool *pool_create(const char *name, int threads, int capacity, int niceness) {
+pool *pool_create(const char *name, int threads, int capacity, bool background) {
     pool *p = allocate(sizeof *p + (size_t)threads * sizeof(member));
     pthread_mutex_init(&p->lock, NULL);
     pthread_cond_init(&p->changed, NULL);
     p->heap = allocate((size_t)(capacity + threads) * sizeof(task));
     p->capacity = capacity;
-    p->niceness = niceness;
+    p->background = background;
     p->threads = threads;
     for (int k = 0; k < threads; k++) {
         p->members[k] = (member){.owner = p, .self.index = k};

@@ -23,8 +23,8 @@ typedef struct {
     double due; // in pd_seconds; it orders the queue and delays nothing
 } task;
 
-// `niceness` lowers the threads' claim on the CPU.
-pool *pool_create(const char *name, int threads, int capacity, int niceness);
+// In the `background`, the threads give way to all others.
+pool *pool_create(const char *name, int threads, int capacity, bool background);
 
 // Runs what is queued, then ends the threads.
 void pool_destroy(pool *p);

@@ -15,7 +15,7 @@
 // How far replies in flight may push memory past its limit before new work is refused.
 #define MEMORY_GRACE (64 * MEGABYTE)
 #define MIN_WRITE_QUEUE (16 * MEGABYTE)
-enum { WORKER_NICENESS = 10, WORKERS_PER_READER = 4 };
+enum { WORKERS_PER_READER = 4 };
 
 struct store {
     pthread_mutex_t lock;
@@ -227,7 +227,7 @@ store *store_open(store_options options, problem *why) {
     pthread_mutex_init(&s->lock, NULL);
     memory_init(&s->cache, options.memory_limit);
     s->jobs = table_create();
-    s->workers = pool_create("worker", options.workers, options.max_queue, WORKER_NICENESS);
+    s->workers = pool_create("worker", options.workers, options.max_queue, true);
     if (!options.path)
         return s;
 
@@ -240,7 +240,7 @@ store *store_open(store_options options, problem *why) {
         store_close(s);
         return NULL;
     }
-    s->readers = pool_create("reader", readers, options.max_queue, 0);
+    s->readers = pool_create("reader", readers, options.max_queue, false);
     return s;
 }
 

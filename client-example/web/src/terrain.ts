@@ -149,10 +149,10 @@ export class Terrain {
 
   /** Where a ray first meets what is drawn, and the address of that mesh. */
   hit(ray: Ray): { point: Vector3; address: string } | undefined {
-    const [first] = new Raycaster(ray.origin, ray.direction).intersectObject(this.tiles.group);
-    for (let part: Object3D | null = first?.object ?? null; first && part; part = part.parent) {
-      const piece = this.pieces.get(part);
-      if (piece) return { point: first.point, address: piece.address };
+    const caster = new Raycaster(ray.origin, ray.direction);
+    for (const { object, point } of caster.intersectObject(this.tiles.group)) {
+      const piece = object.parent && this.pieces.get(object.parent);
+      if (piece && this.shown.has(piece)) return { point, address: piece.address };
     }
     return undefined;
   }

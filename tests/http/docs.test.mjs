@@ -1,0 +1,47 @@
+// The manual's examples, run as they are printed.
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { promisify } from "node:util";
+import { build, folder, run, serve, writeTemporary } from "../support/daemon.mjs";
+
+const daemon = await serve({});
+after(() => daemon.stop());
+const execute = promisify(execFile);
+const manual = ["README.md", ...readdirSync("docs").map((name) => `docs/${name}`)]
+  .filter((path) => path.endsWith(".md"))
+  .map((path) => readFileSync(path, "utf8"))
+  .join("\n");
+const listings = (language) =>
+  [...manual.matchAll(RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map((match) => match[1]);
+
+test("every curl line succeeds", async () => {
+  const lines = listings("sh")
+    .join("")
+    .match(/^.*curl .*$/gm);
+  assert.ok(lines.length > 5);
+  for (const line of lines) {
+    const command = line
+      .replace("curl ", "curl -sSf ")
+      .replace("http://127.0.0.1:8080", daemon.url);
+    await execute("sh", ["-c", command], { cwd: folder() });
+  }
+});
+
+test("every JSON listing is a valid config", () => {
+  assert.ok(listings("json").length > 0);
+  for (const text of listings("json"))
+    assert.equal(run(["check", writeTemporary(text)]).stderr, "");
+});
+
+test("the C listing builds against the client library and runs", async () => {
+  const program = join(folder(), "game");
+  const flags = manual.match(/cc -I\. game\.c build\/libplanet\.a ([^`]*)/)[1].split(" ");
+  const sanitizers = (process.env.SANITIZE ?? "").split(" ").filter(Boolean);
+  const inputs = [writeTemporary(listings("c")[0], "game.c"), join(build, "libplanet.a")];
+  await execute("cc", ["-I.", ...sanitizers, ...inputs, ...flags, "-o", program]);
+  const { stdout } = await execute(program, [`${daemon.url}/v1/planets/terra`]);
+  assert.match(stdout, /^\d\d+ tiles; the first has \d{4} triangles/);
+});
