@@ -31,7 +31,7 @@ const char *pd_simd_name(void);
 #ifdef __clang__
 #define PD_INDEPENDENT _Pragma("clang loop vectorize(assume_safety) interleave_count(1)")
 #else
-#define PD_INDEPENDENT _Pragma("GCC ivdep")
+#define PD_INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
 #endif
 
 // Defines `static void name parameters`, whose body follows. `arguments` repeats their names.

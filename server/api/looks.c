@@ -3,6 +3,8 @@
 
 #include "server/api/producers.h"
 #include "server/terrain/climate.h"
+#include "server/terrain/diagram.h"
+#include "server/terrain/geography.h"
 #include "server/terrain/paint.h"
 
 // `surface` holds temperature in half degrees from this.
@@ -21,13 +23,33 @@ static window area_of(const resource *r) {
     return window_of_tile(r->tile, PD_TILE_DEPTH);
 }
 
+static bool themed_image(const resource *r, image *picture, arena *scratch, problem *why) {
+    const terrain *ground = &r->world->ground;
+    if (r->query.show == SHOW_COLOR) {
+        *picture = color_image(r->world, area_of(r), r->query.water, scratch);
+        return true;
+    }
+    if (r->query.show == SHOW_PLATES && !(ground->geography && ground->geography->plate))
+        return FAIL_WITH(why, STATUS_NOT_FOUND, "%s has no plates layer", r->world->id);
+    *picture = image_take(PD_TILE_SIDE, PD_TILE_SIDE, IMAGE_RGB, scratch);
+    (r->query.show == SHOW_PLATES ? diagram_plates : diagram_biomes)(ground, area_of(r),
+                                                                     picture->pixels, scratch);
+    return true;
+}
+
 produce_result produce_color_png(resource *r, arena *scratch, buffer *out, problem *why) {
-    png_encode(color_image(r->world, area_of(r), r->query.water, scratch), out, scratch);
+    image picture;
+    if (!themed_image(r, &picture, scratch, why))
+        return PRODUCE_FAILED;
+    png_encode(picture, out, scratch);
     return PRODUCE_DONE;
 }
 
 produce_result produce_color_jpg(resource *r, arena *scratch, buffer *out, problem *why) {
-    jpeg_encode(color_image(r->world, area_of(r), r->query.water, scratch), out);
+    image picture;
+    if (!themed_image(r, &picture, scratch, why))
+        return PRODUCE_FAILED;
+    jpeg_encode(picture, out);
     return PRODUCE_DONE;
 }
 

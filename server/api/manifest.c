@@ -3,14 +3,12 @@
 
 #include "server/encode/json.h"
 
-static void write_places(const terrain *ground, buffer *out) {
-    pd_lat_lon summit = pd_direction_to_lat_lon(ground->summit);
+static void write_places(const places *sights, buffer *out) {
     json_open(out, "places", '[');
-    json_open(out, NULL, '{');
-    json_string(out, "name", "summit");
-    json_raw(out, "lat", "%.7f", summit.lat);
-    json_raw(out, "lon", "%.7f", summit.lon);
-    json_close(out, '}');
+    for (const struct place *p = sights->at; p < sights->at + sights->count; p++) {
+        pd_lat_lon at = pd_direction_to_lat_lon(p->direction);
+        json_raw(out, NULL, "{\"name\":\"%s\",\"lat\":%.8f,\"lon\":%.8f}", p->name, at.lat, at.lon);
+    }
     json_close(out, ']');
 }
 
@@ -40,7 +38,7 @@ static void write_manifest(const config *settings, const planet *world, buffer *
         json_number(out, NULL, pd_height_step(ground->shape, level + PD_TILE_DEPTH));
     json_close(out, ']');
     write_urls(settings, world, out);
-    write_places(ground, out);
+    write_places(&world->sights, out);
     json_close(out, '}');
 }
 

@@ -32,6 +32,9 @@ producer produce_terrarium_json, produce_color_json, produce_terrarium_xyz, prod
 // select.c, sample.c and rays.c
 producer produce_selection, produce_sample, produce_samples, produce_ray_hits;
 
+// geography.c
+producer produce_regions, produce_rivers;
+
 // viewer.c
 producer produce_viewer_page, produce_viewer_script;
 

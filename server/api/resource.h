@@ -19,11 +19,14 @@ typedef struct {
 
 typedef enum { COLORS_TEXTURE, COLORS_VERTEX, COLORS_NONE } mesh_colors;
 
+typedef enum { SHOW_COLOR, SHOW_BIOMES, SHOW_PLATES } color_theme;
+
 // The values of every query parameter. A route reads those that it declares.
 typedef struct {
     double min, max;
     int skirts, water, compression;
     mesh_colors colors;
+    color_theme show;
     int level;
     double lat, lon, alt, heading, pitch, fov, aspect, pixels, error;
 } parameters;

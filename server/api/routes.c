@@ -4,6 +4,7 @@
 #define TILE "{face}/{level}/{x}/{y}"
 #define BINARY "application/octet-stream"
 #define JSON "application/json"
+#define GEOJSON "application/geo+json"
 #define PNG "image/png"
 #define PTILE "application/vnd.planetd.ptile"
 #define TEXT "text/plain; charset=utf-8"
@@ -17,6 +18,7 @@ static const setting range_parameters[] = {
 };
 
 static const char *const compressions[] = {"none", "meshopt", NULL};
+static const char *const themes[] = {"color", "biomes", "plates", NULL};
 static const char *const colorings[] = {"texture", "vertex", "none", NULL};
 
 #define SKIRTS                                                                                     \
@@ -30,7 +32,8 @@ static const char *const colorings[] = {"texture", "vertex", "none", NULL};
 #define LON                                                                                        \
     { SETTING(parameters, lon, SETTING_NUMBER), UNSET, -180, 360, "degrees" }
 
-static const setting color_parameters[] = {WATER, {0}};
+static const setting color_parameters[] = {
+    WATER, {SETTING(parameters, show, SETTING_CHOICE), SHOW_COLOR, .choices = themes}, {0}};
 static const setting obj_parameters[] = {SKIRTS, WATER, {0}};
 static const setting level_parameters[] = {LEVEL, {0}};
 static const setting point_parameters[] = {LAT, LON, LEVEL, {0}};
@@ -89,6 +92,8 @@ const route routes[] = {
     {"sample", "sample", JSON, produce_sample, ROUTE_UNCACHED, point_parameters},
     {"sample", NULL, JSON, produce_samples, ROUTE_POST | QUERY, level_parameters},
     {"raycast", "raycast", JSON, produce_ray_hits, ROUTE_POST | QUERY, level_parameters},
+    {"regions.geojson", "regions", GEOJSON, produce_regions, ROUTE_GZIP},
+    {"rivers.geojson", "rivers", GEOJSON, produce_rivers, ROUTE_GZIP},
     {"", "manifest", JSON, produce_manifest, ROUTE_IMMEDIATE},
 
     {"/", NULL, "text/html; charset=utf-8", produce_viewer_page, ROUTE_IMMEDIATE},

@@ -64,12 +64,7 @@ static void draw_heights(window area, const probe *group, int count, void *conte
     const canvas *c = context;
     patch samples = synthesise(&c->world->ground, area, WANT_HEIGHT, c->scratch);
     for (const probe *p = group; p < group + count; p++) {
-        facet f = probe_facet(p);
-        double height = 0;
-        for (int k = 0; k < 3; k++)
-            height += f.weights[k] *
-                      samples.height[patch_index(&samples, f.corners[k].i, f.corners[k].j)];
-        double code = (height + TERRARIUM_FLOOR) * 256 + 0.5;
+        double code = (probe_height(&samples, p) + TERRARIUM_FLOOR) * 256 + 0.5;
         uint32_t held = code < 0 ? 0 : code > 0xffffff ? 0xffffff : (uint32_t)code;
         for (int channel = 0; channel < 3; channel++)
             c->pixels[3 * p->index + channel] = (uint8_t)(held >> 8 * (2 - channel));

@@ -13,4 +13,6 @@ __attribute__((returns_nonnull)) void *must(void *allocation);
 // Zeroed.
 __attribute__((returns_nonnull)) void *allocate(size_t size);
 
+#define ALLOCATE(type, count) ((type *)allocate(sizeof(type) * (size_t)(count)))
+
 #endif

@@ -2,7 +2,12 @@
 #ifndef ARENA_H
 #define ARENA_H
 
+#include <assert.h>
+#include <sanitizer/asan_interface.h>
 #include <stddef.h>
+
+// Only the pages that a job touches become resident.
+enum { ARENA_CAPACITY = 48 << 20, ARENA_ALIGNMENT = 64 };
 
 typedef struct {
     char *memory;
@@ -12,13 +17,24 @@ typedef struct {
 arena arena_create(void);
 void arena_destroy(arena *scratch);
 
-// Uninitialised and aligned for any vector. Running out is a bug, and asserts.
-__attribute__((malloc, returns_nonnull)) void *arena_take(arena *scratch, size_t size);
+// Uninitialised and aligned for any vector. Running out is a bug, and asserts. A gap always
+// follows, in which AddressSanitizer catches overruns.
+__attribute__((malloc, returns_nonnull)) static inline void *arena_take(arena *scratch,
+                                                                        size_t size) {
+    char *block = scratch->memory + scratch->used;
+    scratch->used += (size / ARENA_ALIGNMENT + 1) * ARENA_ALIGNMENT;
+    assert(scratch->used <= ARENA_CAPACITY);
+    ASAN_UNPOISON_MEMORY_REGION(block, size);
+    return block;
+}
 
 #define ARENA_ARRAY(scratch, type, count)                                                          \
     ((type *)arena_take(scratch, sizeof(type) * (size_t)(count)))
 
 // Takes back everything handed out since `used` had this value.
-void arena_rewind(arena *scratch, size_t used);
+static inline void arena_rewind(arena *scratch, size_t used) {
+    ASAN_POISON_MEMORY_REGION(scratch->memory + used, scratch->used - used);
+    scratch->used = used;
+}
 
 #endif

@@ -45,18 +45,16 @@ static bool read_gradient(const cJSON *list, const setting *row, gradient *out, 
     return true;
 }
 
-bool colours_read(const cJSON *object, palette *out, problem *why) {
+bool colours_read(const cJSON *definition, palette *out, problem *why) {
     settings_reset(settings, out);
-    if (!object)
-        return true;
-    if (!cJSON_IsObject(object))
-        return reader_refuse("color", "an object", object, why);
-    bool read = reader_settings(object, settings, NULL, out, why);
-    for (const setting *row = settings; read && row->type == SETTING_OTHER; row++) {
-        const cJSON *list = reader_member(object, row->name);
-        read = !list || read_gradient(list, row, (gradient *)((char *)out + row->offset), why);
+    if (!reader_section(definition, "color", settings, out, why))
+        return false;
+    for (const setting *row = settings; row->type == SETTING_OTHER; row++) {
+        const cJSON *list = reader_member(reader_member(definition, "color"), row->name);
+        if (list && !read_gradient(list, row, (gradient *)((char *)out + row->offset), why))
+            return FAIL_WITHIN(why, "color.");
     }
-    return read || FAIL_WITHIN(why, "color.");
+    return true;
 }
 
 void colours_describe(const palette *colours, buffer *out) {

@@ -5,8 +5,8 @@
 #include "server/config/reader.h"
 #include "server/terrain/palette.h"
 
-// `object` is NULL when the planet has none. Gradients that it leaves out get no stops.
-bool colours_read(const cJSON *object, palette *out, problem *why);
+// From a planet's definition. Gradients that it leaves out get no stops.
+bool colours_read(const cJSON *definition, palette *out, problem *why);
 
 // Text that differs whenever the palette does.
 void colours_describe(const palette *colours, buffer *out);

@@ -70,12 +70,11 @@ static char *default_cache_path(void) {
     return (char *)path.bytes;
 }
 
-static bool read_cache(const cJSON *object, const char *file, cache_config *cache, problem *why) {
+static bool read_cache(const cJSON *root, const char *file, cache_config *cache, problem *why) {
     const char *path = NULL;
-    if (object && !cJSON_IsObject(object))
-        return reader_refuse("cache", "an object", object, why);
-    if (object && !(reader_settings(object, cache_settings, NULL, cache, why) &&
-                    reader_text(object, "path", &path, why)))
+    if (!reader_section(root, "cache", cache_settings, cache, why))
+        return false;
+    if (!reader_text(reader_member(root, "cache"), "path", &path, why))
         return FAIL_WITHIN(why, "cache.");
     cache->path = path ? reader_resolve(file, path) : default_cache_path();
     return true;
@@ -190,8 +189,8 @@ static bool read_server(const cJSON *root, const char *file, config *out, proble
     if (out->workers < 0)
         out->workers = usable_cores();
     return reader_text(root, "listen", &listen, why) && config_set_listen(out, listen, why) &&
-           read_cache(reader_member(root, "cache"), file, &out->cache, why) &&
-           read_public_url(root, out, why) && read_cors(reader_member(root, "cors"), out, why);
+           read_cache(root, file, &out->cache, why) && read_public_url(root, out, why) &&
+           read_cors(reader_member(root, "cors"), out, why);
 }
 
 static bool read_root(const cJSON *root, const char *file, config *out, problem *why) {

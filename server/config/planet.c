@@ -1,8 +1,8 @@
 #include "server/config/planet.h"
 
 #include "server/base/alloc.h"
+#include "server/base/random.h"
 #include "server/config/colours.h"
-#include "server/terrain/random.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,14 +18,15 @@
 static const setting settings[] = {
     {"id", SETTING_OTHER},
     {"seed", SETTING_OTHER},
-    {"radius", SETTING_NUMBER, offsetof(terrain, shape.radius), 6371000, MIN_RADIUS, MAX_RADIUS,
-     "metres"},
+    {"radius", SETTING_NUMBER, offsetof(terrain, shape.radius), EARTH_RADIUS, MIN_RADIUS,
+     MAX_RADIUS, "metres"},
     {"polar_radius", SETTING_NUMBER, offsetof(terrain, shape.polar_radius), UNSET, MIN_RADIUS / 2,
      MAX_RADIUS, "metres"},
     {"mapping", SETTING_CHOICE, offsetof(terrain, shape.mapping), PD_SPHERIFIED,
      .choices = pd_mapping_names},
     {SETTING(terrain, max_level, SETTING_INTEGER), UNSET, 0, PD_MAX_LEVEL},
     {SETTING(terrain, sea_level, SETTING_NUMBER), UNSET, -MAX_HEIGHT, MAX_HEIGHT, "metres"},
+    {"regions", SETTING_OTHER},
     {"terrain", SETTING_OTHER},
     {"color", SETTING_OTHER},
     {0},
@@ -142,6 +143,7 @@ static void fingerprint(planet *world) {
     buffer text = {0};
     buffer_format(&text, "%d %" PRIx64, GENERATOR_REVISION, ground->seed);
     describe(settings, ground, &text);
+    describe(region_settings, &ground->region_options, &text);
     for (int k = 0; k < ground->layer_count; k++) {
         buffer_format(&text, "\n%s", ground->layers[k].type->name);
         describe(ground->layers[k].type->settings, ground->layers[k].state, &text);
@@ -155,15 +157,17 @@ static void fingerprint(planet *world) {
 planet *planet_read(const cJSON *definition, problem *why) {
     planet *world = planet_retain(allocate(sizeof *world));
     terrain *ground = &world->ground;
+    terrain_init(ground);
     settings_reset(settings, ground);
     if (reader_settings(definition, settings, NULL, ground, why) &&
         read_id(definition, world, why) &&
         read_seed(reader_member(definition, "seed"), &ground->seed, why) &&
         settle_shape(ground, why) &&
+        reader_section(definition, "regions", region_settings, &ground->region_options, why) &&
         read_layers(reader_member(definition, "terrain"), ground, why) &&
-        colours_read(reader_member(definition, "color"), &world->colours, why) &&
-        terrain_prepare(ground, why)) {
+        colours_read(definition, &world->colours, why) && terrain_prepare(ground, why)) {
         palette_complete(&world->colours, ground);
+        world->sights = places_find(ground);
         fingerprint(world);
         return world;
     }

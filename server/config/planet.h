@@ -4,6 +4,7 @@
 
 #include "server/config/reader.h"
 #include "server/terrain/palette.h"
+#include "server/terrain/places.h"
 
 #include <stdatomic.h>
 
@@ -16,6 +17,7 @@ typedef struct {
     char version[VERSION_LENGTH + 1]; // a fingerprint of all that shapes the planet's output
     terrain ground;
     palette colours;
+    places sights;
 } planet;
 
 // `definition` is a JSON object. Returns one reference, or NULL.

@@ -132,6 +132,15 @@ bool reader_settings(const cJSON *object, const setting *table, const char *extr
     return true;
 }
 
+bool reader_section(const cJSON *parent, const char *key, const setting *table, void *owner,
+                    problem *why) {
+    const cJSON *object = reader_member(parent, key);
+    if (object && !cJSON_IsObject(object))
+        return reader_refuse(key, "an object", object, why);
+    return !object || reader_settings(object, table, NULL, owner, why) ||
+           FAIL_WITHIN(why, "%s.", key);
+}
+
 bool reader_text(const cJSON *object, const char *key, const char **text, problem *why) {
     const cJSON *value = reader_member(object, key);
     if (!value)

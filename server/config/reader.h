@@ -17,6 +17,10 @@ cJSON *reader_parse_file(const char *path, problem *why);
 bool reader_settings(const cJSON *object, const setting *table, const char *extra, void *owner,
                      problem *why);
 
+// The same for the object under a key, if there is one.
+bool reader_section(const cJSON *parent, const char *key, const setting *table, void *owner,
+                    problem *why);
+
 // A key's value, or NULL.
 const cJSON *reader_member(const cJSON *object, const char *key);
 

@@ -20,6 +20,7 @@ enum {
 typedef struct {
     surface s;
     pd_vec3 origin;
+    double skirt;          // its depth, or 0 for none
     uint8_t (*colours)[3]; // of the grid's vertices, or NULL
 } source;
 
@@ -51,7 +52,7 @@ static int add_vertex(mesh *part, const source *from, int vertex, double lift, v
                    vertex / SIDE * (PD_TILE_CELLS / CELLS)};
     for (int axis = 0; axis < 2; axis++)
         part->uvs[added][axis] = (0.5f + (float)texel[axis]) / PD_TILE_SIDE;
-    if (part->colours)
+    if (part->colours && from->colours)
         memcpy(part->colours[added], from->colours[vertex], sizeof *part->colours);
     return added;
 }
@@ -71,12 +72,27 @@ static int rim_vertex(int along) {
     return starts[side] + along % CELLS * steps[side];
 }
 
-static void add_skirt(mesh *part, const source *from, double drop) {
-    int first = part->vertex_count;
+// Hangs a copy of each vertex on the border. `numbers` gives the mesh's own number for each vertex
+// of the grid, or -1 where it has none.
+static void add_skirt(mesh *part, const source *from, const int16_t *numbers) {
+    int hanging[RIM];
     for (int along = 0; along < RIM; along++) {
-        add_vertex(part, from, rim_vertex(along), -drop, from->s.normal);
-        add_quad(part, rim_vertex(along), first + along, first + (along + 1) % RIM,
-                 rim_vertex(along + 1));
+        int vertex = rim_vertex(along), top = numbers[vertex];
+        if (top < 0)
+            continue;
+        int low = hanging[along] = part->vertex_count++;
+        pd_vec3 up = vectors_get(from->s.direction, sample_of(from, vertex));
+        vec3_to_floats(pd_along(floats_to_vec3(part->positions[top]), up, -from->skirt),
+                       part->positions[low]);
+        memcpy(part->normals[low], part->normals[top], sizeof *part->normals);
+        memcpy(part->uvs[low], part->uvs[top], sizeof *part->uvs);
+        if (part->colours)
+            memcpy(part->colours[low], part->colours[top], sizeof *part->colours);
+    }
+    for (int along = 0; along < RIM; along++) {
+        int top = numbers[rim_vertex(along)], next = numbers[rim_vertex(along + 1)];
+        if (top >= 0 && next >= 0)
+            add_quad(part, top, hanging[along], hanging[(along + 1) % RIM], next);
     }
 }
 
@@ -102,6 +118,17 @@ static double water_lift(const patch *samples, int index) {
     return fmin(0, level - samples->height[index]);
 }
 
+static void add_ground(mesh *part, const source *from) {
+    int16_t numbers[SIDE * SIDE];
+    for (int vertex = 0; vertex < SIDE * SIDE; vertex++) {
+        numbers[vertex] = (int16_t)add_vertex(part, from, vertex, 0, from->s.normal);
+        if (is_cell(vertex))
+            add_quad(part, vertex, vertex + SIDE, vertex + SIDE + 1, vertex + 1);
+    }
+    if (from->skirt > 0)
+        add_skirt(part, from, numbers);
+}
+
 // Covers each cell that has a wet corner.
 static void add_water(mesh *part, const source *from) {
     static const int offsets[] = {0, SIDE, SIDE + 1, 1};
@@ -124,12 +151,15 @@ static void add_water(mesh *part, const source *from) {
         }
         add_quad(part, corners[0], corners[1], corners[2], corners[3]);
     }
+    if (from->skirt > 0)
+        add_skirt(part, from, added);
 }
 
 model grid_model(const terrain *ground, pd_tile tile, grid_options options, arena *scratch) {
     want wanted = options.vertex_colours ? WANT_LOOK : options.water ? WANT_WATER : WANT_HEIGHT;
     source from = {surface_make(ground, window_of_tile(tile, PD_MESH_DEPTH), wanted, scratch),
-                   grid_origin(ground, tile, scratch)};
+                   grid_origin(ground, tile, scratch),
+                   options.skirts ? bounds_gap(ground, tile.level) : 0};
     if (options.vertex_colours) {
         from.colours = arena_take(scratch, sizeof *from.colours * SIDE * SIDE);
         paint(ground, options.vertex_colours, &from.s, options.water, *from.colours);
@@ -137,13 +167,7 @@ model grid_model(const terrain *ground, pd_tile tile, grid_options options, aren
     model m = {from.origin, pd_height_step(ground->shape, from.s.area.depth),
                mesh_take(&from, "ground", GROUND_ROUGHNESS, scratch),
                mesh_take(&from, "water", WATER_ROUGHNESS, scratch)};
-    for (int vertex = 0; vertex < SIDE * SIDE; vertex++) {
-        add_vertex(&m.ground, &from, vertex, 0, from.s.normal);
-        if (is_cell(vertex))
-            add_quad(&m.ground, vertex, vertex + SIDE, vertex + SIDE + 1, vertex + 1);
-    }
-    if (options.skirts)
-        add_skirt(&m.ground, &from, bounds_gap(ground, tile.level));
+    add_ground(&m.ground, &from);
     if (options.water)
         add_water(&m.water, &from);
     return m;

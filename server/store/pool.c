@@ -1,8 +1,9 @@
-// `lock` guards the heap and `closing`.
+// `lock` guards the queue and `closing`.
 #include "server/store/pool.h"
 
 #include "common/clock.h"
 #include "server/base/alloc.h"
+#include "server/base/heap.h"
 #include "server/base/thread.h"
 
 #include <sched.h>
@@ -16,31 +17,12 @@ typedef struct {
 struct pool {
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    task *heap; // with a place beyond `capacity` for each thread's task to return to
-    int queued, capacity, threads;
+    task_runner *run;
+    heap queue;
+    int capacity, threads;
     bool background, closing;
     member members[];
 };
-
-static void heap_push(pool *p, task added) {
-    int at = p->queued++;
-    for (; at > 0 && added.due < p->heap[(at - 1) / 2].due; at = (at - 1) / 2)
-        p->heap[at] = p->heap[(at - 1) / 2];
-    p->heap[at] = added;
-}
-
-static task heap_pop(pool *p) {
-    task first = p->heap[0], last = p->heap[--p->queued];
-    int at = 0;
-    for (int child = 1; child < p->queued; at = child, child = 2 * at + 1) {
-        child += child + 1 < p->queued && p->heap[child + 1].due < p->heap[child].due;
-        if (last.due <= p->heap[child].due)
-            break;
-        p->heap[at] = p->heap[child];
-    }
-    p->heap[at] = last;
-    return first;
-}
 
 static void *work(void *argument) {
     member *m = argument;
@@ -50,31 +32,31 @@ static void *work(void *argument) {
     m->self.scratch = arena_create();
 
     pthread_mutex_lock(&p->lock);
-    while (p->queued > 0 || !p->closing) {
-        if (p->queued == 0) {
+    while (p->queue.count > 0 || !p->closing) {
+        if (p->queue.count == 0) {
             pthread_cond_wait(&p->changed, &p->lock);
             continue;
         }
-        task next = heap_pop(p);
+        void *task = heap_pop(&p->queue).pointer;
         pthread_mutex_unlock(&p->lock);
-        bool again = next.run(next.argument, &m->self);
+        bool again = p->run(task, &m->self);
         arena_rewind(&m->self.scratch, 0);
         if (p->background) // a thread that woke out of turn would otherwise wait for the next tick
             sched_yield();
         pthread_mutex_lock(&p->lock);
         if (again)
-            heap_push(p, (task){next.run, next.argument, pd_seconds() + POOL_REQUEUE_DELAY});
+            heap_push(&p->queue, (heap_entry){pd_seconds() + POOL_REQUEUE_DELAY, .pointer = task});
     }
     pthread_mutex_unlock(&p->lock);
     arena_destroy(&m->self.scratch);
     return NULL;
 }
 
-pool *pool_create(const char *name, int threads, int capacity, bool background) {
+pool *pool_create(const char *name, task_runner *run, int threads, int capacity, bool background) {
     pool *p = allocate(sizeof *p + (size_t)threads * sizeof(member));
     pthread_mutex_init(&p->lock, NULL);
     pthread_cond_init(&p->changed, NULL);
-    p->heap = allocate((size_t)(capacity + threads) * sizeof(task));
+    p->run = run;
     p->capacity = capacity;
     p->background = background;
     p->threads = threads;
@@ -92,15 +74,15 @@ void pool_destroy(pool *p) {
     pthread_mutex_unlock(&p->lock);
     for (int k = 0; k < p->threads; k++)
         pthread_join(p->members[k].thread, NULL);
-    free(p->heap);
+    free(p->queue.entries);
     free(p);
 }
 
-bool pool_submit(pool *p, task next) {
+bool pool_submit(pool *p, void *task, double due) {
     pthread_mutex_lock(&p->lock);
-    bool room = p->queued < p->capacity;
+    bool room = p->queue.count < p->capacity;
     if (room)
-        heap_push(p, next);
+        heap_push(&p->queue, (heap_entry){due, .pointer = task});
     pthread_mutex_unlock(&p->lock);
     pthread_cond_signal(&p->changed);
     return room;
@@ -108,7 +90,7 @@ bool pool_submit(pool *p, task next) {
 
 int pool_queued(pool *p) {
     pthread_mutex_lock(&p->lock);
-    int queued = p->queued;
+    int queued = p->queue.count;
     pthread_mutex_unlock(&p->lock);
     return queued;
 }

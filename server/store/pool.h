@@ -16,21 +16,17 @@ typedef struct {
 // A task that asks to run again is due this many seconds from then, so others overtake it.
 #define POOL_REQUEUE_DELAY 1.0
 
-typedef struct {
-    // Returns false when it is done, and true to run again.
-    bool (*run)(void *argument, worker *self);
-    void *argument;
-    double due; // in pd_seconds; it orders the queue and delays nothing
-} task;
+// Returns false when the task is done, and true to run it again.
+typedef bool task_runner(void *task, worker *self);
 
 // In the `background`, the threads give way to all others.
-pool *pool_create(const char *name, int threads, int capacity, bool background);
+pool *pool_create(const char *name, task_runner *run, int threads, int capacity, bool background);
 
 // Runs what is queued, then ends the threads.
 void pool_destroy(pool *p);
 
-// False when the queue is full.
-bool pool_submit(pool *p, task next);
+// False when the queue is full. `due` is in pd_seconds; it orders the queue and delays nothing.
+bool pool_submit(pool *p, void *task, double due);
 
 int pool_queued(pool *p);
 

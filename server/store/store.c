@@ -61,8 +61,8 @@ static void fail(job *j, size_t *counter, const problem *why) {
     conclude(j, counter, why);
 }
 
-static void submit(job *j, pool *to, bool (*run)(void *, worker *), int rank) {
-    if (!pool_submit(to, (task){run, j, pd_seconds() + rank * SECONDS_PER_RANK}))
+static void submit(job *j, pool *to, int rank) {
+    if (!pool_submit(to, j, pd_seconds() + rank * SECONDS_PER_RANK))
         fail(j, &j->owner->stats.refused,
              &(problem){STATUS_UNAVAILABLE, "the job queue is full; try again shortly"});
 }
@@ -168,7 +168,7 @@ static bool look_on_disk(void *argument, worker *self) {
     if (j->record)
         finish(j, &s->stats.disk_hits, &self->scratch);
     else
-        submit(j, s->workers, generate, j->order.rank);
+        submit(j, s->workers, j->order.rank);
     return false;
 }
 
@@ -191,9 +191,9 @@ static void start(job *j) {
         fail(j, &s->stats.refused,
              &(problem){STATUS_UNAVAILABLE, "unread replies fill the memory; try again shortly"});
     else if (s->disk && j->order.key)
-        submit(j, s->readers, look_on_disk, 0);
+        submit(j, s->readers, 0);
     else
-        submit(j, s->workers, generate, j->order.rank);
+        submit(j, s->workers, j->order.rank);
 }
 
 void store_request(store *s, store_order order, store_waiter *waiter) {
@@ -227,7 +227,7 @@ store *store_open(store_options options, problem *why) {
     pthread_mutex_init(&s->lock, NULL);
     memory_init(&s->cache, options.memory_limit);
     s->jobs = table_create();
-    s->workers = pool_create("worker", options.workers, options.max_queue, true);
+    s->workers = pool_create("worker", generate, options.workers, options.max_queue, true);
     if (!options.path)
         return s;
 
@@ -240,7 +240,7 @@ store *store_open(store_options options, problem *why) {
         store_close(s);
         return NULL;
     }
-    s->readers = pool_create("reader", readers, options.max_queue, false);
+    s->readers = pool_create("reader", look_on_disk, readers, options.max_queue, false);
     return s;
 }
 

@@ -17,7 +17,7 @@ static const setting settings[] = {
     {0},
 };
 
-static void prepare(void *layer, const layer_context *context) {
+static bool prepare(void *layer, const layer_context *context, problem *why) {
     fbm *f = layer;
     if (isnan(f->wavelength))
         f->wavelength = DEFAULT_WAVELENGTH_IN_RADII * context->shape.radius;
@@ -25,6 +25,7 @@ static void prepare(void *layer, const layer_context *context) {
         f->amplitude = DEFAULT_AMPLITUDE_IN_WAVELENGTHS * f->wavelength;
     octaves_plan(&f->octaves, (spectrum){f->wavelength, f->amplitude, f->gain}, SPACINGS_PER_CELL,
                  context->shape, context->finest, context->seed);
+    return true;
 }
 
 PD_KERNEL(add_octave, (const octave *next, const strip *samples), (next, samples)) {
@@ -37,7 +38,7 @@ PD_KERNEL(add_octave, (const octave *next, const strip *samples), (next, samples
 
 static void refine(const void *layer, const strip *samples) {
     const octaves *plan = &((const fbm *)layer)->octaves;
-    for (int k = plan->first[samples->depth]; k < plan->first[samples->depth + 1]; k++)
+    for (int k = plan->first[samples->area.depth]; k < plan->first[samples->area.depth + 1]; k++)
         add_octave(&plan->at[k], samples);
 }
 

@@ -2,9 +2,10 @@
 
 #include <string.h>
 
-extern const layer_type fbm_layer, ridged_layer;
+extern const layer_type fbm_layer, ridged_layer, plates_layer, erosion_layer, rivers_layer;
 
-const layer_type *const layer_types[] = {&fbm_layer, &ridged_layer, NULL};
+const layer_type *const layer_types[] = {&fbm_layer,     &ridged_layer, &plates_layer,
+                                         &erosion_layer, &rivers_layer, NULL};
 
 const layer_type *layer_type_named(const char *name) {
     for (const layer_type *const *type = layer_types; *type; type++)
@@ -12,3 +13,5 @@ const layer_type *layer_type_named(const char *name) {
             return *type;
     return NULL;
 }
+
+const setting no_settings[] = {{0}};

@@ -11,6 +11,8 @@
 #include "server/base/setting.h"
 #include "server/terrain/window.h"
 
+#define EARTH_RADIUS 6371000.0
+
 // How much is asked of each sample. Each includes those before it.
 typedef enum { WANT_HEIGHT, WANT_WATER, WANT_LOOK } want;
 
@@ -22,25 +24,32 @@ typedef struct {
     float *tint;        // noise of about -1..1, with detail at every level
     float *temperature; // degrees Celsius
     float *moisture;    // 0..1
-    float *plate;       // its number
+    float *grain;       // like the tint, but of the last few levels only
 } attributes;
+
+// Channels that all layers share: the slope so far, as a vector in the planet frame, and how
+// rugged the ground should be, from 0 to 1.
+enum { SLOPE_X, SLOPE_Y, SLOPE_Z, RUGGEDNESS, STEERING_CHANNELS };
 
 // A run of samples, short enough to stay in the CPU's first cache.
 typedef struct {
-    int depth;
+    window area;
     want wanted;
-    int count; // a multiple of PD_LANES
+    int count; // the area's samples and some padding, to a multiple of PD_LANES
     vectors direction;
     double *height;
     // The layer's own values at each sample. They start at 0 and are interpolated like heights.
     float *const *channels;
-    attributes about; // for `describe`
+    float *const *steering; // NULL unless the planet has a layer that is steered
+    attributes about;       // for `describe`
 } strip;
 
 typedef struct {
     pd_shape shape;
     int finest; // the depth of max_level
     uint64_t seed;
+    // The planet with only the layers before this one. The layer may add to its geography.
+    struct terrain *below;
 } layer_context;
 
 // `layer` is a struct of the type's own, which holds its settings and what it derives from them.
@@ -49,7 +58,7 @@ typedef struct {
     const setting *settings;
     size_t size;
     // Runs once for each planet. After it, the layer is only read, by many threads.
-    void (*prepare)(void *layer, const layer_context *context);
+    bool (*prepare)(void *layer, const layer_context *context, problem *why);
     void (*refine)(const void *layer, const strip *samples);
 
     // The rest may be NULL.
@@ -60,16 +69,30 @@ typedef struct {
     int (*channels)(const void *layer, int depth, want wanted);
     // Changes the attributes that are wanted, once the heights are final.
     void (*describe)(const void *layer, const strip *samples);
+    // Frees what `prepare` allocated, even if it failed or never ran.
+    void (*release)(void *layer);
+    // Whether the layer reads the steering, and whether it keeps the slope up to date by itself.
+    // If it does not, synthesis measures its slope, at four times the cost.
+    bool steered, keeps_slope;
+    bool levelling; // it makes no height beyond the range that the planet has without it
+    bool smooth;    // its heights have no wave shorter than five samples
 } layer_type;
 
 // Ended by NULL.
 extern const layer_type *const layer_types[];
 
-// Every planet ends with this one, which no config names.
-extern const layer_type tint_layer;
+// No config names these. Every planet ends with the tint, and those with regions have moisture.
+extern const layer_type tint_layer, moisture_layer;
+
+extern const setting no_settings[];
 
 // NULL when there is none.
 const layer_type *layer_type_named(const char *name);
+
+// Default heights are Earth's, times this. Smaller bodies get lower relief, but steeper.
+static inline double relief_scale(pd_shape shape) {
+    return fmin(1, sqrt(shape.radius / EARTH_RADIUS));
+}
 
 // Limits that the layers' settings share, in metres.
 #define MIN_WAVELENGTH 0.001

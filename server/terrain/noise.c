@@ -1,19 +1,9 @@
 #include "server/terrain/noise.h"
 
-#include "server/terrain/random.h"
+#include "server/base/alloc.h"
+#include "server/base/random.h"
 
 #include <assert.h>
-
-static pd_vec3 random_direction(uint64_t *state) {
-    for (;;) {
-        pd_vec3 point;
-        point.x = random_between(state, -1, 1);
-        point.y = random_between(state, -1, 1);
-        point.z = random_between(state, -1, 1);
-        if (pd_length(point) <= 1 && pd_length(point) > 0.1)
-            return pd_unit(point);
-    }
-}
 
 static octave random_lattice(double cells_per_radius, uint64_t *state) {
     pd_vec3 first = random_direction(state);
@@ -52,16 +42,21 @@ double octaves_reach(const octaves *plan, int depth) {
     return sum;
 }
 
-PD_KERNEL(add_octave, (const octave *next, const strip *samples, float *sum),
-          (next, samples, sum)) {
+PD_KERNEL(add_octave, (const octave *next, const pd_vec3 *directions, int count, float *sum),
+          (next, directions, count, sum)) {
     octave o = *next;
-    strip s = *samples;
     PD_INDEPENDENT
-    for (int k = 0; k < s.count; k++)
-        sum[k] += o.amplitude * noise_at(&o, vectors_get(s.direction, k));
+    for (int k = 0; k < count; k++)
+        sum[k] += o.amplitude * noise_at(&o, directions[k]);
 }
 
-void octaves_add(const octaves *plan, const strip *samples, float *channel) {
-    for (int k = plan->first[samples->depth]; k < plan->first[samples->depth + 1]; k++)
-        add_octave(&plan->at[k], samples, channel);
+float *noise_field(const pd_vec3 *directions, int count, spectrum first, int octave_count,
+                   uint64_t *seed) {
+    float *sum = ALLOCATE(float, count);
+    for (int k = 0; k < octave_count; k++, first.wavelength /= 2, first.amplitude *= first.gain) {
+        octave next = random_lattice(1 / first.wavelength, seed);
+        next.amplitude = (float)first.amplitude;
+        add_octave(&next, directions, count, sum);
+    }
+    return sum;
 }

@@ -41,8 +41,9 @@ void octaves_plan(octaves *plan, spectrum first, double spacings_per_cell, pd_sh
 // The sum of the amplitudes of the octaves that belong to one depth.
 double octaves_reach(const octaves *plan, int depth);
 
-// Adds the octaves that belong to a strip's depth to one of its channels.
-void octaves_add(const octaves *plan, const strip *samples, float *channel);
+// A sum of octaves at each of some directions, with the wavelength in radii. The caller frees it.
+float *noise_field(const pd_vec3 *directions, int count, spectrum first, int octave_count,
+                   uint64_t *seed);
 
 // Where a point lies along one axis of the lattice.
 typedef struct {
@@ -51,20 +52,28 @@ typedef struct {
     float blend;        // the high plane's weight
 } lattice_span;
 
-PD_INLINE lattice_span lattice_locate(pd_vec3 axis, double shift, uint32_t prime,
-                                      pd_vec3 direction) {
+PD_INLINE lattice_span lattice_locate(const octave *o, int axis, pd_vec3 direction) {
     const uint32_t cell = 1U << NOISE_FRACTION_BITS;
-    uint32_t fixed = pd_low_bits(pd_dot(axis, direction) + shift);
+    const uint32_t prime = axis == 0 ? 0x9e3779b1U : axis == 1 ? 0x85ebca77U : 0xc2b2ae3dU;
+    uint32_t fixed = pd_low_bits(pd_dot(o->axes[axis], direction) + o->offsets[axis]);
     float t = (float)(int32_t)(fixed % cell) * (1.0f / (float)cell);
     return (lattice_span){fixed / cell * prime, (fixed + cell) / cell * prime, t,
                           t * t * t * (10 + t * (6 * t - 15))};
 }
 
-// A corner's gradient is three overlapping fields of its hash, each read as a signed number.
+// Of a corner, from its three planes and the salt, all XORed.
+PD_INLINE uint32_t lattice_hash(uint32_t planes) {
+    return (planes ^ planes >> 15) * 0x2c1b3c6dU;
+}
+
+// One of three overlapping fields of a hash, as a signed number within ±2^31.
+PD_INLINE float hash_field(uint32_t hash, int field) {
+    return (float)(int32_t)(hash << 8 * field);
+}
+
 PD_INLINE float lattice_corner(uint32_t planes, float x, float y, float z) {
-    uint32_t hash = (planes ^ planes >> 15) * 0x2c1b3c6dU;
-    return (float)(int32_t)hash * x + (float)(int32_t)(hash << 8) * y +
-           (float)(int32_t)(hash << 16) * z;
+    uint32_t hash = lattice_hash(planes);
+    return hash_field(hash, 0) * x + hash_field(hash, 1) * y + hash_field(hash, 2) * z;
 }
 
 PD_INLINE float lattice_edge(uint32_t planes, lattice_span x, float y, float z) {
@@ -81,13 +90,43 @@ PD_INLINE float lattice_square(uint32_t plane, lattice_span x, lattice_span y, f
 // never nears. Easing it into a limit at half of that gives a peak that is real, and tight bounds.
 PD_INLINE float noise_at(const octave *o, pd_vec3 direction) {
     const float limit = 0.75f * 0x1p31f;
-    lattice_span x = lattice_locate(o->axes[0], o->offsets[0], 0x9e3779b1U, direction);
-    lattice_span y = lattice_locate(o->axes[1], o->offsets[1], 0x85ebca77U, direction);
-    lattice_span z = lattice_locate(o->axes[2], o->offsets[2], 0xc2b2ae3dU, direction);
+    lattice_span x = lattice_locate(o, 0, direction);
+    lattice_span y = lattice_locate(o, 1, direction);
+    lattice_span z = lattice_locate(o, 2, direction);
     float raw = pd_mix(lattice_square(o->salt ^ z.low, x, y, z.offset),
                        lattice_square(o->salt ^ z.high, x, y, z.offset - 1), z.blend);
     float t = pd_clamp(raw * (1 / limit), -1, 1);
     return t * (1.5f - 0.5f * t * t);
+}
+
+typedef struct {
+    float x, y, z;
+} float3;
+
+PD_INLINE float3 float3_mix(float3 a, float3 b, float t) {
+    return (float3){pd_mix(a.x, b.x, t), pd_mix(a.y, b.y, t), pd_mix(a.z, b.z, t)};
+}
+
+PD_INLINE float3 vector_corner(uint32_t planes) {
+    uint32_t hash = lattice_hash(planes);
+    return (float3){hash_field(hash, 0), hash_field(hash, 1), hash_field(hash, 2)};
+}
+
+PD_INLINE float3 vector_square(uint32_t plane, lattice_span x, lattice_span y) {
+    uint32_t low = plane ^ y.low, high = plane ^ y.high;
+    return float3_mix(
+        float3_mix(vector_corner(low ^ x.low), vector_corner(low ^ x.high), x.blend),
+        float3_mix(vector_corner(high ^ x.low), vector_corner(high ^ x.high), x.blend), y.blend);
+}
+
+// A smooth random vector, whose components reach the octave's amplitude.
+PD_INLINE float3 vector_noise_at(const octave *o, pd_vec3 direction) {
+    lattice_span x = lattice_locate(o, 0, direction), y = lattice_locate(o, 1, direction);
+    lattice_span z = lattice_locate(o, 2, direction);
+    float3 v = float3_mix(vector_square(o->salt ^ z.low, x, y),
+                          vector_square(o->salt ^ z.high, x, y), z.blend);
+    float scale = o->amplitude * 0x1p-31f;
+    return (float3){v.x * scale, v.y * scale, v.z * scale};
 }
 
 #endif

@@ -1,13 +1,20 @@
 #include "server/terrain/paint.h"
 
 #include "common/simd.h"
+#include "server/terrain/climate.h"
 
 enum { RUN = 6 * PD_LANES, RED = 0, GREEN, BLUE, ALPHA, CHANNELS };
 
 // How far the tint moves each input of the colour, as a share of that input.
 #define HEIGHT_JITTER 0.3f
-#define SLOPE_JITTER 0.3f
-#define SHADE_JITTER 0.22f
+#define SLOPE_JITTER 0.16f
+#define MOISTURE_JITTER 0.4f
+#define SHADE_JITTER 0.12f
+#define GRAIN_JITTER 0.13f
+#define TEMPERATURE_JITTER 3.0f // degrees
+
+#define THIN_RIVER_DEPTH 6.0f // metres, for the colour of a river that the grid cannot carve
+#define SNOW_SLOPE 0.68f      // the sine of the steepest that holds it
 
 // A gradient as a start and a sum of clamped ramps, which needs no table look-up.
 typedef struct {
@@ -20,8 +27,8 @@ typedef struct {
 
 typedef struct {
     ramp_sum height, slope, water;
-    float noise, datum;
-    bool with_water;
+    float noise, datum, water_shown;
+    bool biomes;
 } brush;
 
 static float channel_of(uint32_t rgba, int channel) {
@@ -64,31 +71,96 @@ PD_INLINE void overlay(const ramp_sum *sum, const float *input, const float *cov
             colour[c][k] = pd_mix(colour[c][k], coat[c][k], coat[ALPHA][k] * cover[k]);
 }
 
-PD_KERNEL(paint_run, (const brush *b, const surface *s, int start, int count, uint8_t *pixels),
-          (b, s, start, count, pixels)) {
-    float height[RUN] = {0}, slope[RUN] = {0}, depth[RUN] = {0}, wet[RUN] = {0}, tint[RUN] = {0};
-    float everywhere[RUN], colour[ALPHA][RUN] = {{0}};
+typedef struct {
+    float red, green, blue;
+} rgb;
+
+PD_INLINE rgb rgb_mix(rgb a, rgb b, float t) {
+    return (rgb){pd_mix(a.red, b.red, t), pd_mix(a.green, b.green, t), pd_mix(a.blue, b.blue, t)};
+}
+
+// Rises from 0 to 1 across `width`, centred on `edge`.
+PD_INLINE float past(float value, float edge, float width) {
+    return pd_smoothstep((value - edge) * (1 / width) + 0.5f);
+}
+
+// The biomes of climate.h, blended across their borders.
+PD_INLINE rgb biome_colour(float temperature, float moisture) {
+    const rgb tundra = {120, 113, 94}, taiga = {54, 70, 52}, meadow = {104, 114, 70};
+    const rgb steppe = {150, 138, 104}, forest = {60, 80, 46}, desert = {204, 174, 128};
+    const rgb savanna = {138, 130, 80}, rainforest = {48, 72, 40};
+    float temperate = past(temperature, BIOME_TEMPERATE, 8),
+          tropical = past(temperature, BIOME_TROPICAL, 8);
+    rgb bare = rgb_mix(steppe, desert, past(temperature, BIOME_TROPICAL - 8, 16));
+    rgb open = rgb_mix(meadow, savanna, tropical * (1 - past(moisture, BIOME_WOODED, 0.5f)));
+    rgb wooded = rgb_mix(rgb_mix(taiga, forest, temperate), rainforest, tropical);
+    rgb land = rgb_mix(rgb_mix(bare, open, past(moisture, BIOME_ARID + 0.04f, 0.24f)), wooded,
+                       past(moisture, BIOME_WOODED + 0.04f, 0.3f));
+    return rgb_mix(tundra, land, past(temperature, BIOME_TREE_LINE, 6));
+}
+
+// The inputs of a run of samples, with the tint's jitter.
+typedef struct {
+    float height[RUN], slope[RUN], depth[RUN], wet[RUN];
+    float temperature[RUN], moisture[RUN], shade[RUN];
+} run;
+
+PD_INLINE void gather(const brush *b, const surface *s, int start, int count, run *r) {
     attributes about = s->samples.about;
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
         int at = start + k;
         float up = (float)pd_dot(vectors_get(s->normal, at), vectors_get(s->direction, at));
-        tint[k] = b->noise * about.tint[at];
-        height[k] =
-            b->datum + ((float)s->samples.height[at] - b->datum) * (1 + HEIGHT_JITTER * tint[k]);
-        slope[k] = sqrtf(pd_clamp(1 - up * up, 0, 1)) * (1 + SLOPE_JITTER * tint[k]);
-        depth[k] = (float)(about.water[at] - s->samples.height[at]);
-        wet[k] = depth[k] > 0 ? 1 : 0;
+        float tint = b->noise * about.tint[at], grain = b->noise * about.grain[at];
+        float depth = (float)(about.water[at] - s->samples.height[at]);
+        r->height[k] =
+            b->datum + ((float)s->samples.height[at] - b->datum) * (1 + HEIGHT_JITTER * tint);
+        r->slope[k] =
+            sqrtf(pd_clamp(1 - up * up, 0, 1)) * (1 + SLOPE_JITTER * (tint + 0.4f * grain));
+        r->depth[k] = pd_clamp(depth, about.river[at] * THIN_RIVER_DEPTH, INFINITY);
+        r->wet[k] = pd_clamp(about.river[at], depth > 0 ? 1 : 0, 1);
+        r->temperature[k] = about.temperature[at] + TEMPERATURE_JITTER * tint;
+        r->moisture[k] = about.moisture[at] * (1 + MOISTURE_JITTER * (tint + 0.55f * grain));
+        r->shade[k] = 1 + SHADE_JITTER * tint + GRAIN_JITTER * grain;
     }
-    for (int k = 0; k < RUN; k++)
+}
+
+// Snow and ice lie where it is cold enough, except on cliffs.
+PD_INLINE void freeze(const run *r, float colour[ALPHA][RUN]) {
+    const float snow[] = {236, 240, 246};
+    for (int k = 0; k < RUN; k++) {
+        float on_land = (1 - past(r->temperature[k], CLIMATE_SNOW, 2)) *
+                        (1 - past(r->slope[k], SNOW_SLOPE, 0.36f));
+        float on_water = 1 - past(r->temperature[k], CLIMATE_SEA_ICE, 0.6f);
+        float cover = pd_mix(on_land, on_water, r->wet[k]), shade = 0.85f + 0.15f * r->shade[k];
+        for (int c = 0; c < ALPHA; c++)
+            colour[c][k] = pd_mix(colour[c][k], snow[c] * shade, cover);
+    }
+}
+
+PD_KERNEL(paint_run, (const brush *b, const surface *s, int start, int count, uint8_t *pixels),
+          (b, s, start, count, pixels)) {
+    run r = {0};
+    float everywhere[RUN], colour[ALPHA][RUN] = {{0}};
+    gather(b, s, start, count, &r);
+    for (int k = 0; k < RUN; k++) {
         everywhere[k] = 1;
-    overlay(&b->height, height, everywhere, colour);
-    overlay(&b->slope, slope, everywhere, colour);
+        r.wet[k] *= b->water_shown;
+    }
+    for (int k = 0; b->biomes && k < RUN; k++) {
+        rgb land = biome_colour(r.temperature[k], r.moisture[k]);
+        colour[RED][k] = land.red;
+        colour[GREEN][k] = land.green;
+        colour[BLUE][k] = land.blue;
+    }
+    overlay(&b->height, r.height, everywhere, colour);
+    overlay(&b->slope, r.slope, everywhere, colour);
     for (int c = 0; c < ALPHA; c++)
         for (int k = 0; k < RUN; k++)
-            colour[c][k] *= 1 + SHADE_JITTER * tint[k];
-    if (b->with_water)
-        overlay(&b->water, depth, wet, colour);
+            colour[c][k] *= r.shade[k];
+    overlay(&b->water, r.depth, r.wet, colour);
+    if (b->biomes)
+        freeze(&r, colour);
     for (int k = 0; k < count; k++)
         for (int c = 0; c < ALPHA; c++)
             pixels[3 * k + c] = (uint8_t)(int)pd_clamp(colour[c][k] + 0.5f, 0, UINT8_MAX);
@@ -101,7 +173,8 @@ void paint(const terrain *ground, const palette *colours, const surface *s, bool
                ramps_of(&colours->water, false),
                (float)colours->noise,
                isnan(ground->sea_level) ? 0 : (float)ground->sea_level,
-               water};
+               water,
+               colours->biomes};
     for (int row = 0; row < s->area.rows; row++) {
         for (int column = 0; column < s->area.columns; column += RUN) {
             int count = s->area.columns - column < RUN ? s->area.columns - column : RUN;

@@ -23,6 +23,7 @@ typedef struct {
     gradient slope;  // degrees
     gradient water;  // metres of depth
     double noise;    // how strongly the tint breaks them up
+    bool biomes;     // whether they lie under the gradients, with snow and ice on top
 } palette;
 
 // Gives each gradient that has no stops a default that suits the planet.

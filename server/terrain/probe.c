@@ -72,6 +72,15 @@ facet probe_facet(const probe *p) {
     return (facet){{first, side, last}, {1.0 - p->down, (double)p->down - p->right, p->right}};
 }
 
+double probe_height(const patch *samples, const probe *p) {
+    facet f = probe_facet(p);
+    double height = 0;
+    for (int k = 0; k < 3; k++)
+        height +=
+            f.weights[k] * samples->height[patch_index(samples, f.corners[k].i, f.corners[k].j)];
+    return height;
+}
+
 contact probe_contact(const terrain *ground, const patch *samples, const probe *p,
                       pd_vec3 direction) {
     facet f = probe_facet(p);

@@ -30,6 +30,9 @@ typedef struct {
 
 facet probe_facet(const probe *p);
 
+// The height between a facet's corners, as if the planet were flat.
+double probe_height(const patch *samples, const probe *p);
+
 // Where the line along `direction` meets a facet's flat triangle.
 typedef struct {
     pd_vec3 position, normal;

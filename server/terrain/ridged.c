@@ -33,7 +33,7 @@ static const setting settings[] = {
     {0},
 };
 
-static void prepare(void *layer, const layer_context *context) {
+static bool prepare(void *layer, const layer_context *context, problem *why) {
     ridged *r = layer;
     if (isnan(r->wavelength))
         r->wavelength = DEFAULT_WAVELENGTH_IN_RADII * context->shape.radius;
@@ -41,6 +41,7 @@ static void prepare(void *layer, const layer_context *context) {
         r->amplitude = DEFAULT_AMPLITUDE_IN_WAVELENGTHS * r->wavelength;
     octaves_plan(&r->octaves, (spectrum){r->wavelength, r->amplitude, r->gain},
                  FOLDED_SPACINGS_PER_CELL, context->shape, context->finest, context->seed);
+    return true;
 }
 
 // 1 where the noise crosses zero, falling to 0 at its extremes.
@@ -82,7 +83,7 @@ PD_KERNEL(add_crests, (const octave *next, const strip *samples), (next, samples
 static void refine(const void *layer, const strip *samples) {
     const ridged *r = layer;
     const octaves *plan = &r->octaves;
-    for (int k = plan->first[samples->depth]; k < plan->first[samples->depth + 1]; k++) {
+    for (int k = plan->first[samples->area.depth]; k < plan->first[samples->area.depth + 1]; k++) {
         if (k == 0)
             add_ranges(&plan->at[k], isnan(r->above) ? -INFINITY : (float)r->above, samples);
         else

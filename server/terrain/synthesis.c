@@ -2,6 +2,7 @@
 
 #include "common/simd.h"
 #include "server/terrain/climate.h"
+#include "server/terrain/slope.h"
 #include "server/terrain/upsample.h"
 
 #include <assert.h>
@@ -10,26 +11,19 @@ enum { STRIP_SAMPLES = 800 };
 
 typedef enum { REFINED, DESCRIBED, ROUNDED } finish;
 
-// The layers' channels that one depth carries.
-typedef struct {
-    int count, index[MAX_CHANNELS];
-} channel_list;
-
-static void list_channels(const terrain *ground, int depth, want wanted, channel_list *live) {
-    live->count = 0;
-    for (const layer *l = ground->layers; l < ground->layers + ground->layer_count; l++)
-        for (int c = 0, count = layer_channels(l, depth, wanted); c < count; c++)
-            live->index[live->count++] = l->first_channel + c;
-}
+// Walks the indices of a mask's set bits.
+#define EACH_CHANNEL(c, mask)                                                                      \
+    for (uint64_t left = (mask), c; left && (c = (uint64_t)__builtin_ctzll(left), 1);              \
+         left &= left - 1) // NOLINT
 
 patch patch_take(const terrain *ground, int capacity, want wanted, arena *scratch) {
     int count = capacity + UPSAMPLE_SLACK;
     patch samples = {.wanted = wanted, .height = ARENA_ARRAY(scratch, double, count)};
-    for (int c = 0; c < ground->channel_count; c++)
+    EACH_CHANNEL (c, ground->live[wanted][BASE_DEPTH])
         samples.channels[c] = ARENA_ARRAY(scratch, float, count);
     attributes *a = &samples.about;
     a->water = wanted >= WANT_WATER ? ARENA_ARRAY(scratch, double, count) : NULL;
-    float **look[] = {&a->river, &a->tint, &a->temperature, &a->moisture, &a->plate};
+    float **look[] = {&a->river, &a->tint, &a->temperature, &a->moisture, &a->grain};
     for (size_t k = 0; wanted == WANT_LOOK && k < sizeof look / sizeof *look; k++)
         *look[k] = ARENA_ARRAY(scratch, float, count);
     return samples;
@@ -40,7 +34,7 @@ static attributes attributes_from(const patch *samples, int start) {
     if (samples->wanted < WANT_LOOK)
         return (attributes){a.water + start};
     return (attributes){a.water + start,       a.river + start,    a.tint + start,
-                        a.temperature + start, a.moisture + start, a.plate + start};
+                        a.temperature + start, a.moisture + start, a.grain + start};
 }
 
 PD_KERNEL(quantise, (double *height, int count, double step), (height, count, step)) {
@@ -49,32 +43,37 @@ PD_KERNEL(quantise, (double *height, int count, double step), (height, count, st
 }
 
 // Layers work in whole vectors, so the lanes past a strip's end get harmless values.
-PD_KERNEL(pad, (const strip *samples, int used, const channel_list *live), (samples, used, live)) {
-    strip s = *samples;
-    pd_vec3 last = vectors_get(s.direction, used - 1);
+PD_KERNEL(pad, (const strip *samples, int used, uint64_t live), (samples, used, live)) {
+    vectors direction = samples->direction;
+    pd_vec3 last = vectors_get(direction, used - 1);
     PD_INDEPENDENT
-    for (int k = 0; k < PD_LANES; k++) {
-        vectors_set(s.direction, used + k, last);
-        s.height[used + k] = 0;
-    }
-    for (int c = 0; c < live->count; c++)
-        memset(s.channels[live->index[c]] + used, 0, PD_LANES * sizeof(float));
+    for (int k = 0; k < PD_LANES; k++)
+        vectors_set(direction, used + k, last);
+    memset(samples->height + used, 0, PD_LANES * sizeof(double));
+    EACH_CHANNEL (c, live)
+        memcpy(samples->channels[c] + used, (const float[PD_LANES]){0}, PD_LANES * sizeof(float));
 }
 
 // Starts a strip from the coarser patch or, at the base, from the bare spheroid.
-static void inherit(const strip *samples, const channel_list *live, window rows,
-                    const patch *coarse, arena *scratch) {
-    if (rows.depth == BASE_DEPTH)
-        memset(samples->height, 0, (size_t)window_samples(rows) * sizeof(double));
-    else
-        upsample_doubles(coarse->height, coarse->area, rows, samples->height, scratch);
-    for (const int *c = live->index; c < live->index + live->count; c++) {
-        if (rows.depth == BASE_DEPTH)
-            memset(samples->channels[*c], 0, (size_t)window_samples(rows) * sizeof(float));
-        else
-            upsample_floats(coarse->channels[*c], coarse->area, rows, samples->channels[*c],
-                            scratch);
+static void inherit(const terrain *ground, const strip *samples, uint64_t live, const patch *coarse,
+                    arena *scratch) {
+    if (samples->area.depth == BASE_DEPTH) {
+        memset(samples->height, 0, (size_t)samples->count * sizeof(double));
+        EACH_CHANNEL (c, live)
+            memset(samples->channels[c], 0, (size_t)samples->count * sizeof(float));
+        return;
     }
+    const float *from[MAX_CHANNELS];
+    float *to[MAX_CHANNELS];
+    int count = 0;
+    EACH_CHANNEL (c, live) {
+        from[count] = coarse->channels[c];
+        to[count++] = samples->channels[c];
+    }
+    upsampling plan = {ground->filter, coarse->area, samples->area};
+    upsample_doubles(&plan, (const double *const *)&coarse->height, &samples->height, 1, scratch);
+    if (count > 0)
+        upsample_floats(&plan, from, to, count, scratch);
 }
 
 // The attributes of a planet whose layers say nothing of them.
@@ -88,20 +87,30 @@ PD_KERNEL(describe_plainly, (const strip *samples, double sea_level), (samples, 
         return;
     PD_INDEPENDENT
     for (int k = 0; k < s.count; k++) {
-        s.about.river[k] = s.about.plate[k] = 0;
+        s.about.river[k] = 0;
         s.about.moisture[k] = CLIMATE_MEAN_MOISTURE;
         s.about.temperature[k] =
             climate_temperature((float)s.direction.z[k], (float)s.height[k] - datum);
     }
 }
 
-static void apply_layers(const terrain *ground, strip *samples, bool describing) {
+static void refine_strip(const terrain *ground, strip *samples, arena *scratch) {
     float *const *channels = samples->channels;
-    for (const layer *l = ground->layers; l < ground->layers + ground->layer_count; l++) {
+    for (const terrain_layer *l = ground->layers; l < ground->layers + ground->layer_count; l++) {
         samples->channels = channels + l->first_channel;
-        if (!describing)
+        if (ground->steered && l->type->reach && !l->type->keeps_slope)
+            refine_measuring_slope(l, ground->shape, samples, scratch);
+        else
             l->type->refine(l->state, samples);
-        else if (l->type->describe)
+    }
+    samples->channels = channels;
+}
+
+static void describe_strip(const terrain *ground, strip *samples) {
+    float *const *channels = samples->channels;
+    for (const terrain_layer *l = ground->layers; l < ground->layers + ground->layer_count; l++) {
+        samples->channels = channels + l->first_channel;
+        if (l->type->describe)
             l->type->describe(l->state, samples);
     }
     samples->channels = channels;
@@ -113,7 +122,7 @@ static void finish_strip(const terrain *ground, strip *samples, double step) {
     if (samples->wanted == WANT_HEIGHT)
         return;
     describe_plainly(samples, ground->sea_level);
-    apply_layers(ground, samples, true);
+    describe_strip(ground, samples);
     if (step > 0)
         quantise(samples->about.water, samples->count, step);
 }
@@ -123,30 +132,31 @@ static void refine(const terrain *ground, const patch *coarse, patch *fine, fini
     size_t mark = scratch->used;
     window area = fine->area;
     double step = goal == ROUNDED ? pd_height_step(ground->shape, area.depth) : 0;
-    int strip_rows = STRIP_SAMPLES / area.columns ? STRIP_SAMPLES / area.columns : 1;
+    int strip_rows =
+        window_samples(area) <= STRIP_SAMPLES ? area.rows : 1 + (STRIP_SAMPLES - 1) / area.columns;
     window_axes axes = window_prepare_axes(area, ground->shape.mapping, scratch);
-    channel_list live;
-    list_channels(ground, area.depth, fine->wanted, &live);
+    uint64_t live = ground->live[fine->wanted][area.depth];
     float *channels[MAX_CHANNELS];
-    strip samples = {.depth = area.depth,
-                     .wanted = fine->wanted,
+    strip samples = {.wanted = fine->wanted,
                      .direction = vectors_take(strip_rows * area.columns, scratch),
-                     .channels = channels};
+                     .channels = channels,
+                     .steering = ground->steered ? channels : NULL};
 
     for (int row = 0; row < area.rows; row += strip_rows) {
         window rows = area;
         rows.j += row;
         rows.rows = area.rows - row < strip_rows ? area.rows - row : strip_rows;
         int start = row * area.columns;
+        samples.area = rows;
         samples.count = pd_round_up(window_samples(rows), PD_LANES);
         samples.height = fine->height + start;
-        for (int c = 0; c < live.count; c++)
-            channels[live.index[c]] = fine->channels[live.index[c]] + start;
+        EACH_CHANNEL (c, live)
+            channels[c] = fine->channels[c] + start;
 
-        inherit(&samples, &live, rows, coarse, scratch);
+        inherit(ground, &samples, live, coarse, scratch);
         window_directions(&axes, row, rows.rows, samples.direction);
-        pad(&samples, window_samples(rows), &live);
-        apply_layers(ground, &samples, false);
+        pad(&samples, window_samples(rows), live);
+        refine_strip(ground, &samples, scratch);
         if (goal == REFINED)
             continue;
         if (fine->wanted > WANT_HEIGHT)
@@ -171,7 +181,9 @@ patch synthesise(const terrain *ground, window area, want wanted, arena *scratch
     window areas[MAX_DEPTH + 1];
     int capacity[2] = {0, 0};
     for (int depth = area.depth; depth >= BASE_DEPTH; depth--) {
-        areas[depth] = depth == area.depth ? area : window_coarser(areas[depth + 1]);
+        areas[depth] = depth == area.depth ? area
+                                           : window_grow(window_covering(areas[depth + 1], depth),
+                                                         (int)ground->filter);
         int *most = &capacity[(area.depth - depth) % 2];
         *most = window_samples(areas[depth]) > *most ? window_samples(areas[depth]) : *most;
     }

@@ -26,7 +26,7 @@ patch synthesise(const terrain *ground, window area, want wanted, arena *scratch
 
 patch patch_take(const terrain *ground, int capacity, want wanted, arena *scratch);
 
-// Fills `fine->area`. `coarse` holds at least its window_coarser, and is not read at BASE_DEPTH.
+// Fills `fine->area`. `coarse` covers it with the filter's margin, and is not read at BASE_DEPTH.
 void patch_refine(const terrain *ground, const patch *coarse, patch *fine, arena *scratch);
 
 // Like patch_refine, and also fills the attributes. With `rounded`, it is the last step.

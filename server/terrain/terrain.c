@@ -1,8 +1,9 @@
 #include "server/terrain/terrain.h"
 
 #include "server/base/alloc.h"
+#include "server/base/random.h"
 #include "server/terrain/bounds.h"
-#include "server/terrain/random.h"
+#include "server/terrain/geography.h"
 #include "server/terrain/synthesis.h"
 
 #include <assert.h>
@@ -18,10 +19,15 @@
 // The ground stays this share of the way short of where the spheroid's normals cross.
 #define MAX_DESCENT 0.9
 
+void terrain_init(terrain *ground) {
+    ground->sea_level = UNSET;
+    settings_reset(region_settings, &ground->region_options);
+}
+
 void *terrain_add_layer(terrain *ground, const layer_type *type) {
     assert(ground->layer_count < COUNT_OF(ground->layers));
-    layer *added = &ground->layers[ground->layer_count++];
-    *added = (layer){type, allocate(type->size)};
+    terrain_layer *added = &ground->layers[ground->layer_count++];
+    *added = (terrain_layer){type, allocate(type->size)};
     settings_reset(type->settings, added->state);
     return added->state;
 }
@@ -35,12 +41,17 @@ static uint64_t layer_seed(const terrain *ground, int index) {
     return seed;
 }
 
+double terrain_reach(const terrain *ground, int depth) {
+    double reach = 0;
+    for (const terrain_layer *l = ground->layers; l < ground->layers + ground->layer_count; l++)
+        reach += l->type->reach ? l->type->reach(l->state, depth) : 0;
+    return reach;
+}
+
 static bool sum_remaining(terrain *ground, problem *why) {
     double steepness = 0;
     for (int depth = terrain_finest_depth(ground); depth >= BASE_DEPTH; depth--) {
-        double reach = 0;
-        for (const layer *l = ground->layers; l < ground->layers + ground->layer_count; l++)
-            reach += l->type->reach ? l->type->reach(l->state, depth) : 0;
+        double reach = terrain_reach(ground, depth);
         steepness += reach / pd_spacing(ground->shape, depth);
         ground->remaining[depth - 1] = ground->remaining[depth] + OVERSHOOT * reach;
     }
@@ -52,14 +63,25 @@ static bool sum_remaining(terrain *ground, problem *why) {
     return true;
 }
 
+// The part of what remains below level 0 that cannot widen the planet's range.
+static double levelling_reach(const terrain *ground) {
+    double sum = 0;
+    for (const terrain_layer *l = ground->layers; l < ground->layers + ground->layer_count; l++)
+        for (int depth = PD_TILE_DEPTH + 1;
+             l->type->levelling && depth <= terrain_finest_depth(ground); depth++)
+            sum += l->type->reach(l->state, depth);
+    return sum;
+}
+
 // Level 0 bounds all that is finer. The coarser grids of the first meshes count by themselves.
 static void survey_face(terrain *ground, int face, int depth, double *summit, arena *scratch) {
     window area = window_of_tile((pd_tile){.face = face}, depth);
     patch samples = synthesise(ground, window_grow(area, MAX_MARGIN), WANT_HEIGHT, scratch);
     if (depth == PD_TILE_DEPTH) {
         bounds extent = bounds_of_window(ground, &samples, area);
-        ground->min_height = fmin(ground->min_height, extent.min_height);
-        ground->max_height = fmax(ground->max_height, extent.max_height);
+        double spare = levelling_reach(ground);
+        ground->min_height = fmin(ground->min_height, extent.min_height + spare);
+        ground->max_height = fmax(ground->max_height, extent.max_height - spare);
     }
     for (int j = 0; j < area.rows; j++) {
         for (int i = 0; i < area.columns; i++) {
@@ -88,18 +110,53 @@ static void survey(terrain *ground) {
     arena_destroy(&scratch);
 }
 
-bool terrain_prepare(terrain *ground, problem *why) {
+// While a layer is prepared, the terrain counts only those before it.
+static bool prepare_layer(terrain *ground, int index, problem *why) {
+    int count = ground->layer_count;
+    terrain_layer *next = &ground->layers[index];
+    layer_context context = {ground->shape, terrain_finest_depth(ground), layer_seed(ground, index),
+                             ground};
+    ground->layer_count = index;
+    bool prepared = next->type->prepare(next->state, &context, why);
+    ground->layer_count = count;
+    if (!prepared)
+        return FAIL_WITHIN(why, "terrain[%d]: %s ", index, next->type->name);
+    next->first_channel = ground->channel_count;
+    ground->channel_count += layer_channels(next, BASE_DEPTH, WANT_LOOK);
+    if (ground->channel_count > MAX_CHANNELS)
+        return FAIL(why, "terrain[%d]: the layers together are too many for one planet", index);
+    for (want wanted = WANT_HEIGHT; wanted <= WANT_LOOK; wanted++) {
+        for (int depth = BASE_DEPTH; depth <= MAX_DEPTH; depth++) {
+            for (int c = 0; c < layer_channels(next, depth, wanted); c++)
+                ground->live[wanted][depth] |= UINT64_C(1) << (next->first_channel + c);
+        }
+    }
+    return true;
+}
+
+static bool prepare_layers(terrain *ground, problem *why) {
+    ground->filter = FILTER_NARROW;
+    for (int k = 0; k < ground->layer_count; k++) {
+        ground->steered |= ground->layers[k].type->steered;
+        if (!ground->layers[k].type->smooth)
+            ground->filter = FILTER_WIDE;
+    }
+    ground->channel_count = ground->steered ? STEERING_CHANNELS : 0;
+    for (want wanted = WANT_HEIGHT; ground->steered && wanted <= WANT_LOOK; wanted++)
+        for (int depth = BASE_DEPTH; depth <= MAX_DEPTH; depth++)
+            ground->live[wanted][depth] |= (1U << STEERING_CHANNELS) - 1;
     terrain_add_layer(ground, &tint_layer);
     for (int k = 0; k < ground->layer_count; k++) {
-        layer_context context = {ground->shape, terrain_finest_depth(ground),
-                                 layer_seed(ground, k)};
-        layer *next = &ground->layers[k];
-        next->type->prepare(next->state, &context);
-        next->first_channel = ground->channel_count;
-        ground->channel_count += layer_channels(next, BASE_DEPTH, WANT_LOOK);
-        assert(ground->channel_count <= MAX_CHANNELS);
+        if (!prepare_layer(ground, k, why))
+            return false;
+        if (ground->layers[k].type == &tint_layer && ground->geography)
+            terrain_add_layer(ground, &moisture_layer);
     }
-    if (!sum_remaining(ground, why))
+    return true;
+}
+
+bool terrain_prepare(terrain *ground, problem *why) {
+    if (!prepare_layers(ground, why) || !sum_remaining(ground, why))
         return false;
     survey(ground);
 
@@ -114,6 +171,10 @@ bool terrain_prepare(terrain *ground, problem *why) {
 }
 
 void terrain_release(terrain *ground) {
-    for (int k = 0; k < ground->layer_count; k++)
-        free(ground->layers[k].state);
+    for (const terrain_layer *l = ground->layers; l < ground->layers + ground->layer_count; l++) {
+        if (l->type->release)
+            l->type->release(l->state);
+        free(l->state);
+    }
+    geography_destroy(ground->geography);
 }

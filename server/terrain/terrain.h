@@ -2,44 +2,57 @@
 #ifndef TERRAIN_H
 #define TERRAIN_H
 
+#include "server/graph/regions.h"
 #include "server/terrain/layer.h"
+#include "server/terrain/upsample.h"
 
 // Part of every planet's version. Raise it whenever a definition would yield other bytes.
 enum { GENERATOR_REVISION = 1 };
 
-enum { MAX_LAYERS = 32, MAX_CHANNELS = 96 };
+enum { MAX_LAYERS = 32, MAX_CHANNELS = 64 };
 
 typedef struct {
     const layer_type *type;
     void *state;
     int first_channel;
-} layer;
+} terrain_layer;
 
 // A zeroed terrain is filled in, given its layers and prepared. From then on it is read-only.
-typedef struct {
+typedef struct terrain {
     pd_shape shape;
     int max_level;
     uint64_t seed;
-    double sea_level;             // NaN for none
-    layer layers[MAX_LAYERS + 1]; // terrain_prepare adds the tint
+    double sea_level; // NaN for none
+    region_options region_options;
+    terrain_layer layers[MAX_LAYERS + 2]; // terrain_prepare adds the last two
     int layer_count;
 
     // Derived by terrain_prepare.
     int channel_count;
+    uint64_t live[WANT_LOOK + 1][MAX_DEPTH + 1]; // a bit for each channel that a depth carries
+    filter filter;
+    bool steered;
+    struct geography *geography;     // NULL unless a layer needs regions
     double remaining[MAX_DEPTH + 1]; // how far all finer depths together can move the ground
     double min_height, max_height;
     pd_vec3 summit; // the direction of the highest ground at level 0
 } terrain;
 
+// Gives a zeroed terrain its defaults.
+void terrain_init(terrain *ground);
+
 // Returns the new layer's settings, at their initial values. There must be room for it.
 void *terrain_add_layer(terrain *ground, const layer_type *type);
+
+// The most by which the layers together move a height at one depth.
+double terrain_reach(const terrain *ground, int depth);
 
 // Fails on ground too steep or too deep for its planet.
 bool terrain_prepare(terrain *ground, problem *why);
 
 void terrain_release(terrain *ground);
 
-static inline int layer_channels(const layer *l, int depth, want wanted) {
+static inline int layer_channels(const terrain_layer *l, int depth, want wanted) {
     return l->type->channels ? l->type->channels(l->state, depth, wanted) : 0;
 }
 

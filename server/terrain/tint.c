@@ -3,34 +3,51 @@
 #include "server/terrain/layer.h"
 #include "server/terrain/noise.h"
 
-enum { TINT, CHANNELS };
+enum { TINT, GRAIN, CHANNELS };
 
 #define WAVELENGTH_IN_RADII 0.1
 #define AMPLITUDE 0.3
 #define GAIN 0.99
-
-static const setting no_settings[] = {{0}};
+#define GRAIN_MEMORY 0.8f
 
 // Textures go two levels past the heights, and so does this.
-static void prepare(void *layer, const layer_context *context) {
+static bool prepare(void *layer, const layer_context *context, problem *why) {
     octaves_plan(layer, (spectrum){WAVELENGTH_IN_RADII * context->shape.radius, AMPLITUDE, GAIN},
                  SPACINGS_PER_CELL, context->shape, context->finest + PD_MESH_EXTRA_LEVELS,
                  context->seed);
+    return true;
 }
 
 static int channels(const void *layer, int depth, want wanted) {
     return wanted == WANT_LOOK ? CHANNELS : 0;
 }
 
+PD_KERNEL(add_octave, (const octave *next, const strip *samples), (next, samples)) {
+    octave o = *next;
+    strip s = *samples;
+    float *tint = s.channels[TINT], *grain = s.channels[GRAIN];
+    PD_INDEPENDENT
+    for (int k = 0; k < s.count; k++) {
+        float noise = noise_at(&o, vectors_get(s.direction, k));
+        tint[k] += o.amplitude * noise;
+        grain[k] = GRAIN_MEMORY * grain[k] + noise;
+    }
+}
+
 static void refine(const void *layer, const strip *samples) {
-    if (samples->wanted == WANT_LOOK)
-        octaves_add(layer, samples, samples->channels[TINT]);
+    const octaves *plan = layer;
+    int depth = samples->area.depth;
+    for (int k = plan->first[depth]; samples->wanted == WANT_LOOK && k < plan->first[depth + 1];
+         k++)
+        add_octave(&plan->at[k], samples);
 }
 
 static void describe(const void *layer, const strip *samples) {
-    if (samples->wanted == WANT_LOOK)
-        memcpy(samples->about.tint, samples->channels[TINT],
-               (size_t)samples->count * sizeof(float));
+    if (samples->wanted < WANT_LOOK)
+        return;
+    size_t size = (size_t)samples->count * sizeof(float);
+    memcpy(samples->about.tint, samples->channels[TINT], size);
+    memcpy(samples->about.grain, samples->channels[GRAIN], size);
 }
 
 const layer_type tint_layer = {"tint", no_settings, sizeof(octaves), prepare,

@@ -5,53 +5,70 @@
 #include <stddef.h>
 
 // The value midway between at[0] and at[stride].
-#define MIDPOINT(type, at, stride)                                                                 \
-    (((at)[0] + (at)[stride]) * (type)(150.0 / 256) +                                              \
-     (((at)[-(stride)] + (at)[2 * (stride)]) * (type)(-25.0 / 256) +                               \
-      ((at)[-2 * (stride)] + (at)[3 * (stride)]) * (type)(3.0 / 256)))
+#define PAIR(at, stride, gap) ((at)[-(gap) * (stride)] + (at)[((gap) + 1) * (stride)])
+#define MIDPOINT(type, margin, at, stride)                                                         \
+    ((margin) == FILTER_NARROW                                                                     \
+         ? PAIR(at, stride, 0) * (type)(9.0 / 16) + PAIR(at, stride, 1) * (type)(-1.0 / 16)        \
+         : PAIR(at, stride, 0) * (type)(150.0 / 256) +                                             \
+               (PAIR(at, stride, 1) * (type)(-25.0 / 256) +                                        \
+                PAIR(at, stride, 2) * (type)(3.0 / 256)))
 
 // First down the coarse columns, into one line for each row that falls between coarse rows; then
-// along each line.
-// NOLINTBEGIN(bugprone-macro-parentheses)
+// along each line. The filter and the first column's parity are constants in each copy of the
+// loops. NOLINTBEGIN(bugprone-macro-parentheses)
 #define DEFINE_UPSAMPLE(name, type)                                                                \
-    PD_KERNEL(name##_kernel,                                                                       \
-              (const type *coarse, int width, window strip, type *lines, type *out),               \
-              (coarse, width, strip, lines, out)) {                                                \
+    PD_INLINE void name##_passes(int margin, int odd, upsampling p, const type *const *coarse,     \
+                                 type *const *out, int count, arena *scratch) {                    \
         const int lanes = (int)(PD_LANES * sizeof(float) / sizeof(type));                          \
-        ptrdiff_t stride = width;                                                                  \
-        int odd_start = (int)(strip.j & 1);                                                        \
-        int between = pd_round_up((strip.rows + odd_start) / 2 * width, lanes);                    \
-        PD_INDEPENDENT                                                                             \
-        for (int k = 0; k < between; k++)                                                          \
-            lines[k] = MIDPOINT(type, coarse + k, stride);                                         \
-                                                                                                   \
-        ptrdiff_t pairs = pd_round_up((strip.columns + 1) / 2, lanes);                             \
-        for (int row = odd_start; row < strip.rows + odd_start; row++, out += strip.columns) {     \
-            const type *line = (row & 1 ? lines : coarse) + row / 2 * stride + 2;                  \
-            if (strip.i & 1) {                                                                     \
+        ptrdiff_t stride = p.from.columns, odd_row = p.strip.j & 1;                                \
+        ptrdiff_t start = ((p.strip.j >> 1) - p.from.j) * stride + (p.strip.i >> 1) - p.from.i;    \
+        ptrdiff_t between = pd_round_up((int)((p.strip.rows + odd_row) / 2 * stride), lanes);      \
+        type *lines = ARENA_ARRAY(scratch, type, count * between + UPSAMPLE_SLACK);                \
+        for (int c = 0; c < count; c++) {                                                          \
+            const type *top = coarse[c] + start - margin;                                          \
+            for (ptrdiff_t run = 0; run < between; run += lanes) {                                 \
                 PD_INDEPENDENT                                                                     \
-                for (ptrdiff_t k = 0; k < pairs; k++) {                                            \
-                    type middle = MIDPOINT(type, line + k, 1), right = line[k + 1];                \
-                    out[2 * k] = middle;                                                           \
-                    out[2 * k + 1] = right;                                                        \
+                for (ptrdiff_t k = 0; k < lanes; k++)                                              \
+                    lines[c * between + run + k] = MIDPOINT(type, margin, top + run + k, stride);  \
+            }                                                                                      \
+        }                                                                                          \
+        for (int c = 0; c < count; c++) {                                                          \
+            const type *sources[] = {coarse[c] + start, lines + c * between + margin};             \
+            type *to = out[c];                                                                     \
+            for (ptrdiff_t row = odd_row; row < p.strip.rows + odd_row; row++) {                   \
+                const type *line = sources[row & 1] + (row >> 1) * stride;                         \
+                for (ptrdiff_t run = 0; 2 * run < p.strip.columns; run += lanes) {                 \
+                    PD_INDEPENDENT                                                                 \
+                    for (ptrdiff_t k = 0; k < lanes; k++) {                                        \
+                        type middle = MIDPOINT(type, margin, line + run + k, 1);                   \
+                        type kept = line[run + k + odd];                                           \
+                        to[2 * (run + k)] = odd ? middle : kept;                                   \
+                        to[2 * (run + k) + 1] = odd ? kept : middle;                               \
+                    }                                                                              \
                 }                                                                                  \
-            } else {                                                                               \
-                PD_INDEPENDENT                                                                     \
-                for (ptrdiff_t k = 0; k < pairs; k++) {                                            \
-                    type left = line[k], middle = MIDPOINT(type, line + k, 1);                     \
-                    out[2 * k] = left;                                                             \
-                    out[2 * k + 1] = middle;                                                       \
-                }                                                                                  \
+                to += p.strip.columns;                                                             \
             }                                                                                      \
         }                                                                                          \
     }                                                                                              \
                                                                                                    \
-    void name(const type *coarse, window from, window strip, type *out, arena *scratch) {          \
+    PD_KERNEL(name##_kernel,                                                                       \
+              (const upsampling *p, const type *const *coarse, type *const *out, int count,        \
+               arena *scratch),                                                                    \
+              (p, coarse, out, count, scratch)) {                                                  \
+        if (p->filter == FILTER_NARROW && p->strip.i & 1)                                          \
+            name##_passes(FILTER_NARROW, 1, *p, coarse, out, count, scratch);                      \
+        else if (p->filter == FILTER_NARROW)                                                       \
+            name##_passes(FILTER_NARROW, 0, *p, coarse, out, count, scratch);                      \
+        else if (p->strip.i & 1)                                                                   \
+            name##_passes(FILTER_WIDE, 1, *p, coarse, out, count, scratch);                        \
+        else                                                                                       \
+            name##_passes(FILTER_WIDE, 0, *p, coarse, out, count, scratch);                        \
+    }                                                                                              \
+                                                                                                   \
+    void name(const upsampling *plan, const type *const *coarse, type *const *out, int count,      \
+              arena *scratch) {                                                                    \
         size_t mark = scratch->used;                                                               \
-        type *lines =                                                                              \
-            ARENA_ARRAY(scratch, type, (strip.rows / 2 + 1) * from.columns + UPSAMPLE_SLACK);      \
-        int64_t start = ((strip.j >> 1) - from.j) * from.columns + (strip.i >> 1) - 2 - from.i;    \
-        name##_kernel(coarse + start, from.columns, strip, lines, out);                            \
+        name##_kernel(plan, coarse, out, count, scratch);                                          \
         arena_rewind(scratch, mark);                                                               \
     }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -1,4 +1,4 @@
-// Interpolation from one grid to the next finer one, by the six-point Deslauriers-Dubuc filter.
+// Interpolation from one grid to the next finer one, by a Deslauriers-Dubuc filter.
 //
 // A sample on a grid line depends only on samples along that line, and the filter rounds alike in
 // both directions. So two faces agree on their shared edge, although their margins differ.
@@ -10,13 +10,25 @@
 // Rows are filtered in whole vectors, so arrays need this many spare entries at their end.
 enum { UPSAMPLE_SLACK = 32 };
 
+// The filter's margin: how many coarse samples it reads beyond the two that it lies between. The
+// wide one keeps waves of three samples from streaking along the grid. The narrow one does as well
+// on waves of five, and a point query then needs less than half as many samples.
+typedef enum { FILTER_NARROW = 1, FILTER_WIDE = 2 } filter;
+
 // However often it is repeated, interpolation strays from the straight line between two samples by
 // at most this times the largest second difference near them, for each axis.
 #define UPSAMPLE_BULGE 0.27
 
-// Fills `strip`, which is some whole rows of a window. `from` holds at least its window_coarser,
-// and `coarse` holds the samples of `from`.
-void upsample_doubles(const double *coarse, window from, window strip, double *out, arena *scratch);
-void upsample_floats(const float *coarse, window from, window strip, float *out, arena *scratch);
+// `strip` is some whole rows of a window, and `from` covers it with the filter's margin.
+typedef struct {
+    filter filter;
+    window from, strip;
+} upsampling;
+
+// Each fills `count` arrays of the strip from as many of `from`.
+void upsample_doubles(const upsampling *plan, const double *const *coarse, double *const *out,
+                      int count, arena *scratch);
+void upsample_floats(const upsampling *plan, const float *const *coarse, float *const *out,
+                     int count, arena *scratch);
 
 #endif

@@ -26,10 +26,6 @@ window window_covering(window area, int depth) {
     return (window){area.face, depth, i, j, (int)(last_i - i) + 1, (int)(last_j - j) + 1};
 }
 
-window window_coarser(window area) {
-    return window_grow(window_covering(area, area.depth - 1), 2);
-}
-
 // Padding columns repeat the last one, which keeps them inside the mapping's domain.
 PD_KERNEL(fill_axes, (const window_axes *axes, int count), (axes, count)) {
     window_axes a = *axes;

@@ -27,9 +27,6 @@ window window_grow(window area, int margin);
 // The smallest window of a coarser grid that covers the same ground.
 window window_covering(window area, int depth);
 
-// The samples of the next coarser grid that interpolation into `area` reads.
-window window_coarser(window area);
-
 static inline int window_samples(window area) {
     return area.columns * area.rows;
 }

@@ -3,8 +3,9 @@ import { cpus } from "node:os";
 import { run } from "../support/daemon.mjs";
 import * as generation from "./generation.mjs";
 import * as serving from "./serving.mjs";
+import * as world from "./world.mjs";
 
-const rows = { ...generation, ...serving };
+const rows = { ...generation, ...serving, ...world };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(rows);
 if (!chosen.every((name) => name in rows)) {
   console.error(`The rows are: ${Object.keys(rows).join(" ")}`);

@@ -5,10 +5,12 @@
 // measure synthesis LEVEL PLANET   ms for one tile of the planet in that file
 // measure ptile LEVEL PLANET       mean bytes of a .ptile
 // measure lerc LEVEL PLANET        mean bytes of the same tiles in LERC, at the same error
+// measure delaunay COUNT FILE      ms to triangulate; writes the projected points to the file
 #include "server/base/alloc.h"
+#include "server/base/random.h"
 #include "server/config/config.h"
 #include "server/encode/ptile.h"
-#include "server/terrain/random.h"
+#include "server/graph/delaunay.h"
 #include "server/terrain/synthesis.h"
 
 #include <Lerc_c_api.h>
@@ -115,12 +117,33 @@ static double measure_tiles(const char *what, int level, const terrain *ground) 
     return strcmp(what, "synthesis") == 0 ? best : bytes / ROUNDS;
 }
 
+static double time_delaunay(int count, const char *path) {
+    region_options options;
+    settings_reset(region_settings, &options);
+    options.count = count;
+    pd_vec3 *points = regions_scatter(options, (uint64_t)time(NULL));
+    double start = cpu_ms();
+    free(delaunay_on_sphere(points, count));
+    double ms = cpu_ms() - start;
+
+    double(*plane)[2] = allocate((size_t)count * sizeof *plane);
+    delaunay_project(points, count - 1, points[count - 1], plane);
+    FILE *file = must(fopen(path, "wb"));
+    fwrite(plane, sizeof *plane, (size_t)count - 1, file);
+    fclose(file);
+    free(plane);
+    free(points);
+    return ms;
+}
+
 int main(int count, char **words) {
     if (count < 3)
         return EXIT_FAILURE;
     int level = (int)strtol(words[2], NULL, 10);
     if (strcmp(words[1], "noise") == 0)
         return printf("%f\n", time_noise(level, &(uint64_t){(uint64_t)time(NULL)})) < 0;
+    if (strcmp(words[1], "delaunay") == 0)
+        return printf("%f\n", time_delaunay(level, words[3])) < 0;
     static config settings;
     problem why;
     if (!config_load(words[3], &settings, &why)) {

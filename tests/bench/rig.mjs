@@ -11,6 +11,7 @@ import * as d from "../support/daemon.mjs";
 
 export const SERVER_CORE = ["taskset", "-c", "0"];
 export const LOAD_CORE = ["taskset", "-c", "1"];
+export const MEASURE = join(d.build, "measure");
 export const RUNS = 5;
 
 export const output = async ([command, ...args]) =>
@@ -31,7 +32,7 @@ export async function alternate(...measurements) {
 
 export async function measure(what, level, planet) {
   const file = planet ? [d.writeTemporary(planet)] : [];
-  return Number(await output([...SERVER_CORE, join(d.build, "measure"), what, level, ...file]));
+  return Number(await output([...SERVER_CORE, MEASURE, what, level, ...file]));
 }
 
 /** F(level) in ms, or NaN when there is no FastNoise2. */

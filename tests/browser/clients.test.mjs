@@ -107,7 +107,7 @@ for (const [index, { name, lat, lon, alt, pitch, level, zoom }] of views.entries
 
 test("under a path prefix, the viewer picks tiles, moves, and keeps its view in the URL", () =>
   inPage(async (page) => {
-    await b.openViewer(page, `${site}/terrain`, { lat: 0, lon: 0, alt: 3e6, show: "levels" });
+    await b.openViewer(page, `${site}/terrain`, { lat: 0, lon: 0, alt: 3e6, show: "plates" });
     await page.mouse.click(300, 160);
     const curl = await page.locator("#curl:not(:empty)").textContent();
     assert.match(
@@ -120,6 +120,7 @@ test("under a path prefix, the viewer picks tiles, moves, and keeps its view in 
     await page.mouse.down();
     await page.mouse.move(400, 120);
     await page.mouse.up();
+    await page.selectOption("[name=show]", "levels");
     await page.check("[name=wireframe]");
     await page.waitForURL(/lat=[1-9].*wireframe=1/);
     await b.viewerSettled(page);
@@ -135,4 +136,15 @@ test("the viewer's camera stops above the ground", () =>
     const { top } = await floorAt(summit.lat, summit.lon);
     const expected = `1.0 m above the ground, height ${(top + 1).toFixed(1)} m`;
     await page.locator("#position", { hasText: expected }).waitFor(b.PATIENCE);
+  }));
+
+test("the viewer flies to the planet's places", () =>
+  inPage(async (page) => {
+    const { lat, lon } = (await daemon.json("/v1/planets/terra")).places[2];
+    await b.openViewer(page, daemon.url, { show: "biomes" });
+    await page.click("button:text('river')");
+    await page.waitForURL(/alt=19\d\d\b/, b.PATIENCE);
+    await b.viewerSettled(page);
+    await b.photograph(page, "viewer-biomes");
+    near((await page.textContent("#position")).split(", ", 2).map(Number), [lat, lon], 0.2);
   }));

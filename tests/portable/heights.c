@@ -3,7 +3,7 @@
 //
 // heights SIMD SEED RADIUS POLAR_RADIUS MAPPING MAX_LEVEL SEA_LEVEL [LAYER | SETTING=VALUE]...
 #include "common/simd.h"
-#include "server/terrain/random.h"
+#include "server/base/random.h"
 #include "server/terrain/synthesis.h"
 
 #include <stdio.h>
@@ -24,7 +24,7 @@ static bool add_layers(terrain *ground, char **words, problem *why) {
             continue;
         }
         *equals = '\0';
-        const layer *last = &ground->layers[ground->layer_count - 1];
+        const terrain_layer *last = &ground->layers[ground->layer_count - 1];
         if (!setting_parse(setting_find(last->type->settings, *words), last->state, equals + 1,
                            why))
             return false;
@@ -36,6 +36,7 @@ int main(int count, char **words) {
     if (count < LAYERS || !pd_simd_cap(words[SIMD]))
         return EXIT_FAILURE;
     static terrain ground;
+    terrain_init(&ground);
     ground.seed = random_branch(0, words[SEED]);
     ground.shape = (pd_shape){strtod(words[RADIUS], NULL), strtod(words[POLAR_RADIUS], NULL),
                               (pd_mapping)integer(words[MAPPING])};

@@ -11,7 +11,7 @@ import { build, plain, withDaemon } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
 import { decodePtile } from "../support/formats.mjs";
 
-const PINNED = "9aa7ec7519835a0215e959e36e7f428a07075ca29180921d04149d56ef9173e6";
+const PINNED = "0cdebf1d6775260771a1a5408ccbe1fd1c7cc8a336595b3960ba9f252e22d1f1";
 
 const rough = [
   { type: "fbm", amplitude: 9 },

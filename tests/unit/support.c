@@ -1,6 +1,6 @@
 #include "tests/unit/support.h"
 
-#include "server/terrain/random.h"
+#include "server/base/random.h"
 
 #include <string.h>
 
@@ -76,6 +76,11 @@ const terrain *sample_ground(int index) {
         "'radius':50000,'polar_radius':25000,'terrain':[{'type':'fbm','wavelength':290,"
         "'amplitude':200,'gain':0.05}]",
         "'radius':1000,'terrain':[]",
+        "'radius':3e5,'mapping':'s2','sea_level':0.3,'regions':{'count':9000},'terrain':"
+        "[{'type':'plates','land':0.9},{'type':'erosion'},{'type':'rivers','density':0.9,'width':4}"
+        "]",
+        "'sea_level':-900,'regions':{'count':30000},'terrain':[{'type':'fbm'},{'type':'ridged'},"
+        "{'type':'erosion'},{'type':'rivers','density':1}]",
     };
     static planet *planets[SAMPLE_PLANETS];
     if (!planets[index])

@@ -2,6 +2,7 @@
 #include "tests/unit/support.h"
 
 #include "server/mesh/grid.h"
+#include "server/terrain/course.h"
 #include "server/terrain/descent.h"
 
 enum { MAX_PATH = PD_MAX_LEVEL + PD_MESH_EXTRA_LEVELS + 1 };
@@ -46,7 +47,8 @@ static void assert_below(const ancestor *above, const ancestor *below, const mod
 }
 
 // Follows the highest or the lowest sample down the tree, which is where bounds would break.
-static void descend(const terrain *ground, pd_tile tile, double sign) {
+// Given a `goal`, it heads there instead.
+static void descend(const terrain *ground, pd_tile tile, double sign, const pd_vec3 *goal) {
     arena *scratch = fresh_scratch();
     descent *tree = descent_begin(ground, PD_MESH_DEPTH, WANT_WATER, scratch);
     ancestor path[MAX_PATH];
@@ -72,6 +74,8 @@ static void descend(const terrain *ground, pd_tile tile, double sign) {
         arena_rewind(scratch, mark);
         tile = pd_tile_child(tile, (extreme % PD_MESH_SIDE > PD_MESH_CELLS / 2) +
                                        2 * (extreme / PD_MESH_SIDE > PD_MESH_CELLS / 2));
+        if (goal)
+            tile = pd_face_to_tile(pd_direction_to_face(ground->shape.mapping, *goal), tile.level);
     }
 }
 
@@ -79,8 +83,29 @@ static void bounds_hold_for_all_descendants(void **state) {
     for (int index = 0; index < SAMPLE_PLANETS; index++) {
         const terrain *ground = sample_ground(index);
         for (int k = 0; k < 2 * PD_FACES; k++) {
-            descend(ground, (pd_tile){k / 2}, k % 2 ? 1 : -1);
-            descend(ground, draw_tile(draw_below(ground->max_level)), k % 2 ? 1 : -1);
+            descend(ground, (pd_tile){k / 2}, k % 2 ? 1 : -1, NULL);
+            descend(ground, draw_tile(draw_below(ground->max_level)), k % 2 ? 1 : -1, NULL);
+        }
+    }
+}
+
+// Reaches are tried in order, and each that has a deeper valley than all before it is visited.
+static void bounds_hold_in_the_deepest_valleys_and_in_lakes(void **state) {
+    for (int index = 0; index < SAMPLE_PLANETS; index++) {
+        const terrain *ground = sample_ground(index);
+        const river_network *rivers = ground->geography ? ground->geography->rivers : NULL;
+        float deepest = 0;
+        for (int k = 0; rivers && k < rivers->count; k++) {
+            const reach *r = &rivers->reaches[k];
+            pd_vec3 goal;
+            if ((r->valley[0] <= deepest && k % 1500 && k < rivers->count - 2) ||
+                !course_locate(ground, r, draw(0, 0.5), &goal, fresh_scratch()))
+                continue;
+            deepest = fmaxf(deepest, r->valley[0]);
+            goal = pd_unit(
+                pd_along(goal, r->across, draw(0, 1.2) * r->half_width[0] / ground->shape.radius));
+            descend(ground, (pd_tile){pd_direction_to_face(ground->shape.mapping, goal).face}, 1,
+                    &goal);
         }
     }
 }
@@ -108,6 +133,7 @@ static void bounds_are_close_to_the_real_range(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bounds_hold_for_all_descendants),
+        cmocka_unit_test(bounds_hold_in_the_deepest_valleys_and_in_lakes),
         cmocka_unit_test(bounds_are_close_to_the_real_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -115,14 +115,14 @@ static void numbers_read_back(void **state) {
     assert_string_equal(text.bytes, "0 0 0.05 -12.5 100 1 ");
     for (int round = 0; round < 2000; round++) {
         double value = draw(-1, 1) * pow(10, draw(-6, 9));
-        int places = draw_below(7);
+        int decimals = draw_below(7);
         text.size = 0;
-        buffer_decimal(&text, value, places);
+        buffer_decimal(&text, value, decimals);
         buffer_text(&text, " ");
         buffer_number(&text, value);
         buffer_format(&text, " ");
         char *next;
-        assert_near(strtod((char *)text.bytes, &next), value, 0.7 * pow(10, -places));
+        assert_near(strtod((char *)text.bytes, &next), value, 0.7 * pow(10, -decimals));
         assert_near(strtod(next, NULL), value, 0);
     }
     free(text.bytes);

@@ -7,8 +7,8 @@
 static void assert_seamless(const terrain *ground, pd_tile tile, pd_side side, int detail) {
     arena *scratch = fresh_scratch();
     pd_neighbour next = pd_tile_neighbour(tile, side);
-    surface here = surface_make(ground, window_of_tile(tile, detail), WANT_HEIGHT, scratch);
-    surface there = surface_make(ground, window_of_tile(next.tile, detail), WANT_HEIGHT, scratch);
+    surface here = surface_make(ground, window_of_tile(tile, detail), WANT_WATER, scratch);
+    surface there = surface_make(ground, window_of_tile(next.tile, detail), WANT_WATER, scratch);
     int cells = 1 << detail;
     for (int along = 0; along <= cells; along++) {
         int column, row;
@@ -17,6 +17,7 @@ static void assert_seamless(const terrain *ground, pd_tile tile, pd_side side, i
         side_sample((side + next.rotation + 2) % PD_SIDES, cells, cells - along, &column, &row);
         int b = surface_index(&there, column, row);
         assert_near(here.samples.height[a], there.samples.height[b], 0);
+        assert_true(here.samples.about.water[a] == there.samples.about.water[b]);
         pd_vec3 normals[] = {vectors_get(here.normal, a), vectors_get(there.normal, b)};
         assert_memory_equal(&normals[0], &normals[1], sizeof(pd_vec3));
         assert_near(pd_length(normals[0]), 1, 1e-12);
@@ -50,7 +51,9 @@ static void a_sample_is_the_same_in_every_window(void **state) {
     for (int round = 0; round < 20 * SAMPLE_PLANETS; round++) {
         const terrain *ground = sample_ground(round % SAMPLE_PLANETS);
         arena *scratch = fresh_scratch();
-        window whole = window_of_tile(draw_tile(draw_below(ground->max_level + 1)), PD_TILE_DEPTH);
+        window whole = window_of_tile(
+            draw_tile(draw_below(round % 3 && ground->max_level > 9 ? 10 : ground->max_level + 1)),
+            PD_TILE_DEPTH);
         patch tile = synthesise(ground, whole, WANT_HEIGHT, scratch);
         for (int probe = 0; probe < 10; probe++) {
             window part = whole;

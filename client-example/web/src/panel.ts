@@ -33,7 +33,7 @@ export function startingPose(planet: Planet): Pose {
     return Number.isFinite(value) ? value : otherwise;
   };
   return {
-    lat: number("lat", 20),
+    lat: number("lat", 15),
     lon: number("lon", planet.places[0]?.lon ?? 0),
     alt: number("alt", 1.8 * planet.radius),
     heading: number("heading", 0),

@@ -116,6 +116,8 @@ const tileFragment = /* glsl */ `
 
 export class TileMaterial extends ShaderMaterial {
   readonly own;
+  /** The mesh's own texture, which an overlay may stand in for. */
+  readonly natural: Texture | null;
 
   constructor(colours: Texture | null, water: boolean, origin: Vector3) {
     const wrapped = origin.toArray().map((metres) => metres % RIPPLE_PERIOD);
@@ -133,6 +135,7 @@ export class TileMaterial extends ShaderMaterial {
       fragmentShader: tileFragment,
     });
     this.own = own;
+    this.natural = colours;
   }
 }
 

@@ -7,6 +7,7 @@ import {
   type PerspectiveCamera,
   type Ray,
   Raycaster,
+  SRGBColorSpace,
   Texture,
   type Vector3,
   type WebGLRenderer,
@@ -119,6 +120,7 @@ export class Terrain {
     try {
       const response = await get(planetUrl(this.planet, path), piece.dropped.signal);
       const texture = new Texture(await createImageBitmap(await response.blob()));
+      if (path.startsWith("color")) texture.colorSpace = SRGBColorSpace;
       piece.images.set(path, Object.assign(texture, { anisotropy: ANISOTROPY, needsUpdate: true }));
     } catch (error) {
       if (!piece.dropped.signal.aborted) this.onError(error as Error);
@@ -137,7 +139,12 @@ export class Terrain {
     this.tiles.update();
     for (const piece of this.shown) {
       const normals = this.image(piece, `normal/${piece.address}.png`);
+      const themed = look.show === "biomes" || look.show === "plates";
+      const theme = themed
+        ? this.image(piece, `color/${piece.address}.png?show=${look.show}`)
+        : null;
       for (const material of piece.materials) {
+        material.own.colours.value = theme ?? material.natural;
         material.wireframe = look.wireframe;
         material.own.normals.value = normals;
         material.own.hasNormals.value = normals !== null;

@@ -2,6 +2,8 @@
 #ifndef RANDOM_H
 #define RANDOM_H
 
+#include "common/vec3.h"
+
 #include <stdint.h>
 
 static inline uint64_t random_next(uint64_t *state) {
@@ -14,6 +16,22 @@ static inline uint64_t random_next(uint64_t *state) {
 // Uniform in [low, high).
 static inline double random_between(uint64_t *state, double low, double high) {
     return low + (high - low) * ((double)(random_next(state) >> 11) * 0x1p-53);
+}
+
+// Uniform within the unit ball, and never at its very centre.
+static inline pd_vec3 random_in_ball(uint64_t *state) {
+    for (;;) {
+        pd_vec3 point;
+        point.x = random_between(state, -1, 1);
+        point.y = random_between(state, -1, 1);
+        point.z = random_between(state, -1, 1);
+        if (pd_dot(point, point) <= 1 && pd_dot(point, point) > 0.01)
+            return point;
+    }
+}
+
+static inline pd_vec3 random_direction(uint64_t *state) {
+    return pd_unit(random_in_ball(state));
 }
 
 // A new, unrelated state for each pair of state and name.

@@ -1,0 +1,63 @@
+// The sphere as Voronoi regions around Fibonacci points, and who neighbours whom.
+#ifndef REGIONS_H
+#define REGIONS_H
+
+#include "server/base/setting.h"
+
+#include "common/vec3.h"
+
+typedef enum { SPIRAL_GOLDEN, SPIRAL_SAFF_KUIJLAARS } spiral;
+typedef enum { CENTERS_CIRCUMCENTER, CENTERS_CENTROID } centers;
+
+typedef struct {
+    int count;
+    double jitter; // 1 moves a point by up to half the mean spacing
+    spiral spiral;
+    centers centers; // of the Delaunay triangles, which are the regions' corners
+} region_options;
+
+extern const setting region_settings[];
+
+typedef struct {
+    region_options options;
+    int count;
+    double spacing; // the mean, in radians
+    pd_vec3 *sites;
+    // Region r's neighbours, counter-clockwise from outside, are around[first[r]] up to
+    // around[first[r + 1]].
+    int *first, *around;
+    int *hints, hint_side; // a region near each cell of a grid over the cube
+} regions;
+
+// Only the points, which the caller frees. They are the same on every machine.
+pd_vec3 *regions_scatter(region_options options, uint64_t seed);
+
+regions regions_create(region_options options, uint64_t seed);
+void regions_destroy(regions *graph);
+
+// The region that holds a direction. The search is shortest from one nearby; -1 finds its own.
+int regions_locate(const regions *graph, pd_vec3 direction, int near);
+
+// The neighbour that follows around[edge] about region r.
+static inline int regions_next(const regions *graph, int r, int edge) {
+    return graph->around[edge + 1 < graph->first[r + 1] ? edge + 1 : graph->first[r]];
+}
+
+// The corner between around[edge] and the next neighbour. All three regions get the same bits.
+pd_vec3 regions_corner(const regions *graph, int r, int edge);
+
+// Three regions around a direction that lies in `region`, with weights that interpolate them.
+typedef struct {
+    int regions[3];
+    float weights[3];
+} region_blend;
+
+region_blend regions_blend(const regions *graph, int region, pd_vec3 direction);
+
+// Replaces each value by the mean of itself and its neighbours, `rounds` times.
+void regions_smooth(const regions *graph, float *values, int rounds);
+
+// The slope of the values at a region, for each radian.
+pd_vec3 regions_gradient(const regions *graph, const float *values, int r);
+
+#endif

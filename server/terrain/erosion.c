@@ -1,0 +1,215 @@
+// The `erosion` layer: octaves of ridges and gullies that run down the slope.
+//
+// Each lattice corner sends out a wave whose crests lie along the fall line, at a random phase, and
+// the waves are blended between corners. An octave adds its own slope to the steering, so the next
+// one's gullies run down the sides of this one's, and they branch. Ridges grow more rugged and
+// valleys less, which leaves sharp crests above smooth floors.
+#include "server/terrain/geography.h"
+#include "server/terrain/noise.h"
+
+typedef struct {
+    double wavelength, amplitude, steepness;
+    bool has_plates;
+    octaves octaves;
+    struct swell {
+        float per_cell;   // turns a height into the slope of a wave of that amplitude
+        float settled;    // the slope that the octaves before make, on fully rugged ground
+        float least;      // ruggedness
+        float memory;     // how far ridges and valleys change the ruggedness
+        float steadiness; // how much of the slope so far still steers the next octave
+    } swells[MAX_OCTAVES];
+} erosion;
+
+#define DEFAULT_WAVELENGTH_IN_RADII 0.021
+#define EARTH_AMPLITUDE 760.0
+
+// More crests in a cell make longer gullies. Each wave needs about five samples.
+#define WAVE_SPACINGS_PER_CELL 6.6
+#define WAVES_PER_CELL 1.3f
+
+// Below the size of hills, each octave is this much gentler than the last, down to a floor.
+#define FINE_EASING 0.77
+#define FINE_FLOOR 0.3
+// Even plains have this much of a mountain's roughness at the smallest scales.
+#define FINE_RUGGEDNESS 0.7
+#define FINE_RUGGEDNESS_OCTAVES 13.0
+
+// Small features forget the hillside that they are on, or they would all lie combed one way.
+#define FINE_STEADINESS 0.6
+
+#define FAINTEST_WAVE 0.4f // below this, where waves cancel, they are not scaled up to full height
+#define FLAT_SHARE 0.42f   // of its amplitude that an octave has on level ground
+#define CREST_LIFT 0.7f    // sharpens ridges, as a share of the amplitude
+#define CLIFF_SLOPE 1.3f   // at which no more is added
+#define RIDGE_MEMORY 0.3f
+
+static const setting settings[] = {
+    {SETTING(erosion, wavelength, SETTING_NUMBER), UNSET, MIN_WAVELENGTH, MAX_WAVELENGTH, "metres"},
+    {SETTING(erosion, amplitude, SETTING_NUMBER), UNSET, 0, MAX_HEIGHT, "metres"},
+    {SETTING(erosion, steepness, SETTING_NUMBER), 0.72, 0.01, 2},
+    {0},
+};
+
+enum { CREST, CHANNELS }; // +1 on the last octave's ridges, and -1 in its gullies
+
+// Long waves have the full amplitude, and short ones the full steepness.
+static void plan_swells(erosion *e) {
+    double cell = e->wavelength, squares = 0, easing = 1, fine = 0;
+    for (int k = 0; k < e->octaves.first[MAX_DEPTH + 1]; k++, cell /= 2) {
+        double per_cell = 2 * PD_PI * WAVES_PER_CELL / cell, steepest = e->steepness / per_cell;
+        double amplitude = easing * e->amplitude * steepest /
+                           sqrt(e->amplitude * e->amplitude + steepest * steepest);
+        double grown = fmin(1, fine / FINE_RUGGEDNESS_OCTAVES);
+        e->octaves.at[k].amplitude = (float)amplitude;
+        e->swells[k] = (struct swell){
+            (float)per_cell,
+            (float)sqrt(squares + 0.05 * amplitude * amplitude * per_cell * per_cell),
+            (float)(FINE_RUGGEDNESS * grown * grown), (float)(RIDGE_MEMORY * (1 - 0.6 * grown)),
+            (float)fmax(FINE_STEADINESS, 1 - grown)};
+        squares = 0.7 * squares + 0.15 * amplitude * amplitude * per_cell * per_cell;
+        if (steepest < e->amplitude) {
+            easing = fmax(FINE_FLOOR, easing * FINE_EASING);
+            fine++;
+        }
+    }
+}
+
+static bool prepare(void *layer, const layer_context *context, problem *why) {
+    erosion *e = layer;
+    if (isnan(e->wavelength))
+        e->wavelength = DEFAULT_WAVELENGTH_IN_RADII * context->shape.radius;
+    if (isnan(e->amplitude))
+        e->amplitude = EARTH_AMPLITUDE * relief_scale(context->shape);
+    e->has_plates = context->below->geography && context->below->geography->plate;
+    octaves_plan(&e->octaves, (spectrum){e->wavelength}, WAVE_SPACINGS_PER_CELL, context->shape,
+                 context->finest, context->seed);
+    plan_swells(e);
+    return true;
+}
+
+typedef struct {
+    float cosine, sine;
+} phasor;
+
+// A phase is a fraction of 2^32, so it wraps by itself. Two parabolas stand in for the sine, which
+// comes out times 2^60.
+PD_INLINE float wave(uint32_t phase) {
+    float t = (float)(int32_t)phase;
+    return t * (0x1p31f - fabsf(t));
+}
+
+PD_INLINE phasor phasor_mix(phasor a, phasor b, float t) {
+    return (phasor){pd_mix(a.cosine, b.cosine, t), pd_mix(a.sine, b.sine, t)};
+}
+
+PD_INLINE phasor corner_wave(uint32_t planes, uint32_t travelled) {
+    uint32_t phase = lattice_hash(planes) + travelled;
+    return (phasor){wave(phase + (1U << 30)), wave(phase)};
+}
+
+PD_INLINE uint32_t to_phase(float turns) {
+    return (uint32_t)(int32_t)(turns * 0x1p28f) << 4;
+}
+
+// `x_turn` and `y_turn` are the phases that one cell along each axis makes.
+PD_INLINE phasor square_wave(uint32_t plane, lattice_span x, lattice_span y, uint32_t travelled,
+                             uint32_t x_turn, uint32_t y_turn) {
+    uint32_t low = plane ^ y.low, high = plane ^ y.high, beyond = travelled - y_turn;
+    return phasor_mix(phasor_mix(corner_wave(low ^ x.low, travelled),
+                                 corner_wave(low ^ x.high, travelled - x_turn), x.blend),
+                      phasor_mix(corner_wave(high ^ x.low, beyond),
+                                 corner_wave(high ^ x.high, beyond - x_turn), x.blend),
+                      y.blend);
+}
+
+PD_INLINE float float3_dot(float3 a, float3 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+// `axes` are the lattice's, scaled to waves for each cell. The result is at most 1 long.
+PD_INLINE phasor waves_at(const octave *o, const float3 axes[3], pd_vec3 direction, float3 across) {
+    lattice_span x = lattice_locate(o, 0, direction), y = lattice_locate(o, 1, direction);
+    lattice_span z = lattice_locate(o, 2, direction);
+    float3 k = {float3_dot(axes[0], across), float3_dot(axes[1], across),
+                float3_dot(axes[2], across)};
+    uint32_t travelled = to_phase(k.x * x.offset + k.y * y.offset + k.z * z.offset);
+    uint32_t x_turn = to_phase(k.x), y_turn = to_phase(k.y);
+    phasor sum = phasor_mix(
+        square_wave(o->salt ^ z.low, x, y, travelled, x_turn, y_turn),
+        square_wave(o->salt ^ z.high, x, y, travelled - to_phase(k.z), x_turn, y_turn), z.blend);
+    float cosine = sum.cosine * 0x1p-60f, sine = sum.sine * 0x1p-60f;
+    float scale = 1 / sqrtf(cosine * cosine + sine * sine + FAINTEST_WAVE * FAINTEST_WAVE);
+    return (phasor){cosine * scale, sine * scale};
+}
+
+PD_KERNEL(carve, (const octave *next, const struct swell *size, const strip *samples),
+          (next, size, samples)) {
+    octave o = *next;
+    struct swell w = *size;
+    strip s = *samples;
+    float3 axes[3];
+    double to_waves = WAVES_PER_CELL / pd_length(o.axes[0]);
+    for (int k = 0; k < 3; k++)
+        axes[k] = (float3){(float)(o.axes[k].x * to_waves), (float)(o.axes[k].y * to_waves),
+                           (float)(o.axes[k].z * to_waves)};
+    float *gx = s.steering[SLOPE_X], *gy = s.steering[SLOPE_Y], *gz = s.steering[SLOPE_Z];
+    float *ruggedness = s.steering[RUGGEDNESS], *crest = s.channels[CREST];
+    PD_INDEPENDENT
+    for (int k = 0; k < s.count; k++) {
+        pd_vec3 direction = vectors_get(s.direction, k);
+        float3 up = {(float)direction.x, (float)direction.y, (float)direction.z};
+        float3 across = {up.y * gz[k] - up.z * gy[k], up.z * gx[k] - up.x * gz[k],
+                         up.x * gy[k] - up.y * gx[k]};
+        float rugged = pd_clamp(ruggedness[k], w.least + 0.001f, 1);
+        float squared = float3_dot(across, across), usual = rugged * w.settled;
+        // On level ground `across` shrinks, and the waves turn into blobs.
+        float scale = 1 / sqrtf(squared + 0.01f * usual * usual + 1e-30f);
+        across = (float3){across.x * scale, across.y * scale, across.z * scale};
+        phasor p = waves_at(&o, axes, direction, across);
+
+        float sloping = pd_smoothstep(1.4f * squared * scale / (usual + 1e-15f));
+        float room = pd_clamp(1 - squared * (1 / (CLIFF_SLOPE * CLIFF_SLOPE)), FLAT_SHARE, 1);
+        float amplitude = o.amplitude * rugged * room;
+        float share = FLAT_SHARE + (1 - FLAT_SHARE) * sloping;
+        float ridge = (1 - sloping) * pd_clamp(crest[k], -0.2f, 1);
+        s.height[k] += amplitude * (share * p.cosine + CREST_LIFT * ridge);
+        float tilt = -amplitude * share * w.per_cell * p.sine;
+        gx[k] = w.steadiness * gx[k] + tilt * across.x;
+        gy[k] = w.steadiness * gy[k] + tilt * across.y;
+        gz[k] = w.steadiness * gz[k] + tilt * across.z;
+        crest[k] = share * p.cosine + ridge;
+        ruggedness[k] = rugged * (1 + w.memory * share * p.cosine);
+    }
+}
+
+// With no plates to say so, ground is as rugged as it is steep.
+static void roughen(const erosion *e, const strip *s) {
+    float full = e->octaves.at[0].amplitude * e->swells[0].per_cell / 2;
+    float *const *g = s->steering;
+    for (int k = 0; k < s->count; k++) {
+        float3 slope = {g[SLOPE_X][k], g[SLOPE_Y][k], g[SLOPE_Z][k]};
+        g[RUGGEDNESS][k] = pd_clamp(sqrtf(float3_dot(slope, slope)) / full, 0.05f, 1);
+    }
+}
+
+static void refine(const void *layer, const strip *samples) {
+    const erosion *e = layer;
+    int depth = samples->area.depth;
+    for (int k = e->octaves.first[depth]; k < e->octaves.first[depth + 1]; k++) {
+        if (k == 0 && !e->has_plates)
+            roughen(e, samples);
+        carve(&e->octaves.at[k], &e->swells[k], samples);
+    }
+}
+
+static double reach(const void *layer, int depth) {
+    return (FLAT_SHARE + CREST_LIFT) * octaves_reach(&((const erosion *)layer)->octaves, depth);
+}
+
+static int channels(const void *layer, int depth, want wanted) {
+    return CHANNELS;
+}
+
+const layer_type erosion_layer = {
+    "erosion", settings,        sizeof(erosion),     prepare,       refine, reach,
+    channels,  .steered = true, .keeps_slope = true, .smooth = true};

@@ -1,0 +1,110 @@
+#include "server/terrain/places.h"
+
+#include "server/terrain/climate.h"
+#include "server/terrain/course.h"
+#include "server/terrain/probe.h"
+
+enum { SUMMIT_SEARCH = 24, BISECTIONS = 32 };
+
+// Visitors like green hills best.
+#define PLEASANT_TEMPERATURE 14.0
+#define PLEASANT_MOISTURE 0.6
+#define PLEASANT_RUGGEDNESS 0.6
+#define PLEASANT_RIVER_LEVEL 600.0
+
+// Each grid looks for its highest sample around that of the one before.
+static pd_vec3 climb(const terrain *ground, arena *scratch) {
+    pd_vec3 top = ground->summit;
+    for (int depth = PD_TILE_DEPTH + 1; depth <= terrain_finest_depth(ground); depth++) {
+        pd_grid_point near = probe_locate(ground->shape.mapping, top, depth, 0).cell;
+        double last = ldexp(1, depth) - 2 * SUMMIT_SEARCH;
+        window area = {near.face,
+                       depth,
+                       (int64_t)fmax(0, fmin(last, (double)near.i - SUMMIT_SEARCH)),
+                       (int64_t)fmax(0, fmin(last, (double)near.j - SUMMIT_SEARCH)),
+                       2 * SUMMIT_SEARCH + 1,
+                       2 * SUMMIT_SEARCH + 1};
+        const double *height = synthesise(ground, area, WANT_HEIGHT, scratch).height;
+        int best = 0;
+        for (int k = 0; k < window_samples(area); k++)
+            best = height[k] > height[best] ? k : best;
+        top = pd_grid_to_direction(ground->shape.mapping,
+                                   (pd_grid_point){area.face, depth, area.i + best % area.columns,
+                                                   area.j + best / area.columns});
+        arena_rewind(scratch, 0);
+    }
+    return top;
+}
+
+// 0 at best.
+static double dreariness(const terrain *ground, int r) {
+    const geography *world = ground->geography;
+    float above = world->height[r] - (float)ground->sea_level;
+    return fabs(climate_temperature((float)world->graph.sites[r].z, above) - PLEASANT_TEMPERATURE) /
+               30 +
+           fabs(world->moisture[r] - PLEASANT_MOISTURE) +
+           fabs(world->ruggedness[r] - PLEASANT_RUGGEDNESS);
+}
+
+static bool is_dry(const terrain *ground, pd_vec3 direction, arena *scratch) {
+    return probe_ground(ground, direction, terrain_finest_depth(ground), scratch).height >=
+           ground->sea_level;
+}
+
+static bool find_coast(const terrain *ground, pd_vec3 *land, arena *scratch) {
+    const geography *world = ground->geography;
+    const regions *graph = &world->graph;
+    double best = INFINITY;
+    pd_vec3 sea = {0};
+    for (int r = 0; r < graph->count; r++) {
+        for (int edge = graph->first[r];
+             world->height[r] >= ground->sea_level && edge < graph->first[r + 1]; edge++) {
+            int beside = graph->around[edge];
+            if (world->height[beside] < ground->sea_level && dreariness(ground, r) < best &&
+                is_dry(ground, graph->sites[r], scratch) &&
+                !is_dry(ground, graph->sites[beside], scratch)) {
+                best = dreariness(ground, r);
+                *land = graph->sites[r];
+                sea = graph->sites[beside];
+            }
+        }
+    }
+    for (int k = 0; best < INFINITY && k < BISECTIONS; k++) {
+        pd_vec3 middle = pd_unit(pd_add(*land, sea));
+        *(is_dry(ground, middle, scratch) ? land : &sea) = middle;
+    }
+    return best < INFINITY;
+}
+
+// The wider the better, up to a point, and well above the sea.
+static bool find_river(const terrain *ground, pd_vec3 *water, arena *scratch) {
+    const river_network *network = ground->geography->rivers;
+    double best = INFINITY,
+           fine_width = 0.002 * ground->geography->graph.spacing * ground->shape.radius;
+    double pleasant_level = PLEASANT_RIVER_LEVEL * relief_scale(ground->shape);
+    for (int k = 0; network && k < network->count; k++) {
+        const reach *r = &network->reaches[k];
+        int region = regions_locate(&ground->geography->graph, r->middle, -1);
+        double score = dreariness(ground, region) +
+                       0.15 * fmax(0, 1 - r->half_width[0] / fine_width) +
+                       fabs((r->level[1] - ground->sea_level) / pleasant_level - 1) / 3;
+        pd_vec3 found;
+        if (!r->lake && score < best && course_locate(ground, r, 0.5, &found, scratch)) {
+            best = score;
+            *water = found;
+        }
+    }
+    return best < INFINITY;
+}
+
+places places_find(const terrain *ground) {
+    arena scratch = arena_create();
+    places found = {1, {{"summit", climb(ground, &scratch)}}};
+    pd_vec3 direction;
+    if (ground->geography && find_coast(ground, &direction, &scratch))
+        found.at[found.count++] = (struct place){"coast", direction};
+    if (ground->geography && find_river(ground, &direction, &scratch))
+        found.at[found.count++] = (struct place){"river", direction};
+    arena_destroy(&scratch);
+    return found;
+}

@@ -1,0 +1,20 @@
+// Places worth a visit.
+#ifndef PLACES_H
+#define PLACES_H
+
+#include "server/terrain/terrain.h"
+
+enum { MAX_PLACES = 3 };
+
+typedef struct {
+    int count;
+    struct place {
+        const char *name;
+        pd_vec3 direction;
+    } at[MAX_PLACES];
+} places;
+
+// A summit, and on planets with regions a coast and a river, where there are any.
+places places_find(const terrain *ground);
+
+#endif

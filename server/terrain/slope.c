@@ -1,0 +1,43 @@
+// Differences across the grid would not agree along cube edges. So the layer is run again on copies
+// of the samples that are nudged along each axis of the planet frame.
+#include "server/terrain/slope.h"
+
+#include <string.h>
+
+#define NUDGE_IN_SPACINGS 0.25
+
+static void *copy_of(const void *values, size_t size, arena *scratch) {
+    return memcpy(arena_take(scratch, size), values, size);
+}
+
+static const double *nudged_heights(const terrain_layer *l, strip s, pd_vec3 nudge,
+                                    arena *scratch) {
+    vectors moved = vectors_take(s.count, scratch);
+    for (int k = 0; k < s.count; k++)
+        vectors_set(moved, k, pd_unit(pd_add(vectors_get(s.direction, k), nudge)));
+    float *channels[MAX_CHANNELS];
+    for (int c = 0; c < layer_channels(l, s.area.depth, s.wanted); c++)
+        channels[c] = copy_of(s.channels[c], (size_t)s.count * sizeof(float), scratch);
+    s.direction = moved;
+    s.channels = channels;
+    s.height = copy_of(s.height, (size_t)s.count * sizeof(double), scratch);
+    l->type->refine(l->state, &s);
+    return s.height;
+}
+
+void refine_measuring_slope(const terrain_layer *l, pd_shape shape, const strip *samples,
+                            arena *scratch) {
+    size_t mark = scratch->used;
+    double metres = NUDGE_IN_SPACINGS * pd_spacing(shape, samples->area.depth);
+    double angle = metres / shape.radius;
+    const pd_vec3 nudges[] = {{angle, 0, 0}, {0, angle, 0}, {0, 0, angle}};
+    const double *beside[3];
+    for (int axis = 0; axis < 3; axis++)
+        beside[axis] = nudged_heights(l, *samples, nudges[axis], scratch);
+    l->type->refine(l->state, samples);
+    for (int axis = 0; axis < 3; axis++)
+        for (int k = 0; k < samples->count; k++)
+            samples->steering[SLOPE_X + axis][k] +=
+                (float)((beside[axis][k] - samples->height[k]) / metres);
+    arena_rewind(scratch, mark);
+}

@@ -1,0 +1,11 @@
+// Keeps the steering slope true for layers that know nothing of it.
+#ifndef SLOPE_H
+#define SLOPE_H
+
+#include "server/terrain/terrain.h"
+
+// Refines a strip with one layer, and adds the slope of what that layer added.
+void refine_measuring_slope(const terrain_layer *l, pd_shape shape, const strip *samples,
+                            arena *scratch);
+
+#endif

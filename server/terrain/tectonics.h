@@ -1,0 +1,23 @@
+// Plates that drift over the regions, and the relief that they make.
+#ifndef TECTONICS_H
+#define TECTONICS_H
+
+#include "server/graph/regions.h"
+
+enum { MAX_PLATES = 100 };
+
+// The height of a strong belt before erosion, and the depth of the abyssal plains, in metres.
+#define EARTH_MOUNTAINS 5000.0
+#define EARTH_OCEAN_DEPTH 4900.0
+
+typedef struct {
+    int count;
+    double land;                   // the share of the planet that is above height 0
+    double mountains, ocean_depth; // metres
+} tectonic_options;
+
+// Each array has an entry for each region.
+void tectonics_run(const regions *graph, tectonic_options options, uint64_t seed, uint8_t *plates,
+                   float *height, float *ruggedness);
+
+#endif

@@ -1,0 +1,204 @@
+// terra as a world, over several seeds: its land, climate, rivers and regions.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after, test } from "node:test";
+import { PNG } from "pngjs";
+import { plain, run, serve, writeTemporary } from "../support/daemon.mjs";
+import { assertProblem, mean, near, range } from "../support/expect.mjs";
+import * as f from "../support/formats.mjs";
+
+const terra = JSON.parse(readFileSync("config/planets/terra.json"));
+const [plates, erosion, rivers] = terra.terrain;
+const few = [plates, erosion, { ...rivers, density: 0.06 }];
+const worlds = [
+  ...[1, 2, 3].map((seed) => ({ ...terra, id: `s${seed}`, seed, terrain: few })),
+  { id: "small", radius: 50000, sea_level: 0, regions: { count: 3000 }, terrain: terra.terrain },
+  {
+    id: "noise",
+    sea_level: 0,
+    regions: { count: 5000 },
+    terrain: [plain.terrain[0], erosion, rivers],
+  },
+];
+const coarse = { id: "coarse", regions: { count: 100, jitter: 0 }, terrain: [plates] };
+const daemon = await serve({ planets: [...worlds, coarse, plain] });
+after(() => daemon.stop());
+
+const sampleAll = (id, points, query = "") =>
+  daemon.json(`/v1/planets/${id}/sample${query}`, {
+    method: "POST",
+    body: JSON.stringify({ points }),
+  });
+
+for (const { id } of worlds) {
+  test(`the rivers of ${id} hold water that never rises, and all end in the sea`, async () => {
+    const { features } = await daemon.json(`/v1/planets/${id}/rivers.geojson`);
+    const points = features.flatMap(({ geometry }) =>
+      geometry.coordinates.map(([lon, lat]) => [lat, lon]),
+    );
+    const levels = (await sampleAll(id, points)).water_heights;
+    const known = new Map(features.map(({ properties }) => [properties.river, properties]));
+    assert.ok(features.length > 50);
+    for (const [k, { geometry, properties }] of features.entries()) {
+      const water = levels.splice(0, geometry.coordinates.length);
+      const context = JSON.stringify([properties, water, geometry.coordinates]);
+      assert.ok(
+        water.every((level, at) => level !== null && level <= (water[at - 1] ?? level)),
+        context,
+      );
+      const lons = geometry.coordinates.map(([lon]) => lon);
+      assert.ok(lons.every((lon, at) => Math.abs(lon - (lons[at - 1] ?? lon)) <= 180));
+      assert.equal(properties.ends, properties.joins === null ? "sea" : "river");
+      if (properties.ends === "river")
+        assert.ok(known.get(properties.joins).flow >= properties.flow);
+      const isLast = features[k + 1]?.properties.river !== properties.river;
+      if (isLast && properties.ends === "sea") assert.equal(water.at(-1), 0, context);
+    }
+  });
+}
+
+test("a river is in one place on every level: carved and wet, or else coloured", async () => {
+  const P = "/v1/planets/s2";
+  const { lat, lon } = (await daemon.json(P)).places.find(({ name }) => name === "river");
+  const finest = await daemon.json(`${P}/sample?lat=${lat}&lon=${lon}`);
+  assert.equal(finest.biome, "fresh_water");
+  for (const level of [4, 6, 8, 12, 14, 17, 20]) {
+    const at = await daemon.json(`${P}/sample?lat=${lat}&lon=${lon}&level=${level}`);
+    const index = Math.round(at.row) * 257 + Math.round(at.column);
+    const blue = async (query) =>
+      PNG.sync.read(await daemon.bytes(`${P}/color/${at.tile}.png${query}`)).data[4 * index + 2];
+    assert.ok((await blue("")) > (await blue("?water=0")) + 5, `level ${level}`);
+    if (level < 12) continue;
+    const { heights } = f.decodePtile(await daemon.bytes(`${P}/water/${at.tile}.ptile`));
+    near([at.water_height, heights[index]], [finest.water_height, finest.water_height], 0.1);
+    assert.ok(f.readGlb(await daemon.bytes(`${P}/mesh/${at.tile}.glb`)).water || level < 14);
+  }
+});
+
+// Earth, from NOAA's ETOPO 2022: 29% land; 53% between -6,000 and -3,000 m, 22% between 0 and
+// 1,000 m, and 6% between -2,000 and -200 m.
+for (const { id } of worlds.slice(0, 3)) {
+  test(`${id} has Earth's two-peaked heights, and climates in their places`, async () => {
+    const points = range(20000, (k) => [
+      (Math.asin((k + 0.5) / 10000 - 1) * 180) / Math.PI,
+      (k * 137.50776) % 360,
+    ]);
+    const { heights } = await sampleAll(id, points, "?level=1");
+    const share = (low, high) => mean(heights.map((height) => height >= low && height < high));
+    near(share(0, 1e4), 0.29, 0.03);
+    near([share(-6000, -3000), share(0, 1000), share(-2000, -200)], [0.53, 0.22, 0.06], 0.08);
+
+    const { features } = await daemon.json(`/v1/planets/${id}/regions.geojson`);
+    const latitude = (biome) =>
+      mean(
+        features
+          .filter(({ properties }) => properties.biome === biome)
+          .map(({ geometry }) => Math.abs(geometry.coordinates.flat(3)[1])),
+      );
+    const order = ["rainforest", "desert", "taiga", "ice"].map(latitude);
+    assert.deepEqual(
+      order,
+      order.toSorted((a, b) => a - b),
+    );
+    assert.ok(order.every(Number.isFinite));
+    assert.ok(new Set(features.map(({ properties }) => properties.plate)).size >= 10);
+
+    const [summit, coast] = (await daemon.json(`/v1/planets/${id}`)).places;
+    const found = await sampleAll(
+      id,
+      [summit, coast].map(({ lat, lon }) => [lat, lon]),
+    );
+    near(found.heights[0], 8500, 3000);
+    near(found.heights[1], 0, 0.01);
+  });
+}
+
+test("regions tile the map exactly, across the antimeridian and the poles", async () => {
+  for (const [id, count] of [
+    ["coarse", 100],
+    ["small", 3000],
+    ["s1", 120000],
+  ]) {
+    const { features } = await daemon.json(`/v1/planets/${id}/regions.geojson`);
+    const rings = features.flatMap(({ geometry: { type, coordinates } }) =>
+      type === "Polygon" ? coordinates : coordinates.flat(),
+    );
+    let total = 0;
+    for (const ring of rings) {
+      assert.ok(ring.length >= 4 && String(ring[0]) === String(ring.at(-1)));
+      assert.ok(ring.every(([lon, lat]) => Math.abs(lon) <= 180 && Math.abs(lat) <= 90));
+      const area = ring
+        .slice(1)
+        .reduce((sum, [lon, lat], k) => sum + ((ring[k][0] - lon) * (ring[k][1] + lat)) / 2, 0);
+      assert.ok(area > 0, JSON.stringify(ring));
+      total += area;
+    }
+    assert.equal(features.length, count);
+    near(total, 360 * 180, 1e-6);
+  }
+});
+
+test("colour tiles can show biomes and plates", async () => {
+  const read = async (path) =>
+    f.typed(Uint32Array, PNG.sync.read(await daemon.bytes(`/v1/planets/s1/${path}`)).data);
+  const [biomes, surface] = [
+    await read("color/0/0/0/0.png?show=biomes"),
+    await read("surface/0/0/0/0.png"),
+  ];
+  const pairs = new Set([...biomes].map((colour, k) => `${colour} ${surface[k] & 255}`));
+  assert.ok(pairs.size > 4 && pairs.size === new Set(biomes).size);
+  near(new Set(await read("color/0/0/0/0.png?show=plates")).size, 18, 14);
+});
+
+test("what a planet lacks or cannot have is named", async () => {
+  for (const path of [
+    "plain/regions.geojson",
+    "coarse/rivers.geojson",
+    "plain/color/0/0/0/0.png?show=plates",
+  ]) {
+    assertProblem(await daemon.request(`/v1/planets/${path}`), 404, /has no/);
+  }
+  const cases = [
+    [{ terrain: [rivers] }, /terrain\[0\]: rivers need .* sea_level/],
+    [{ sea_level: 0, terrain: [rivers, plates] }, /terrain\[1\]: plates .* before any rivers/],
+    [{ sea_level: 0, terrain: [rivers, rivers] }, /only once/],
+    [{ regions: { count: 99 } }, /regions\.count: .* 100 to 2000000/],
+  ];
+  for (const [planet, cause] of cases) {
+    assert.match(run(["check", writeTemporary({ id: "a", ...planet })]).stderr, cause);
+  }
+});
+
+test("every setting's extremes make a planet", () => {
+  const extremes = [
+    [
+      { land: 0, count: 2, mountains: 0, ocean_depth: 0 },
+      { amplitude: 0 },
+      { density: 0, meander: 0 },
+    ],
+    [
+      { land: 1, count: 100 },
+      { steepness: 2, wavelength: 1e9 },
+      { density: 1, width: 10, lakes: 1, meander: 1.5 },
+    ],
+    [{}, { wavelength: 0.001 }, { width: 0.1 }],
+  ];
+  for (const [k, settings] of extremes.entries()) {
+    for (const size of [
+      { radius: 100, max_level: 0 },
+      { radius: 1e8, max_level: 22 },
+    ]) {
+      const terrain = terra.terrain.map((layer, at) => ({ ...layer, ...settings[at] }));
+      const file = writeTemporary({
+        id: "a",
+        sea_level: 0,
+        regions: { count: 100 + 4000 * k },
+        ...size,
+        terrain,
+      });
+      const { stdout, stderr } = run(["get", "/v1/planets/a/sample?lat=1&lon=2", "--config", file]);
+      assert.equal(stderr, "");
+      assert.ok(Number.isFinite(JSON.parse(stdout).height));
+    }
+  }
+});
