@@ -36,7 +36,8 @@ void deflate_zlib(const void *plain, size_t size, deflate_method method, buffer 
     struct isal_zstream *z = arena_take(scratch, sizeof *z);
     isal_deflate_stateless_init(z);
     z->level = 1;
-    z->level_buf_size = ISAL_DEF_LVL1_LARGE;
+    // Short blocks give each array of a mesh codes of its own, which saves a tenth.
+    z->level_buf_size = method == DEFLATE_NOISE ? ISAL_DEF_LVL1_LARGE : ISAL_DEF_LVL1_SMALL;
     z->level_buf = arena_take(scratch, z->level_buf_size);
     z->hist_bits = method == DEFLATE_NOISE ? 1 : 0;
     z->gzip_flag = IGZIP_ZLIB;

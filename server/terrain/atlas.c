@@ -41,6 +41,11 @@ const float *atlas_row(const atlas *a, window area, int row) {
     return a->values + (area.face * side + area.j + MAX_MARGIN + row) * side + area.i + MAX_MARGIN;
 }
 
+void atlas_prefetch(const atlas *a, window area) {
+    for (int row = 0; row < area.rows; row++)
+        __builtin_prefetch(atlas_row(a, area, row));
+}
+
 void atlas_add(const atlas *a, window area, float *sums) {
     for (int row = 0; row < area.rows; row++) {
         const float *values = atlas_row(a, area, row);

@@ -22,6 +22,9 @@ float *atlas_face(const atlas *a, int face);
 // One row of a window at the atlas's depth.
 const float *atlas_row(const atlas *a, window area, int row);
 
+// Starts to load a small window, so that the waits for several atlases overlap.
+void atlas_prefetch(const atlas *a, window area);
+
 // Adds the window's values to an array of its samples.
 void atlas_add(const atlas *a, window area, float *sums);
 

@@ -41,7 +41,9 @@ typedef struct {
     // The layer's own values at each sample. They start at 0 and are interpolated like heights.
     float *const *channels;
     float *const *steering; // NULL unless the planet has a layer that is steered
-    attributes about;       // for `describe`
+    // `refine` may set this if the layer has nothing more to do here, at any finer depth.
+    bool *spent;
+    attributes about; // for `describe`
 } strip;
 
 typedef struct {

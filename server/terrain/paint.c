@@ -3,7 +3,7 @@
 #include "common/simd.h"
 #include "server/terrain/climate.h"
 
-enum { RUN = 6 * PD_LANES, RED = 0, GREEN, BLUE, ALPHA, CHANNELS };
+enum { RUN = 17 * PD_LANES, RED = 0, GREEN, BLUE, ALPHA, CHANNELS };
 
 // How far the tint moves each input of the colour, as a share of that input.
 #define HEIGHT_JITTER 0.3f
@@ -52,23 +52,32 @@ static ramp_sum ramps_of(const gradient *g, bool degrees) {
     return sum;
 }
 
-// Lays a gradient over the colours, by its alpha times `cover`.
+// Lays a gradient over the colours, by its alpha times `cover`. One vector at a time, the sums stay
+// in registers.
 PD_INLINE void overlay(const ramp_sum *sum, const float *input, const float *cover,
                        float colour[ALPHA][RUN]) {
-    float coat[CHANNELS][RUN];
-    for (int c = 0; c < CHANNELS; c++)
-        for (int k = 0; k < RUN; k++)
-            coat[c][k] = sum->start[c];
-    for (int r = 0; r < sum->count; r++) {
-        for (int k = 0; k < RUN; k++) {
-            float t = pd_clamp((input[k] - sum->ramps[r].from) * sum->ramps[r].scale, 0, 1);
-            for (int c = 0; c < CHANNELS; c++)
-                coat[c][k] += t * sum->ramps[r].rise[c];
+    for (int first = 0; first < RUN; first += PD_LANES) {
+        float coat[CHANNELS][PD_LANES];
+        for (int c = 0; c < CHANNELS; c++) {
+            PD_INDEPENDENT
+            for (int k = 0; k < PD_LANES; k++)
+                coat[c][k] = sum->start[c];
         }
+        for (int r = 0; r < sum->count; r++) {
+            PD_INDEPENDENT
+            for (int k = 0; k < PD_LANES; k++) {
+                float t =
+                    pd_clamp((input[first + k] - sum->ramps[r].from) * sum->ramps[r].scale, 0, 1);
+                for (int c = 0; c < CHANNELS; c++)
+                    coat[c][k] += t * sum->ramps[r].rise[c];
+            }
+        }
+        PD_INDEPENDENT
+        for (int k = first; k < first + PD_LANES; k++)
+            for (int c = 0; c < ALPHA; c++)
+                colour[c][k] =
+                    pd_mix(colour[c][k], coat[c][k - first], coat[ALPHA][k - first] * cover[k]);
     }
-    for (int c = 0; c < ALPHA; c++)
-        for (int k = 0; k < RUN; k++)
-            colour[c][k] = pd_mix(colour[c][k], coat[c][k], coat[ALPHA][k] * cover[k]);
 }
 
 typedef struct {
@@ -138,29 +147,33 @@ PD_INLINE void freeze(const run *r, float colour[ALPHA][RUN]) {
     }
 }
 
-PD_KERNEL(paint_run, (const brush *b, const surface *s, int start, int count, uint8_t *pixels),
-          (b, s, start, count, pixels)) {
-    run r = {0};
-    float everywhere[RUN], colour[ALPHA][RUN] = {{0}};
-    gather(b, s, start, count, &r);
+PD_KERNEL(paint_run,
+          (const brush *b, const surface *s, int start, int count, run *r, uint8_t *pixels),
+          (b, s, start, count, r, pixels)) {
+    float everywhere[RUN], colour[ALPHA][RUN];
+    gather(b, s, start, count, r);
+    int wet = 0;
     for (int k = 0; k < RUN; k++) {
         everywhere[k] = 1;
-        r.wet[k] *= b->water_shown;
+        colour[RED][k] = colour[GREEN][k] = colour[BLUE][k] = 0;
+        r->wet[k] *= b->water_shown;
+        wet += r->wet[k] > 0;
     }
     for (int k = 0; b->biomes && k < RUN; k++) {
-        rgb land = biome_colour(r.temperature[k], r.moisture[k]);
+        rgb land = biome_colour(r->temperature[k], r->moisture[k]);
         colour[RED][k] = land.red;
         colour[GREEN][k] = land.green;
         colour[BLUE][k] = land.blue;
     }
-    overlay(&b->height, r.height, everywhere, colour);
-    overlay(&b->slope, r.slope, everywhere, colour);
+    overlay(&b->height, r->height, everywhere, colour);
+    overlay(&b->slope, r->slope, everywhere, colour);
     for (int c = 0; c < ALPHA; c++)
         for (int k = 0; k < RUN; k++)
-            colour[c][k] *= r.shade[k];
-    overlay(&b->water, r.depth, r.wet, colour);
+            colour[c][k] *= r->shade[k];
+    if (wet > 0)
+        overlay(&b->water, r->depth, r->wet, colour);
     if (b->biomes)
-        freeze(&r, colour);
+        freeze(r, colour);
     for (int k = 0; k < count; k++)
         for (int c = 0; c < ALPHA; c++)
             pixels[3 * k + c] = (uint8_t)(int)pd_clamp(colour[c][k] + 0.5f, 0, UINT8_MAX);
@@ -175,10 +188,11 @@ void paint(const terrain *ground, const palette *colours, const surface *s, bool
                isnan(ground->sea_level) ? 0 : (float)ground->sea_level,
                water,
                colours->biomes};
+    run inputs = {0};
     for (int row = 0; row < s->area.rows; row++) {
         for (int column = 0; column < s->area.columns; column += RUN) {
             int count = s->area.columns - column < RUN ? s->area.columns - column : RUN;
-            paint_run(&b, s, surface_index(s, column, row), count, pixels);
+            paint_run(&b, s, surface_index(s, column, row), count, &inputs, pixels);
             pixels += 3 * count;
         }
     }

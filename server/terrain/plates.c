@@ -103,14 +103,16 @@ static void refine(const void *layer, const strip *samples) {
     window area = samples->area;
     if (area.depth > GEOGRAPHY_DEPTH)
         return;
+    int steered = samples->steering && area.depth == GEOGRAPHY_DEPTH ? STEERING_CHANNELS : 0;
+    for (int c = 0; c < steered; c++)
+        atlas_prefetch(&p->steering[c], area);
     double *height = samples->height;
     for (int row = 0; row < area.rows; row++) {
         const float *detail = atlas_row(&p->detail[area.depth], area, row);
         for (int column = 0; column < area.columns; column++)
             *height++ += detail[column];
     }
-    for (int c = 0; samples->steering && area.depth == GEOGRAPHY_DEPTH && c < STEERING_CHANNELS;
-         c++)
+    for (int c = 0; c < steered; c++)
         atlas_add(&p->steering[c], area, samples->steering[c]);
 }
 

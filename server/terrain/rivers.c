@@ -122,8 +122,10 @@ static void refine(const void *layer, const strip *samples) {
         return;
     for (int k = r->warp.first[depth]; k < r->warp.first[depth + 1]; k++)
         add_warp(&r->warp.at[k], samples);
+    // Once the warp is complete, no finer sample can come near a river that these are far from.
     if (depth >= r->first_depth && depth <= r->last_depth)
-        riverside_visit(&r->network, r->shape, samples, valley_carve);
+        *samples->spent = !riverside_visit(&r->network, r->shape, samples, valley_carve) &&
+                          r->warp.first[depth + 1] == r->warp.first[MAX_DEPTH + 1];
 }
 
 static void describe(const void *layer, const strip *samples) {

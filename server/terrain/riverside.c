@@ -2,6 +2,9 @@
 
 #include "server/terrain/reach_index.h"
 
+// The next grid pulls half as far, from samples that the warp can put this much further out.
+#define SEARCH_SPACINGS (PULL_SPACINGS / 2 + 2.0f)
+
 float loops_resolved(const reach *r, float spacing) {
     return pd_smoothstep(r->loop_length / spacing / 4 - 0.75f);
 }
@@ -51,7 +54,7 @@ static void visit_block(riverside *b, int start, int count, void (*act)(const ri
     b->count = count;
     b->near_count = 0;
     displace(b, &spread);
-    b->range = 1.01 * (sqrtf(spread) + PULL_SPACINGS * b->spacing / b->radius);
+    b->range = 1.01 * (sqrtf(spread) + SEARCH_SPACINGS * b->spacing / b->radius);
     reach_index_visit(b->network, vectors_get((vectors){b->x, b->y, b->z}, count / 2), b->range,
                       note_reach, b);
     if (count > 1 && b->near_count > (count > PD_LANES ? 2 * PD_LANES : MAX_NEAR)) {
@@ -60,17 +63,19 @@ static void visit_block(riverside *b, int start, int count, void (*act)(const ri
         visit_block(b, start + half, count - half, act);
     } else if (b->near_count > 0) {
         b->near_count = b->near_count < MAX_NEAR ? b->near_count : MAX_NEAR;
+        b->met_any = true;
         act(b);
     }
 }
 
 // Where samples are far apart, short pieces of single rows meet the fewest reaches.
-void riverside_visit(const river_network *network, pd_shape shape, const strip *samples,
+bool riverside_visit(const river_network *network, pd_shape shape, const strip *samples,
                      void (*act)(const riverside *b)) {
     riverside b;
     b.network = network;
     b.radius = shape.radius;
     b.samples = samples;
+    b.met_any = false;
     b.spacing = (float)pd_spacing(shape, samples->area.depth);
     int columns = samples->area.columns;
     bool sparse = columns > PD_LANES && (float)columns * b.spacing > 16 * network->valley_width;
@@ -78,4 +83,5 @@ void riverside_visit(const river_network *network, pd_shape shape, const strip *
     for (int end = run; end - run < window_samples(samples->area); end += run)
         for (int start = end - run; start < end; start += piece)
             visit_block(&b, start, end - start < piece ? end - start : piece, act);
+    return b.met_any;
 }

@@ -21,10 +21,12 @@ typedef struct {
     double range; // from the middle sample, in radii, beyond which no reach matters
     const reach *near[MAX_NEAR];
     int near_count;
+    bool met_any;
 } riverside;
 
 // Acts on each part of a strip that has a reach near it. The strip's channels hold the warp.
-void riverside_visit(const river_network *network, pd_shape shape, const strip *samples,
+// False if there was none, nor is there any for the samples of finer grids between these.
+bool riverside_visit(const river_network *network, pd_shape shape, const strip *samples,
                      void (*act)(const riverside *b));
 
 // The two things to do there, from valley.c and channel.c.

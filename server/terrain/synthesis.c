@@ -94,35 +94,42 @@ PD_KERNEL(describe_plainly, (const strip *samples, double sea_level), (samples, 
     }
 }
 
-static void refine_strip(const terrain *ground, strip *samples, arena *scratch) {
+// Skips the layers that were spent before, and returns the channels of all that are now.
+static uint64_t refine_strip(const terrain *ground, strip *samples, uint64_t spent,
+                             arena *scratch) {
     float *const *channels = samples->channels;
     for (const terrain_layer *l = ground->layers; l < ground->layers + ground->layer_count; l++) {
+        if (l->channel_mask & spent)
+            continue;
         samples->channels = channels + l->first_channel;
+        *samples->spent = false;
         if (ground->steered && l->type->reach && !l->type->keeps_slope)
             refine_measuring_slope(l, ground->shape, samples, scratch);
         else
             l->type->refine(l->state, samples);
+        spent |= *samples->spent ? l->channel_mask : 0;
     }
     samples->channels = channels;
+    return spent;
 }
 
-static void describe_strip(const terrain *ground, strip *samples) {
+static void describe_strip(const terrain *ground, strip *samples, uint64_t spent) {
     float *const *channels = samples->channels;
     for (const terrain_layer *l = ground->layers; l < ground->layers + ground->layer_count; l++) {
         samples->channels = channels + l->first_channel;
-        if (l->type->describe)
+        if (l->type->describe && !(l->channel_mask & spent))
             l->type->describe(l->state, samples);
     }
     samples->channels = channels;
 }
 
-static void finish_strip(const terrain *ground, strip *samples, double step) {
+static void finish_strip(const terrain *ground, strip *samples, uint64_t spent, double step) {
     if (step > 0)
         quantise(samples->height, samples->count, step);
     if (samples->wanted == WANT_HEIGHT)
         return;
     describe_plainly(samples, ground->sea_level);
-    describe_strip(ground, samples);
+    describe_strip(ground, samples, spent);
     if (step > 0)
         quantise(samples->about.water, samples->count, step);
 }
@@ -135,11 +142,14 @@ static void refine(const terrain *ground, const patch *coarse, patch *fine, fini
     int strip_rows =
         window_samples(area) <= STRIP_SAMPLES ? area.rows : 1 + (STRIP_SAMPLES - 1) / area.columns;
     window_axes axes = window_prepare_axes(area, ground->shape.mapping, scratch);
-    uint64_t live = ground->live[fine->wanted][area.depth];
+    uint64_t spent = area.depth > BASE_DEPTH ? coarse->spent : 0;
+    uint64_t live = ground->live[fine->wanted][area.depth] & ~spent;
+    fine->spent = UINT64_MAX;
     float *channels[MAX_CHANNELS];
     strip samples = {.wanted = fine->wanted,
                      .direction = vectors_take(strip_rows * area.columns, scratch),
                      .channels = channels,
+                     .spent = &(bool){false},
                      .steering = ground->steered ? channels : NULL};
 
     for (int row = 0; row < area.rows; row += strip_rows) {
@@ -156,12 +166,12 @@ static void refine(const terrain *ground, const patch *coarse, patch *fine, fini
         inherit(ground, &samples, live, coarse, scratch);
         window_directions(&axes, row, rows.rows, samples.direction);
         pad(&samples, window_samples(rows), live);
-        refine_strip(ground, &samples, scratch);
+        fine->spent &= refine_strip(ground, &samples, spent, scratch);
         if (goal == REFINED)
             continue;
         if (fine->wanted > WANT_HEIGHT)
             samples.about = attributes_from(fine, start);
-        finish_strip(ground, &samples, step);
+        finish_strip(ground, &samples, spent, step);
     }
     arena_rewind(scratch, mark);
 }

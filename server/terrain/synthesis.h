@@ -15,6 +15,7 @@ typedef struct {
     want wanted;
     double *height;
     attributes about;
+    uint64_t spent; // the channels of layers that have nothing to do under this window
     float *channels[MAX_CHANNELS];
 } patch;
 

@@ -125,6 +125,8 @@ static bool prepare_layer(terrain *ground, int index, problem *why) {
     ground->channel_count += layer_channels(next, BASE_DEPTH, WANT_LOOK);
     if (ground->channel_count > MAX_CHANNELS)
         return FAIL(why, "terrain[%d]: the layers together are too many for one planet", index);
+    for (int c = next->first_channel; c < ground->channel_count; c++)
+        next->channel_mask |= UINT64_C(1) << c;
     for (want wanted = WANT_HEIGHT; wanted <= WANT_LOOK; wanted++) {
         for (int depth = BASE_DEPTH; depth <= MAX_DEPTH; depth++) {
             for (int c = 0; c < layer_channels(next, depth, wanted); c++)

@@ -15,6 +15,7 @@ typedef struct {
     const layer_type *type;
     void *state;
     int first_channel;
+    uint64_t channel_mask;
 } terrain_layer;
 
 // A zeroed terrain is filled in, given its layers and prepared. From then on it is read-only.

@@ -4,6 +4,9 @@
 
 #include <stddef.h>
 
+// A point query's rows hold no more pairs of samples than this, and get short vectors.
+enum { FEW_PAIRS = 4 };
+
 // The value midway between at[0] and at[stride].
 #define PAIR(at, stride, gap) ((at)[-(gap) * (stride)] + (at)[((gap) + 1) * (stride)])
 #define MIDPOINT(type, margin, at, stride)                                                         \
@@ -17,8 +20,9 @@
 // along each line. The filter and the first column's parity are constants in each copy of the
 // loops. NOLINTBEGIN(bugprone-macro-parentheses)
 #define DEFINE_UPSAMPLE(name, type)                                                                \
-    PD_INLINE void name##_passes(int margin, int odd, upsampling p, const type *const *coarse,     \
-                                 type *const *out, int count, arena *scratch) {                    \
+    PD_INLINE void name##_passes(int margin, int odd, int pairs, upsampling p,                     \
+                                 const type *const *coarse, type *const *out, int count,           \
+                                 arena *scratch) {                                                 \
         const int lanes = (int)(PD_LANES * sizeof(float) / sizeof(type));                          \
         ptrdiff_t stride = p.from.columns, odd_row = p.strip.j & 1;                                \
         ptrdiff_t start = ((p.strip.j >> 1) - p.from.j) * stride + (p.strip.i >> 1) - p.from.i;    \
@@ -37,9 +41,9 @@
             type *to = out[c];                                                                     \
             for (ptrdiff_t row = odd_row; row < p.strip.rows + odd_row; row++) {                   \
                 const type *line = sources[row & 1] + (row >> 1) * stride;                         \
-                for (ptrdiff_t run = 0; 2 * run < p.strip.columns; run += lanes) {                 \
+                for (ptrdiff_t run = 0; 2 * run < p.strip.columns; run += pairs) {                 \
                     PD_INDEPENDENT                                                                 \
-                    for (ptrdiff_t k = 0; k < lanes; k++) {                                        \
+                    for (ptrdiff_t k = 0; k < pairs; k++) {                                        \
                         type middle = MIDPOINT(type, margin, line + run + k, 1);                   \
                         type kept = line[run + k + odd];                                           \
                         to[2 * (run + k)] = odd ? middle : kept;                                   \
@@ -51,18 +55,26 @@
         }                                                                                          \
     }                                                                                              \
                                                                                                    \
+    PD_INLINE void name##_aligned(int margin, int pairs, const upsampling *p,                      \
+                                  const type *const *coarse, type *const *out, int count,          \
+                                  arena *scratch) {                                                \
+        if (p->strip.i & 1)                                                                        \
+            name##_passes(margin, 1, pairs, *p, coarse, out, count, scratch);                      \
+        else                                                                                       \
+            name##_passes(margin, 0, pairs, *p, coarse, out, count, scratch);                      \
+    }                                                                                              \
+                                                                                                   \
     PD_KERNEL(name##_kernel,                                                                       \
               (const upsampling *p, const type *const *coarse, type *const *out, int count,        \
                arena *scratch),                                                                    \
               (p, coarse, out, count, scratch)) {                                                  \
-        if (p->filter == FILTER_NARROW && p->strip.i & 1)                                          \
-            name##_passes(FILTER_NARROW, 1, *p, coarse, out, count, scratch);                      \
-        else if (p->filter == FILTER_NARROW)                                                       \
-            name##_passes(FILTER_NARROW, 0, *p, coarse, out, count, scratch);                      \
-        else if (p->strip.i & 1)                                                                   \
-            name##_passes(FILTER_WIDE, 1, *p, coarse, out, count, scratch);                        \
+        const int lanes = (int)(PD_LANES * sizeof(float) / sizeof(type));                          \
+        if (p->filter == FILTER_WIDE)                                                              \
+            name##_aligned(FILTER_WIDE, lanes, p, coarse, out, count, scratch);                    \
+        else if (p->strip.columns > 2 * FEW_PAIRS)                                                 \
+            name##_aligned(FILTER_NARROW, lanes, p, coarse, out, count, scratch);                  \
         else                                                                                       \
-            name##_passes(FILTER_WIDE, 0, *p, coarse, out, count, scratch);                        \
+            name##_aligned(FILTER_NARROW, FEW_PAIRS, p, coarse, out, count, scratch);              \
     }                                                                                              \
                                                                                                    \
     void name(const upsampling *plan, const type *const *coarse, type *const *out, int count,      \

@@ -64,10 +64,19 @@ PD_KERNEL(apply_pull, (const riverside *b, const pull *best), (b, best)) {
     }
 }
 
+PD_KERNEL(clear_pull, (pull * best, int count), (best, count)) {
+    for (int first = 0; first < count; first += PD_LANES) {
+        PD_INDEPENDENT
+        for (int k = first; k < first + PD_LANES; k++)
+            best->change[k] = best->grip[k] = best->x[k] = best->y[k] = best->z[k] = 0;
+    }
+}
+
 // Banks are raised first, so that where rivers meet, no bank stands in a channel.
 void valley_carve(const riverside *b) {
     for (int sign = 1; sign >= -1; sign -= 2) {
-        pull best = {0};
+        pull best;
+        clear_pull(&best, b->count);
         for (int k = 0; k < b->near_count; k++)
             pull_towards(b, b->near[k], (float)sign, &best);
         apply_pull(b, &best);

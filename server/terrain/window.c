@@ -27,20 +27,30 @@ window window_covering(window area, int depth) {
 }
 
 // Padding columns repeat the last one, which keeps them inside the mapping's domain.
-PD_KERNEL(fill_axes, (const window_axes *axes, int count), (axes, count)) {
-    window_axes a = *axes;
-    PD_INDEPENDENT
-    for (int column = 0; column < count; column++) {
-        int held = column < a.area.columns ? column : a.area.columns - 1;
-        double u = pd_grid_to_coordinate(a.area.depth, (double)a.area.i + held);
-        pd_cube_axis axis = pd_cube_axis_at(a.mapping, u);
-        a.warped[column] = axis.warped;
-        a.shrink[column] = axis.shrink;
+PD_INLINE void fill_columns(pd_mapping mapping, window_axes a, int count) {
+    static const double steps[PD_LANES / 2] = {0, 1, 2, 3, 4, 5, 6, 7};
+    double last = (double)(a.area.i + a.area.columns - 1);
+    for (ptrdiff_t first = 0; first < count; first += PD_LANES / 2) {
+        PD_INDEPENDENT
+        for (ptrdiff_t k = 0; k < PD_LANES / 2; k++) {
+            double column = (double)(a.area.i + first) + steps[k];
+            pd_cube_axis axis = pd_cube_axis_at(
+                mapping, pd_grid_to_coordinate(a.area.depth, column < last ? column : last));
+            a.warped[first + k] = axis.warped;
+            a.shrink[first + k] = axis.shrink;
+        }
     }
 }
 
+PD_KERNEL(fill_axes, (const window_axes *axes, int count), (axes, count)) {
+    if (axes->mapping == PD_S2)
+        fill_columns(PD_S2, *axes, count);
+    else
+        fill_columns(PD_SPHERIFIED, *axes, count);
+}
+
 window_axes window_prepare_axes(window area, pd_mapping mapping, arena *scratch) {
-    int count = pd_round_up(area.columns, PD_LANES);
+    int count = pd_round_up(area.columns, PD_LANES / 2);
     window_axes axes = {area, mapping, ARENA_ARRAY(scratch, double, count),
                         ARENA_ARRAY(scratch, double, count)};
     fill_axes(&axes, count);
