@@ -1,6 +1,7 @@
 // Puts water in the rivers that a grid can carve, and colour on those that it cannot.
 #include "server/terrain/riverside.h"
 
+#define THIN_RIVER_BOOST 2.3f
 #define WATER_EDGE 1.3f // half widths from the middle, which is under the bank
 
 // Where reaches overlap, the water takes the lowest of their levels.
@@ -32,7 +33,8 @@ PD_KERNEL(stain, (const riverside *b, const reach *from), (b, from)) {
     for (int k = 0; k < count; k++) {
         bearing at =
             bearing_from(&r, radius, spacing, looped, (pd_vec3){b->x[k], b->y[k], b->z[k]});
-        float strength = pd_clamp(1.9f * sqrtf(sqrtf(at.half_width / spacing)), 0, 1);
+        float root = sqrtf(sqrtf(at.half_width / spacing));
+        float strength = pd_clamp(THIN_RIVER_BOOST * root * sqrtf(root), 0, 1);
         float line = 1 - pd_smoothstep((at.distance - 0.6f * at.half_width) / spacing);
         float unseen = 1 - pd_smoothstep(at.half_width / spacing - 1.6f);
         river[k] = pd_clamp(strength * line * unseen, river[k], 1);

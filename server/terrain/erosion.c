@@ -17,11 +17,14 @@ typedef struct {
         float least;      // ruggedness
         float memory;     // how far ridges and valleys change the ruggedness
         float steadiness; // how much of the slope so far still steers the next octave
+        float lowland;    // the share of the amplitude that the least rugged ground gets
     } swells[MAX_OCTAVES];
 } erosion;
 
 #define DEFAULT_WAVELENGTH_IN_RADII 0.021
-#define EARTH_AMPLITUDE 760.0
+#define EARTH_AMPLITUDE 1500.0
+#define LONG_WAVE_GAIN 0.85
+#define LOWLAND_SHARE 0.42 // of the longest wave, which would otherwise drown low hills
 
 // More crests in a cell make longer gullies. Each wave needs about five samples.
 #define WAVE_SPACINGS_PER_CELL 6.6
@@ -32,7 +35,7 @@ typedef struct {
 #define FINE_FLOOR 0.3
 // Even plains have this much of a mountain's roughness at the smallest scales.
 #define FINE_RUGGEDNESS 0.7
-#define FINE_RUGGEDNESS_OCTAVES 13.0
+#define FINE_OCTAVES 13.0
 
 // Small features forget the hillside that they are on, or they would all lie combed one way.
 #define FINE_STEADINESS 0.6
@@ -41,7 +44,12 @@ typedef struct {
 #define FLAT_SHARE 0.42f   // of its amplitude that an octave has on level ground
 #define CREST_LIFT 0.7f    // sharpens ridges, as a share of the amplitude
 #define CLIFF_SLOPE 1.3f   // at which no more is added
-#define RIDGE_MEMORY 0.3f
+#define RIDGE_MEMORY 0.42f
+
+// The mean square of the slope, as octaves add to it and are forgotten.
+#define SLOPE_MEMORY 0.7
+#define NEW_SLOPE_SHARE 0.15
+#define OWN_SLOPE_SHARE 0.05
 
 static const setting settings[] = {
     {SETTING(erosion, wavelength, SETTING_NUMBER), UNSET, MIN_WAVELENGTH, MAX_WAVELENGTH, "metres"},
@@ -52,24 +60,28 @@ static const setting settings[] = {
 
 enum { CREST, CHANNELS }; // +1 on the last octave's ridges, and -1 in its gullies
 
-// Long waves have the full amplitude, and short ones the full steepness.
+// Long waves are limited by the amplitude, and short ones by the steepness.
 static void plan_swells(erosion *e) {
-    double cell = e->wavelength, squares = 0, easing = 1, fine = 0;
+    double cell = e->wavelength, tallest = e->amplitude, squares = 0, easing = 1, fine = 0;
     for (int k = 0; k < e->octaves.first[MAX_DEPTH + 1]; k++, cell /= 2) {
         double per_cell = 2 * PD_PI * WAVES_PER_CELL / cell, steepest = e->steepness / per_cell;
-        double amplitude = easing * e->amplitude * steepest /
-                           sqrt(e->amplitude * e->amplitude + steepest * steepest);
-        double grown = fmin(1, fine / FINE_RUGGEDNESS_OCTAVES);
+        double amplitude =
+            easing * tallest * steepest / sqrt(tallest * tallest + steepest * steepest);
+        double slope = amplitude * per_cell, grown = fmin(1, fine / FINE_OCTAVES);
         e->octaves.at[k].amplitude = (float)amplitude;
         e->swells[k] = (struct swell){
-            (float)per_cell,
-            (float)sqrt(squares + 0.05 * amplitude * amplitude * per_cell * per_cell),
-            (float)(FINE_RUGGEDNESS * grown * grown), (float)(RIDGE_MEMORY * (1 - 0.6 * grown)),
-            (float)fmax(FINE_STEADINESS, 1 - grown)};
-        squares = 0.7 * squares + 0.15 * amplitude * amplitude * per_cell * per_cell;
-        if (steepest < e->amplitude) {
+            .per_cell = (float)per_cell,
+            .settled = (float)sqrt(squares + OWN_SLOPE_SHARE * slope * slope),
+            .least = (float)(FINE_RUGGEDNESS * grown * grown),
+            .memory = (float)(RIDGE_MEMORY * (1 - FINE_STEADINESS * grown)),
+            .steadiness = (float)fmax(FINE_STEADINESS, 1 - grown),
+            .lowland = (float)fmin(1, LOWLAND_SHARE * e->amplitude / fmax(tallest, 1e-9))};
+        squares = SLOPE_MEMORY * squares + NEW_SLOPE_SHARE * slope * slope;
+        if (steepest < tallest) {
             easing = fmax(FINE_FLOOR, easing * FINE_EASING);
             fine++;
+        } else {
+            tallest *= LONG_WAVE_GAIN;
         }
     }
 }
@@ -169,7 +181,7 @@ PD_KERNEL(carve, (const octave *next, const struct swell *size, const strip *sam
 
         float sloping = pd_smoothstep(1.4f * squared * scale / (usual + 1e-15f));
         float room = pd_clamp(1 - squared * (1 / (CLIFF_SLOPE * CLIFF_SLOPE)), FLAT_SHARE, 1);
-        float amplitude = o.amplitude * rugged * room;
+        float amplitude = o.amplitude * rugged * pd_mix(w.lowland, 1, rugged) * room;
         float share = FLAT_SHARE + (1 - FLAT_SHARE) * sloping;
         float ridge = (1 - sloping) * pd_clamp(crest[k], -0.2f, 1);
         s.height[k] += amplitude * (share * p.cosine + CREST_LIFT * ridge);

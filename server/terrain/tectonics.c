@@ -147,7 +147,7 @@ static float eased(float height, float limit) {
 static void shape_land(const model *m, int r, stress s, float *height, float *ruggedness) {
     float vigour = pd_clamp(1 + m->noise[VIGOUR][r], 0.15f, 1.6f);
     float inland = s.crust / (s.crust + 0.07f);
-    float belt = eased(s.on_land * vigour, 6000) * pd_smoothstep(0.25f + s.crust / 0.12f);
+    float belt = eased(s.on_land * vigour, 4600) * pd_smoothstep(0.25f + s.crust / 0.12f);
     float plateau = pd_smoothstep((m->noise[UPLAND][r] - 0.2f) / 0.35f);
     float hills = pd_smoothstep((m->noise[HILLS][r] + 0.1f) / 0.7f);
     float old_range =
@@ -158,7 +158,7 @@ static void shape_land(const model *m, int r, stress s, float *height, float *ru
                            OLD_RANGE_HEIGHT * old_range);
     *height = fmaxf(base + belt, 0.2f * base) + 1;
     *ruggedness = PLAIN_RUGGEDNESS + HILL_RUGGEDNESS * (hills * hills * inland + 0.3f * plateau) +
-                  0.4f * old_range * inland + fabsf(belt) / 3300;
+                  0.4f * old_range * inland + fabsf(belt) / 2900;
 }
 
 static void shape_seabed(const model *m, int r, stress s, float *height, float *ruggedness) {

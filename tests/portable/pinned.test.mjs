@@ -11,7 +11,7 @@ import { build, plain, withDaemon } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
 import { decodePtile } from "../support/formats.mjs";
 
-const PINNED = "0cdebf1d6775260771a1a5408ccbe1fd1c7cc8a336595b3960ba9f252e22d1f1";
+const PINNED = "e488aa802aa25952bd23b12bff3efcb9998b5558f3bea1ce39f1ee612d2bb371";
 
 const rough = [
   { type: "fbm", amplitude: 9 },
