@@ -1,7 +1,7 @@
 # make        builds into build/, and installs nothing
 # make run    installs missing packages, builds and serves; ARGS="--listen ..." adds flags
 # make test   installs missing packages, builds and tests
-# make lint, make test-asan, make test-tsan, make bench, make clean
+# make lint, make test-asan, make test-tsan, make bench, make pictures, make clean
 #
 # Each configuration has a folder of its own: make BUILD=build/clang CC=clang
 
@@ -29,7 +29,7 @@ C_FILES = $(wildcard common/*.[ch] server/*/*.[ch] client-example/*.[ch] client-
 	 tests/*/*.[ch])
 WEB = client-example/web
 
-.PHONY: all run test check check-unit check-http generators test-asan test-tsan lint bench clean
+.PHONY: all run test check check-unit check-http generators test-asan test-tsan lint bench pictures clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -123,8 +123,14 @@ build/tidy/%: %.c .clang-tidy $(filter %.h,$(C_FILES))
 
 bench:
 	@config/install-packages bench
-	@$(MAKE) all $(BUILD)/measure
+	@$(MAKE) all $(BUILD)/measure tests/node_modules/.package-lock.json
 	@PLANETD_BUILD=$(BUILD) node tests/bench/bench.mjs $(ROWS)
+
+pictures:
+	@config/install-packages test
+	@$(MAKE) tests/node_modules/.package-lock.json $(WEB)/node_modules/.package-lock.json
+	@$(MAKE) all
+	@PLANETD_BUILD=$(BUILD) node tests/browser/pictures.mjs
 
 clean:
 	rm -rf build
