@@ -3,8 +3,14 @@
 #define ARENA_H
 
 #include <assert.h>
-#include <sanitizer/asan_interface.h>
 #include <stddef.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+#endif
 
 // Only the pages that a job touches become resident.
 enum { ARENA_CAPACITY = 48 << 20, ARENA_ALIGNMENT = 64 };

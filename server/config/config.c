@@ -196,7 +196,8 @@ static bool read_server(const cJSON *root, const char *file, config *out, proble
 static bool read_root(const cJSON *root, const char *file, config *out, problem *why) {
     if (root && !cJSON_IsObject(root))
         return reader_refuse("", "an object", root, why);
-    if (reader_member(root, "id") && !reader_member(root, "planets"))
+    bool one_planet = reader_member(root, "id") || reader_member(root, "terrain");
+    if (one_planet && !reader_member(root, "planets"))
         return read_server(NULL, file, out, why) && add_planet(root, out, why);
     return read_server(root, file, out, why) &&
            read_planets(reader_member(root, "planets"), file, out, why);

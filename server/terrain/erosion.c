@@ -62,8 +62,9 @@ enum { CREST, CHANNELS }; // +1 on the last octave's ridges, and -1 in its gulli
 
 // Long waves are limited by the amplitude, and short ones by the steepness.
 static void plan_swells(erosion *e) {
-    double cell = e->wavelength, tallest = e->amplitude, squares = 0, easing = 1, fine = 0;
-    for (int k = 0; k < e->octaves.first[MAX_DEPTH + 1]; k++, cell /= 2) {
+    double tallest = e->amplitude, squares = 0, easing = 1, fine = 0;
+    for (int k = 0; k < e->octaves.first[MAX_DEPTH + 1]; k++) {
+        double cell = ldexp(e->wavelength, -k);
         double per_cell = 2 * PD_PI * WAVES_PER_CELL / cell, steepest = e->steepness / per_cell;
         double amplitude =
             easing * tallest * steepest / sqrt(tallest * tallest + steepest * steepest);

@@ -53,10 +53,12 @@ PD_KERNEL(add_octave, (const octave *next, const pd_vec3 *directions, int count,
 float *noise_field(const pd_vec3 *directions, int count, spectrum first, int octave_count,
                    uint64_t *seed) {
     float *sum = ALLOCATE(float, count);
-    for (int k = 0; k < octave_count; k++, first.wavelength /= 2, first.amplitude *= first.gain) {
+    for (int k = 0; k < octave_count; k++) {
         octave next = random_lattice(1 / first.wavelength, seed);
         next.amplitude = (float)first.amplitude;
         add_octave(&next, directions, count, sum);
+        first.wavelength /= 2;
+        first.amplitude *= first.gain;
     }
     return sum;
 }

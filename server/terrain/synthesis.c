@@ -13,8 +13,8 @@ typedef enum { REFINED, DESCRIBED, ROUNDED } finish;
 
 // Walks the indices of a mask's set bits.
 #define EACH_CHANNEL(c, mask)                                                                      \
-    for (uint64_t left = (mask), c; left && (c = (uint64_t)__builtin_ctzll(left), 1);              \
-         left &= left - 1) // NOLINT
+    for (uint64_t left = (mask), (c); left && ((c) = (uint64_t)__builtin_ctzll(left), 1);          \
+         left &= left - 1)
 
 patch patch_take(const terrain *ground, int capacity, want wanted, arena *scratch) {
     int count = capacity + UPSAMPLE_SLACK;

@@ -16,7 +16,7 @@ export const RUNS = 5;
 
 export const output = async ([command, ...args]) =>
   (await promisify(execFile)(command, args)).stdout;
-export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
 export const reseeded = (planet) => ({ ...planet, seed: randomInt(2 ** 40) });
 export const drawTile = (level) =>
   `${randomInt(6)}/${level}/${randomInt(2 ** level)}/${randomInt(2 ** level)}`;

@@ -34,6 +34,7 @@ test("a bad config is refused with its file, the key's path and what is allowed"
     [{ planets: ["gone.json"] }, /planets\[0\]: .*gone\.json: cannot read it: No such file/],
     [{ planets: [plain, plain] }, /planets\[1\]\.id: duplicate/],
     [{ planets: [{}] }, /planets\[0\]\.id: missing/],
+    [{ seed: 1, terrain: [] }, /id: missing/],
     [withPlanet({ id: "Terra" }), /\.id: must be 1 to 64 of a-z/],
     [withPlanet({ radius: 99 }), /\.radius: must be a number from 100 to 100000000 \(metres\)/],
     ['{"id": "a", "radius": 1e999}', /radius: must be a number/],

@@ -98,7 +98,7 @@ for (const { id } of worlds.slice(0, 3)) {
     const order = ["rainforest", "desert", "taiga", "ice"].map(latitude);
     assert.deepEqual(
       order,
-      order.toSorted((a, b) => a - b),
+      [...order].sort((a, b) => a - b),
     );
     assert.ok(order.every(Number.isFinite));
     assert.ok(new Set(features.map(({ properties }) => properties.plate)).size >= 10);
