@@ -26,7 +26,10 @@ enum { FEW_PAIRS = 4 };
         const int lanes = (int)(PD_LANES * sizeof(float) / sizeof(type));                          \
         ptrdiff_t stride = p.from.columns, odd_row = p.strip.j & 1;                                \
         ptrdiff_t start = ((p.strip.j >> 1) - p.from.j) * stride + (p.strip.i >> 1) - p.from.i;    \
-        ptrdiff_t between = pd_round_up((int)((p.strip.rows + odd_row) / 2 * stride), lanes);      \
+        ptrdiff_t line_count = (p.strip.rows + odd_row) / 2,                                       \
+                  last_line = p.strip.columns / 2 + 2 * margin + 2;                                \
+        ptrdiff_t between =                                                                        \
+            line_count ? pd_round_up((int)((line_count - 1) * stride + last_line), lanes) : 0;     \
         type *lines = ARENA_ARRAY(scratch, type, count * between + UPSAMPLE_SLACK);                \
         for (int c = 0; c < count; c++) {                                                          \
             const type *top = coarse[c] + start - margin;                                          \
