@@ -152,6 +152,7 @@ void pd_fetcher_receive(pd_fetcher *f) {
             budget--;
         if (!fetch->transfer.done || budget == 0)
             continue;
+        budget--;
         if (check_answer(f, &fetch->transfer) && !f->batch)
             take_tile(f, fetch->tiles[0], fetch->transfer.bytes, fetch->transfer.size);
         else if (f->healthy && (fetch->consumed == 0 || fetch->consumed < fetch->transfer.size))

@@ -25,10 +25,6 @@ bool accepts_gzip(const char *accept_encoding) {
     return by_wildcard;
 }
 
-bool etag_listed(const char *if_none_match, const char *etag) {
-    return if_none_match && (strcmp(if_none_match, "*") == 0 || strstr(if_none_match, etag));
-}
-
 const char *plain_host(const char *host) {
     const char *allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-:[]";
     return host && *host && !host[strspn(host, allowed)] ? host : NULL;

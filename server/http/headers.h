@@ -6,9 +6,6 @@
 
 bool accepts_gzip(const char *accept_encoding);
 
-// `etag` is ours, in quotes and without "W/". The comparison is weak.
-bool etag_listed(const char *if_none_match, const char *etag);
-
 // The Host header if it is only a name or address and a port, and otherwise NULL.
 const char *plain_host(const char *host);
 

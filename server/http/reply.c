@@ -82,10 +82,12 @@ static void free_response(void *response) {
     MHD_destroy_response(response);
 }
 
+// The comparison is weak. "*" asks whether there is anything at all, which only the bytes can tell.
 bool client_is_current(client to, const resource *r, const blob *body) {
     const char *listed = client_header(to, MHD_HTTP_HEADER_IF_NONE_MATCH);
     return listed && !(r->route->flags & ROUTE_POST) &&
-           etag_listed(listed, etag_of(r, body).text + strlen("W/"));
+           ((body && strcmp(listed, "*") == 0) ||
+            strstr(listed, etag_of(r, body).text + strlen("W/")));
 }
 
 // Unless it names the client's origin, a response suits every client, and stays with the bytes.

@@ -13,7 +13,7 @@ typedef struct {
 
 const char *client_header(client to, const char *name);
 
-// True if the client's copy is current. `body` is needed only for an immediate route.
+// True if the client's copy is current. `body` is NULL if it is not at hand.
 bool client_is_current(client to, const resource *r, const blob *body);
 
 // 200, or 304 if the client is current. The caller keeps `body` until the request is complete.

@@ -4,10 +4,10 @@
 #include "server/terrain/probe.h"
 #include "server/terrain/riverside.h"
 
-enum { MAX_STEPS = 8 };
+enum { MAX_STEPS = 8, DEPTHS_PER_GRID = 2 };
 
 #define CLOSE_ENOUGH 0.15 // half widths, on the last grid
-#define LONGEST_STEP 1.5  // cells
+#define LONGEST_STEP 1.5  // cells of the grid, or of the finest one that bends rivers
 
 // Moves the direction towards where the warp takes it to `goal`. Returns by how many radii it
 // missed before the move.
@@ -38,7 +38,10 @@ static double step_towards(const terrain *ground, pd_vec3 goal, int depth, pd_ve
     pd_vec3 move =
         area > 0 ? pd_along(pd_scale(pd_sub(from[1], from[0]), a), pd_sub(from[2], from[0]), b)
                  : miss;
-    double longest = LONGEST_STEP * pd_spacing(ground->shape, depth) / ground->shape.radius;
+    double longest =
+        LONGEST_STEP *
+        pd_spacing(ground->shape, (int)fmin(depth, ground->geography->rivers->warp_depth)) /
+        ground->shape.radius;
     *direction = pd_unit(pd_along(*direction, move, fmin(1, longest / pd_length(move))));
     return pd_length(pd_cross(miss, goal));
 }
@@ -50,11 +53,13 @@ bool course_locate(const terrain *ground, const reach *r, double fraction, pd_ve
                                                  reach_swing(r, (float)along).offset / radius));
     double half_width = fminf(r->half_width[0], r->half_width[1]);
     int depth = BASE_DEPTH;
-    for (; pd_spacing(ground->shape, depth) > half_width && depth < terrain_finest_depth(ground);
-         depth++)
+    while (pd_spacing(ground->shape, depth) > half_width && depth < terrain_finest_depth(ground))
+        depth++;
+    for (int coarse = BASE_DEPTH; coarse < depth && coarse <= ground->geography->rivers->warp_depth;
+         coarse += DEPTHS_PER_GRID)
         for (int step = 0; step < MAX_STEPS; step++)
-            if (step_towards(ground, goal, depth, direction, scratch) * radius <
-                pd_spacing(ground->shape, depth))
+            if (step_towards(ground, goal, coarse, direction, scratch) * radius <
+                pd_spacing(ground->shape, coarse))
                 break;
     for (int step = 0; step < MAX_STEPS; step++) {
         pd_vec3 before = *direction;

@@ -11,6 +11,7 @@
 #define WIDTH_PER_ROOT_FLOW 9.0
 #define MAX_WIDTH_IN_SPACINGS 0.04
 #define MIN_WIDTH_IN_SPACINGS 0.0004
+#define CARVED_WIDTH 4.0        // finest spacings, across which a channel holds water throughout
 #define LEVEL_WIDTHS 4.0        // the water is level for this many half widths from a junction
 #define LOWEST_BED 0.3          // as a share of the height above the sea
 #define LOOP_HALF_WIDTHS 26.0   // a meander's length
@@ -121,6 +122,8 @@ static void size_water(basin *b, int r, drainage_options options, uint64_t *seed
     double radius = b->ground->shape.radius, side = graph->spacing * radius;
     double width = options.width *
                    fmax(WIDTH_PER_ROOT_FLOW * sqrt((double)n->flow), MIN_WIDTH_IN_SPACINGS * side);
+    width =
+        fmax(width, CARVED_WIDTH * pd_spacing(b->ground->shape, terrain_finest_depth(b->ground)));
     n->half_width = (float)(fmin(width, MAX_WIDTH_IN_SPACINGS * side) / 2);
     if (n->hollow && n->level > b->ground->sea_level && random_between(seed, 0, 1) < options.lakes)
         n->lake_radius =

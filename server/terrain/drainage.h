@@ -35,6 +35,7 @@ typedef struct river_network {
     int count;
     struct reach_node *tree;
     float valley_width; // in metres, at which the sides are half their height
+    int warp_depth;     // the finest grid that adds bends
 } river_network;
 
 typedef struct {

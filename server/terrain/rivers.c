@@ -88,12 +88,12 @@ static bool prepare(void *layer, const layer_context *context, problem *why) {
         r->first_depth++;
     while (SPACINGS_PER_CELL * pd_spacing(r->shape, straight + 1) > SHORTEST_MEANDER * side)
         straight++;
+    r->network.warp_depth = straight < context->finest ? straight : context->finest;
     double cell = LONGEST_MEANDER * side;
     octaves_plan(&r->warp,
                  (spectrum){cell, r->options.meander * MEANDER_PER_CELL * cell / r->shape.radius,
                             MEANDER_GAIN},
-                 SPACINGS_PER_CELL, r->shape,
-                 straight < context->finest ? straight : context->finest, context->seed);
+                 SPACINGS_PER_CELL, r->shape, r->network.warp_depth, context->seed);
     plan_reach(r, context->finest);
     return true;
 }

@@ -78,6 +78,11 @@ test("plain, weak and listed tags give 304, with the headers of the full answer"
   }
 });
 
+test("a wildcard tag does not hide an error", async () => {
+  const options = { headers: { "if-none-match": "*" } };
+  assertProblem(await daemon.request(`${P}/height/0/0/0/0.png?min=2&max=1`, options), 400, /min/);
+});
+
 test("a 304 costs no generation", async () => {
   const path = `${P}/mesh/3/4/3/3.glb`;
   const headers = { "if-none-match": (await daemon.request(path)).headers.etag };

@@ -13,6 +13,7 @@ const few = [plates, erosion, { ...rivers, density: 0.06 }];
 const worlds = [
   ...[1, 2, 3].map((seed) => ({ ...terra, id: `s${seed}`, seed, terrain: few })),
   { id: "small", radius: 50000, sea_level: 0, regions: { count: 3000 }, terrain: terra.terrain },
+  { id: "tiny", radius: 500, sea_level: 0, regions: { count: 3000 }, terrain: terra.terrain },
   {
     id: "noise",
     sea_level: 0,
