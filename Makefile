@@ -23,7 +23,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 SERVER = $(call objects,common/*.c $(filter-out server/cli/%,$(wildcard server/*/*.c)))
 # The generator needs no library but libc, so it cross-compiles as it is.
 GENERATOR = $(call objects,$(filter-out %/ptile.c,$(wildcard common/*.c)) \
-	server/terrain/*.c server/graph/*.c $(filter-out %/deflate.c,$(wildcard server/base/*.c)))
+	server/terrain/*.c server/graph/*.c server/mesh/*.c $(filter-out %/deflate.c,$(wildcard server/base/*.c)))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 C_FILES = $(wildcard common/*.[ch] server/*/*.[ch] client-example/*.[ch] client-example/fly/*.[ch] \
 	 tests/*/*.[ch])

@@ -9,14 +9,14 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { HTTP_OK = 200, DECODES_PER_POLL = 8, MAX_PATH = 48 };
+enum { HTTP_OK = 200, DECODES_PER_POLL = 8 };
 
 #define MANIFEST_SECONDS 5.0
 #define FIRST_BACKOFF 0.1
 #define MAX_BACKOFF 2.0
 #define TILE_PATH "height/" PD_TILE_FORMAT ".ptile"
 
-static void note_failure(pd_fetcher *f, const char *cause) {
+void pd_fetcher_fail(pd_fetcher *f, const char *cause) {
     snprintf(f->error, sizeof f->error, "%s", cause);
     f->report->error = f->error;
     if (f->healthy || f->manifest_transfer.done) {
@@ -32,12 +32,12 @@ static void note_refusal(pd_fetcher *f, long status, const uint8_t *body, size_t
     char cause[sizeof f->error];
     snprintf(cause, sizeof cause, "HTTP %ld: %s", status, detail ? detail : "not from planetd");
     cJSON_Delete(problem);
-    note_failure(f, cause);
+    pd_fetcher_fail(f, cause);
 }
 
-static bool check_answer(pd_fetcher *f, const pd_transfer *t) {
+bool pd_fetcher_check(pd_fetcher *f, const pd_transfer *t) {
     if (t->fault)
-        note_failure(f, t->fault);
+        pd_fetcher_fail(f, t->fault);
     else if (t->status != HTTP_OK)
         note_refusal(f, t->status, t->bytes, t->size);
     return t->status == HTTP_OK;
@@ -54,7 +54,8 @@ static bool parse_manifest(const pd_transfer *t, pd_manifest *out) {
     double max_level = number_in(root, "max_level");
     *out = (pd_manifest){.shape = {number_in(root, "radius"), number_in(root, "polar_radius")},
                          .min_height = number_in(root, "min_height"),
-                         .max_height = number_in(root, "max_height")};
+                         .max_height = number_in(root, "max_height"),
+                         .has_caves = cJSON_IsObject(cJSON_GetObjectItem(root, "caves"))};
     bool sound = version && strlen(version) < sizeof out->version && mapping && max_level >= 0 &&
                  max_level <= PD_MAX_LEVEL && out->shape.radius >= out->shape.polar_radius &&
                  out->shape.polar_radius > 0 && out->min_height <= out->max_height;
@@ -81,10 +82,10 @@ static void end_fetch(pd_fetcher *f, pd_fetch *fetch) {
 
 static void take_manifest(pd_fetcher *f) {
     pd_manifest fresh;
-    if (!check_answer(f, &f->manifest_transfer))
+    if (!pd_fetcher_check(f, &f->manifest_transfer))
         return;
     if (!parse_manifest(&f->manifest_transfer, &fresh)) {
-        note_failure(f, "the URL does not give a planet's manifest");
+        pd_fetcher_fail(f, "the URL does not give a planet's manifest");
         return;
     }
     if (strcmp(fresh.version, f->manifest.version) != 0) {
@@ -116,7 +117,7 @@ static void take_tile(pd_fetcher *f, pd_tile tile, const uint8_t *bytes, size_t 
         return;
     const char *fault = pd_resident_load(f->resident, slot, bytes, size);
     if (fault) {
-        note_failure(f, fault);
+        pd_fetcher_fail(f, fault);
         return;
     }
     f->report->loaded++;
@@ -153,10 +154,10 @@ void pd_fetcher_receive(pd_fetcher *f) {
         if (!fetch->transfer.done || budget == 0)
             continue;
         budget--;
-        if (check_answer(f, &fetch->transfer) && !f->batch)
+        if (pd_fetcher_check(f, &fetch->transfer) && !f->batch)
             take_tile(f, fetch->tiles[0], fetch->transfer.bytes, fetch->transfer.size);
         else if (f->healthy && (fetch->consumed == 0 || fetch->consumed < fetch->transfer.size))
-            note_failure(f, "the answer to a batch is not frames");
+            pd_fetcher_fail(f, "the answer to a batch is not frames");
         end_fetch(f, fetch);
     }
 }
@@ -175,16 +176,20 @@ void pd_fetcher_cancel(pd_fetcher *f, long frame) {
     }
 }
 
+bool pd_fetcher_start(pd_fetcher *f, pd_transfer *t, const char *path, const char *body) {
+    char url[sizeof f->url + sizeof f->manifest.version + PD_MAX_PATH + 1];
+    snprintf(url, sizeof url, "%s@%s/%.*s", f->url, f->manifest.version, PD_MAX_PATH, path);
+    bool started = pd_transfer_start(t, f->multi, url, body);
+    f->report->requests += started;
+    return started;
+}
+
 static void start_fetch(pd_fetcher *f, pd_fetch *fetch) {
-    char paths[PD_BATCH_TILES * MAX_PATH], *end = paths;
+    char paths[PD_BATCH_TILES * PD_MAX_PATH], *end = paths;
     for (int k = 0; k < fetch->count; k++)
-        end +=
-            snprintf(end, MAX_PATH, "%s" TILE_PATH, k ? "\n" : "", PD_TILE_FIELDS(fetch->tiles[k]));
-    char url[sizeof f->url + sizeof f->manifest.version + sizeof paths + 1];
-    snprintf(url, sizeof url, "%s@%s/%s", f->url, f->manifest.version, f->batch ? "batch" : paths);
-    if (pd_transfer_start(&fetch->transfer, f->multi, url, f->batch ? paths : NULL))
-        f->report->requests++;
-    else
+        end += snprintf(end, PD_MAX_PATH, "%s" TILE_PATH, k ? "\n" : "",
+                        PD_TILE_FIELDS(fetch->tiles[k]));
+    if (!pd_fetcher_start(f, &fetch->transfer, f->batch ? "batch" : paths, f->batch ? paths : NULL))
         end_fetch(f, fetch);
 }
 

@@ -6,7 +6,7 @@
 #include "client-example/resident.h"
 #include "client-example/transfer.h"
 
-enum { PD_CONNECTIONS = 8, PD_BATCH_TILES = 16, PD_MAX_URL = 2048 };
+enum { PD_CONNECTIONS = 8, PD_BATCH_TILES = 16, PD_MAX_URL = 2048, PD_MAX_PATH = 48 };
 
 typedef struct {
     pd_transfer transfer;
@@ -34,6 +34,15 @@ typedef struct {
 bool pd_fetcher_init(pd_fetcher *f, pd_client_options options, pd_resident *resident,
                      pd_frame *report);
 void pd_fetcher_destroy(pd_fetcher *f);
+
+// Starts a request for a path under the planet's version. `body` is NULL for a GET.
+bool pd_fetcher_start(pd_fetcher *f, pd_transfer *t, const char *path, const char *body);
+
+// Reports a failure, and holds back new requests until the manifest has come again.
+void pd_fetcher_fail(pd_fetcher *f, const char *cause);
+
+// Whether a finished transfer succeeded. If not, that is reported as a failure.
+bool pd_fetcher_check(pd_fetcher *f, const pd_transfer *t);
 
 // Takes in what has arrived. A new version of the planet empties the resident set.
 void pd_fetcher_receive(pd_fetcher *f);

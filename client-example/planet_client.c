@@ -1,7 +1,7 @@
 // Each poll makes two cuts: the one that the view wants, and the part of it that has arrived.
 #include "client-example/planet_client.h"
 
-#include "client-example/fetcher.h"
+#include "client-example/chunks.h"
 #include "client-example/stitch.h"
 
 #include <stdlib.h>
@@ -15,6 +15,7 @@ enum { DEFAULT_MEMORY_MB = 256, STAMP_BITS = 16 };
 struct pd_client {
     pd_resident resident;
     pd_fetcher fetcher;
+    pd_chunks around;
     pd_cut wanted, shown;
     pd_shown_tile *tiles;
     pd_frame frame;
@@ -38,6 +39,7 @@ pd_client *pd_client_open(pd_client_options options) {
 }
 
 void pd_client_close(pd_client *client) {
+    pd_chunks_clear(&client->around, &client->fetcher);
     pd_fetcher_destroy(&client->fetcher);
     pd_resident_destroy(&client->resident);
     pd_cut_destroy(&client->wanted);
@@ -118,6 +120,16 @@ const pd_frame *pd_client_poll(pd_client *client, const pd_view *view) {
     }
     client->frame.resident = client->resident.loaded;
     return &client->frame;
+}
+
+const pd_surroundings *pd_client_chunks(pd_client *client, pd_vec3 position, int level) {
+    const pd_manifest *m = client->frame.manifest;
+    if (m && m->has_caves)
+        pd_chunks_update(&client->around, &client->fetcher, position,
+                         (int)fmax(0, fmin(level, m->max_level + PD_MESH_EXTRA_LEVELS)));
+    else
+        client->around.report = (pd_surroundings){.complete = m};
+    return &client->around.report;
 }
 
 void pd_client_wait(pd_client *client, int max_milliseconds) {

@@ -3,6 +3,7 @@
 #ifndef PD_PLANET_CLIENT_H
 #define PD_PLANET_CLIENT_H
 
+#include "common/chunk.h"
 #include "common/lod.h"
 #include "common/ptile.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     pd_shape shape;
     int max_level;
     double min_height, max_height;
+    bool has_caves;
 } pd_manifest;
 
 typedef struct {
@@ -47,6 +49,20 @@ void pd_client_close(pd_client *client);
 
 // `view` may be NULL, to fetch only the manifest and the six faces.
 const pd_frame *pd_client_poll(pd_client *client, const pd_view *view);
+
+enum { PD_CHUNKS_AROUND = 27 };
+
+// Valid until the next call.
+typedef struct {
+    const pd_voxels *chunks[PD_CHUNKS_AROUND]; // those that have arrived
+    int count;
+    bool complete;
+} pd_surroundings;
+
+// Keeps the densities of the chunk that holds a position, and of those that touch it, for physics
+// or digging. Call it after each poll. `level` is held within 0 and max_level + 2. A planet
+// without caves has no chunks. common/isosurface.h turns densities into triangles.
+const pd_surroundings *pd_client_chunks(pd_client *client, pd_vec3 position, int level);
 
 // For programs with nothing to draw: sleeps until there is something to poll for.
 void pd_client_wait(pd_client *client, int max_milliseconds);

@@ -28,6 +28,7 @@ bool pd_transfer_start(pd_transfer *t, CURLM *multi, const char *url, const char
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
+    curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, body ? NULL : "gzip");
     if (body)
         curl_easy_setopt(handle, CURLOPT_COPYPOSTFIELDS, body);
     if (curl_multi_add_handle(multi, handle) == CURLM_OK)

@@ -6,6 +6,8 @@
 #ifndef PD_SIMD_H
 #define PD_SIMD_H
 
+#include "common/vec3.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -72,6 +74,11 @@ PD_INLINE int pd_round_up(int count, int multiple) {
 // instruction on every CPU.
 PD_INLINE double pd_rounder(double unit) {
     return 0x1.8p52 * unit;
+}
+
+PD_INLINE pd_vec3 pd_round_to(pd_vec3 v, double unit) {
+    pd_vec3 rounder = pd_scale((pd_vec3){1, 1, 1}, pd_rounder(unit));
+    return pd_sub(pd_add(v, rounder), rounder);
 }
 
 PD_INLINE uint32_t pd_low_bits(double value) {

@@ -7,9 +7,29 @@ static void write_places(const places *sights, buffer *out) {
     json_open(out, "places", '[');
     for (const struct place *p = sights->at; p < sights->at + sights->count; p++) {
         pd_lat_lon at = pd_direction_to_lat_lon(p->direction);
-        json_raw(out, NULL, "{\"name\":\"%s\",\"lat\":%.8f,\"lon\":%.8f}", p->name, at.lat, at.lon);
+        json_raw(out, NULL, "{\"name\":\"%s\",\"lat\":%.8f,\"lon\":%.8f", p->name, at.lat, at.lon);
+        if (p->underground)
+            json_decimal(out, "height", p->height);
+        json_close(out, '}');
     }
     json_close(out, ']');
+}
+
+// What a client needs to shade the rock by itself.
+static void write_caves(const planet *world, buffer *out) {
+    if (!world->ground.caves) {
+        json_raw(out, "caves", "null");
+        return;
+    }
+    const gradient *rock = &world->colours.rock;
+    json_raw(out, "caves", "{\"rock\":[");
+    for (const gradient_stop *stop = rock->stops; stop < rock->stops + rock->count; stop++) {
+        json_open(out, NULL, '[');
+        json_decimal(out, NULL, stop->at);
+        json_string(out, NULL, "#%06x", stop->rgba >> 8);
+        json_close(out, ']');
+    }
+    buffer_text(out, "]}");
 }
 
 static void write_urls(const config *settings, const planet *world, buffer *out) {
@@ -37,6 +57,7 @@ static void write_manifest(const config *settings, const planet *world, buffer *
     for (int level = 0; level <= ground->max_level; level++)
         json_number(out, NULL, pd_height_step(ground->shape, level + PD_TILE_DEPTH));
     json_close(out, ']');
+    write_caves(world, out);
     write_urls(settings, world, out);
     write_places(&world->sights, out);
     json_close(out, '}');

@@ -20,11 +20,14 @@ producer produce_color_png, produce_color_jpg, produce_normal_png, produce_surfa
 // meshes.c
 producer produce_mesh_glb, produce_mesh_obj;
 
+// voxels.c
+producer produce_voxel_glb, produce_voxel_sdf;
+
 // tile_info.c
 producer produce_tile_info;
 
 // tileset.c
-producer produce_tileset_root, produce_tileset_branch;
+producer produce_tileset_root, produce_tileset_branch, produce_tileset_chunk;
 
 // web_maps.c
 producer produce_terrarium_json, produce_color_json, produce_terrarium_xyz, produce_color_xyz;

@@ -39,6 +39,7 @@ typedef struct {
     planet *world; // NULL outside a planet's URLs
     bool versioned;
     pd_tile tile; // for a web map's tile, `level` is the zoom
+    int shell;    // of a chunk
     parameters query;
     char key[MAX_KEY]; // the same for every spelling of the URL, and never reused for other bytes
 

@@ -2,6 +2,8 @@
 #include "server/api/producers.h"
 
 #define TILE "{face}/{level}/{x}/{y}"
+#define CHUNK TILE "/{shell}"
+#define GLB "model/gltf-binary"
 #define BINARY "application/octet-stream"
 #define JSON "application/json"
 #define GEOJSON "application/geo+json"
@@ -70,8 +72,7 @@ const route routes[] = {
     {"height/" TILE ".f32", "height_f32", BINARY, produce_height_f32, ROUTE_GZIP},
     {"height/" TILE ".png", "height_png", PNG, produce_height_png, 0, range_parameters},
     {"height/" TILE ".r16", "height_r16", BINARY, produce_height_r16, ROUTE_GZIP, range_parameters},
-    {"mesh/" TILE ".glb", "mesh", "model/gltf-binary", produce_mesh_glb, ROUTE_GZIP | DEEP,
-     glb_parameters},
+    {"mesh/" TILE ".glb", "mesh", GLB, produce_mesh_glb, ROUTE_GZIP | DEEP, glb_parameters},
     {"mesh/" TILE ".obj", "mesh_obj", "model/obj", produce_mesh_obj, ROUTE_GZIP | DEEP,
      obj_parameters},
     {"water/" TILE ".ptile", "water", PTILE, produce_water_ptile},
@@ -81,8 +82,11 @@ const route routes[] = {
     {"normal/" TILE ".png", "normal", PNG, produce_normal_png, DEEP},
     {"surface/" TILE ".png", "surface", PNG, produce_surface_png, DEEP},
     {"tile/" TILE ".json", "tile", JSON, produce_tile_info, ROUTE_GZIP | DEEP},
+    {"voxel/" CHUNK ".glb", "voxel", GLB, produce_voxel_glb, ROUTE_GZIP | DEEP, glb_parameters},
+    {"voxel/" CHUNK ".sdf", "voxel_sdf", BINARY, produce_voxel_sdf, ROUTE_GZIP | DEEP},
     {"tileset.json", "tileset", JSON, produce_tileset_root, TILESET, glb_parameters},
     {"tileset/" TILE ".json", NULL, JSON, produce_tileset_branch, TILESET | DEEP, glb_parameters},
+    {"tileset/" CHUNK ".json", NULL, JSON, produce_tileset_chunk, TILESET | DEEP, glb_parameters},
     {"xyz/terrarium.json", "terrarium_tilejson", JSON, produce_terrarium_json, ROUTE_IMMEDIATE},
     {"xyz/color.json", "color_tilejson", JSON, produce_color_json, ROUTE_IMMEDIATE},
     {"xyz/terrarium/{z}/{x}/{y}.png", NULL, PNG, produce_terrarium_xyz, DEEP},

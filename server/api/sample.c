@@ -6,6 +6,7 @@
 #include "server/encode/json.h"
 #include "server/terrain/climate.h"
 #include "server/terrain/probe.h"
+#include "server/terrain/raycast.h"
 
 enum { MAX_POINTS = 100000, VALUES_PER_POINT = 4, POINTS_PER_STEP = 512 };
 
@@ -47,6 +48,8 @@ produce_result produce_sample(resource *r, arena *scratch, buffer *out, problem 
     json_open(out, NULL, '{');
     json_decimal(out, "height", found.height);
     json_decimal(out, "water_height", found.water);
+    if (ground->caves)
+        json_decimal(out, "top", raycast_top(ground, level, direction, scratch));
     json_decimal_vec3(out, "normal", found.normal);
     json_decimal_vec3(out, "position", found.position);
     write_address(&p, level, out);
@@ -58,10 +61,11 @@ produce_result produce_sample(resource *r, arena *scratch, buffer *out, problem 
 typedef struct {
     const terrain *ground;
     arena *scratch; // of the slice that is running
-    int depth, count, done;
+    int depth, count, done, tops_done;
     struct {
         pd_vec3 direction;
         contact found;
+        double top;
     } points[];
 } survey;
 
@@ -125,6 +129,12 @@ static void write_survey(const survey *s, buffer *out) {
         }
         json_close(out, ']');
     }
+    if (s->ground->caves) {
+        json_open(out, "tops", '[');
+        for (int k = 0; k < s->count; k++)
+            json_decimal(out, NULL, s->points[k].top);
+        json_close(out, ']');
+    }
     buffer_text(out, "}\n");
 }
 
@@ -134,7 +144,8 @@ produce_result produce_samples(resource *r, arena *scratch, buffer *out, problem
     survey *s = r->progress;
     s->scratch = scratch;
     probe probes[POINTS_PER_STEP];
-    for (double end = pd_seconds() + QUERY_SLICE; s->done < s->count;) {
+    double end = pd_seconds() + QUERY_SLICE;
+    while (s->done < s->count) {
         if (pd_seconds() > end)
             return PRODUCE_MORE;
         int count = 0;
@@ -142,6 +153,12 @@ produce_result produce_samples(resource *r, arena *scratch, buffer *out, problem
             probes[count++] = probe_locate(s->ground->shape.mapping, s->points[s->done].direction,
                                            s->depth, s->done);
         probe_groups(probes, count, touch_ground, s, scratch);
+    }
+    for (; s->ground->caves && s->tops_done < s->count; s->tops_done++) {
+        if (pd_seconds() > end)
+            return PRODUCE_MORE;
+        s->points[s->tops_done].top = raycast_top(s->ground, s->depth - PD_TILE_DEPTH,
+                                                  s->points[s->tops_done].direction, scratch);
     }
     write_survey(s, out);
     return PRODUCE_DONE;

@@ -3,7 +3,9 @@
 
 #include "server/encode/json.h"
 #include "server/mesh/grid.h"
-#include "server/terrain/bounds.h"
+#include "server/terrain/sounding.h"
+
+#include <stdlib.h>
 
 static void write_tile(buffer *out, const char *key, pd_tile tile) {
     json_string(out, key, PD_TILE_FORMAT, PD_TILE_FIELDS(tile));
@@ -49,9 +51,19 @@ static void write_family(pd_tile tile, int deepest, buffer *out) {
     json_close(out, '}');
 }
 
+static void write_shells(const terrain *ground, pd_tile tile, buffer *out, arena *scratch) {
+    buffer shells = {0};
+    sounding_shells(ground, tile, &shells, scratch);
+    json_open(out, "shells", '[');
+    for (size_t k = 0; k < shells.size / sizeof(int); k++)
+        json_number(out, NULL, ((int *)shells.bytes)[k]);
+    json_close(out, ']');
+    free(shells.bytes);
+}
+
 produce_result produce_tile_info(resource *r, arena *scratch, buffer *out, problem *why) {
     const terrain *ground = &r->world->ground;
-    bounds extent = bounds_of_tile(ground, r->tile, scratch);
+    bounds extent = bounds_with_caves(ground, bounds_of_tile(ground, r->tile, scratch));
     json_open(out, NULL, '{');
     write_tile(out, "tile", r->tile);
     json_number(out, "min_height", extent.min_height);
@@ -61,6 +73,8 @@ produce_result produce_tile_info(resource *r, arena *scratch, buffer *out, probl
     write_bounds(bounds_box(ground, r->tile, extent), out);
     write_corners(ground->shape.mapping, r->tile, out);
     write_family(r->tile, ground->max_level + PD_MESH_EXTRA_LEVELS, out);
+    if (ground->caves)
+        write_shells(ground, r->tile, out, scratch);
     buffer_text(out, "}\n");
     return PRODUCE_DONE;
 }

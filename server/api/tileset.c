@@ -3,10 +3,14 @@
 // A tile on a tileset's last level has one stub child, which points to the next tileset. The stub
 // and that tileset's root have no mesh, and repeat the tile's box and error: with a smaller error,
 // clients would show them as holes.
+//
+// On a planet with caves, chunks take over from meshes at the first level that shows any, and the
+// tree goes on as an octree.
 #include "server/api/producers.h"
 
 #include "server/encode/json.h"
 #include "server/terrain/descent.h"
+#include "server/terrain/sounding.h"
 
 #include <stdlib.h>
 
@@ -15,6 +19,9 @@ enum { LEVELS_PER_TILESET = 3, BOUNDS_DETAIL = PD_MESH_DEPTH };
 // A client refines a tile when its error spans 16 pixels, by default. Counting this many texels as
 // error keeps each texel under three pixels where the ground is smooth.
 #define TEXELS_OF_ERROR 6
+// A chunk's error is this many cells, which is about how far its walls move. No bound is of use
+// there, because a finer level may open a passage in solid rock.
+#define CELLS_OF_ERROR 1.5
 
 typedef struct {
     const planet *world;
@@ -23,17 +30,30 @@ typedef struct {
     const char *query;
     int last_level;
     buffer *out;
+    arena *scratch;
 } writer;
 
 static int finest_mesh(const terrain *ground) {
     return ground->max_level + PD_MESH_EXTRA_LEVELS;
 }
 
+static int first_chunk_level(const terrain *ground) {
+    return ground->caves ? ground->caves->first_depth - PD_CHUNK_DEPTH : INT32_MAX;
+}
+
+static double chunk_error(const terrain *ground, int level) {
+    return fmax(bounds_level_error(ground, level + PD_CHUNK_DEPTH - PD_MESH_DEPTH),
+                CELLS_OF_ERROR * pd_spacing(ground->shape, level + PD_CHUNK_DEPTH));
+}
+
 static double error_of(const terrain *ground, int level) {
     if (level == finest_mesh(ground))
         return 0;
-    return fmax(bounds_level_error(ground, level),
-                TEXELS_OF_ERROR * pd_spacing(ground->shape, level + PD_TILE_DEPTH));
+    if (level >= first_chunk_level(ground))
+        return chunk_error(ground, level);
+    double error = fmax(bounds_level_error(ground, level),
+                        TEXELS_OF_ERROR * pd_spacing(ground->shape, level + PD_TILE_DEPTH));
+    return ground->caves ? fmax(error, chunk_error(ground, level + 1)) : error;
 }
 
 static void open_node(buffer *out, const char *key, const pd_box *box, double error) {
@@ -44,33 +64,98 @@ static void open_node(buffer *out, const char *key, const pd_box *box, double er
     json_decimal(out, "geometricError", error);
 }
 
-static void write_link(const writer *w, const char *kind, pd_tile tile, const char *extension) {
-    json_raw(w->out, "content", "{\"uri\":\"%s%s@%s/%s/" PD_TILE_FORMAT ".%s%s\"}", w->climb,
-             w->world->id, w->world->version, kind, PD_TILE_FIELDS(tile), extension, w->query);
+// `shell` is NULL for a tile.
+static void write_link(const writer *w, const char *kind, pd_tile tile, const int *shell,
+                       const char *extension) {
+    json_raw(w->out, "content", "{\"uri\":\"%s%s@%s/%s/" PD_TILE_FORMAT, w->climb, w->world->id,
+             w->world->version, kind, PD_TILE_FIELDS(tile));
+    if (shell)
+        buffer_format(w->out, "/%d", *shell);
+    buffer_format(w->out, ".%s%s\"}", extension, w->query);
 }
 
-static pd_box box_of(const writer *w, pd_tile tile) {
-    return bounds_box(&w->world->ground, tile, descent_bounds(w->tree, tile));
+static void write_stub(const writer *w, const pd_box *box, pd_tile tile, const int *shell) {
+    open_node(w->out, NULL, box, error_of(&w->world->ground, tile.level));
+    write_link(w, "tileset", tile, shell, "json");
+    json_close(w->out, '}');
 }
 
+// A list of children may not be empty, so it is taken back if it stays so.
+static size_t open_children(buffer *out) {
+    size_t before = out->size;
+    json_open(out, "children", '[');
+    return before;
+}
+
+static void close_node(buffer *out, size_t before_children) {
+    if (out->bytes[out->size - 1] == '[')
+        out->size = before_children;
+    else
+        json_close(out, ']');
+    json_close(out, '}');
+}
+
+static pd_box chunk_box(const terrain *ground, pd_chunk chunk) {
+    return pd_chunk_box(ground->shape, chunk,
+                        ground->min_height - bounds_skirt_depth(ground, chunk.tile.level),
+                        ground->max_height);
+}
+
+static void write_chunk(const writer *w, pd_chunk chunk, const sounding *known) {
+    const terrain *ground = &w->world->ground;
+    int level = chunk.tile.level;
+    if (!sounding_may_show(known, block_of_chunk(chunk, PD_CHUNK_DEPTH)))
+        return;
+    pd_box box = chunk_box(ground, chunk);
+    open_node(w->out, NULL, &box, error_of(ground, level));
+    write_link(w, "voxel", chunk.tile, &chunk.shell, "glb");
+    size_t before = open_children(w->out);
+    for (int k = 0; k < PD_CHUNK_CHILDREN && level < w->last_level; k++)
+        write_chunk(w, pd_chunk_child(chunk, k), known);
+    if (level == w->last_level && level < finest_mesh(ground))
+        write_stub(w, &box, chunk.tile, &chunk.shell);
+    close_node(w->out, before);
+}
+
+// One sounding serves a chunk and all that this tileset has below it.
+static void write_chunk_tree(const writer *w, pd_chunk chunk) {
+    size_t mark = w->scratch->used;
+    sounding known = sounding_take(&w->world->ground, block_of_chunk(chunk, PD_CHUNK_DEPTH), 0,
+                                   WANT_WATER, w->scratch);
+    write_chunk(w, chunk, &known);
+    arena_rewind(w->scratch, mark);
+}
+
+static void write_column(const writer *w, pd_tile tile) {
+    buffer shells = {0};
+    sounding_shells(&w->world->ground, tile, &shells, w->scratch);
+    for (size_t k = 0; k < shells.size / sizeof(int); k++)
+        write_chunk_tree(w, (pd_chunk){tile, ((int *)shells.bytes)[k]});
+    free(shells.bytes);
+}
+
+static pd_box tile_box(const writer *w, pd_tile tile) {
+    const terrain *ground = &w->world->ground;
+    return bounds_box(ground, tile, bounds_with_caves(ground, descent_bounds(w->tree, tile)));
+}
+
+// Chunks always start a tileset.
 static void write_tile(const writer *w, pd_tile tile) {
     const terrain *ground = &w->world->ground;
-    pd_box box = box_of(w, tile);
-    double error = error_of(ground, tile.level);
-    open_node(w->out, NULL, &box, error);
-    write_link(w, "mesh", tile, "glb");
-    if (tile.level < finest_mesh(ground)) {
-        json_open(w->out, "children", '[');
-        for (int child = 0; child < 4 && tile.level < w->last_level; child++)
-            write_tile(w, pd_tile_child(tile, child));
-        if (tile.level == w->last_level) {
-            open_node(w->out, NULL, &box, error);
-            write_link(w, "tileset", tile, "json");
-            json_close(w->out, '}');
-        }
-        json_close(w->out, ']');
+    if (tile.level >= first_chunk_level(ground)) {
+        write_column(w, tile);
+        return;
     }
-    json_close(w->out, '}');
+    bool last = tile.level == w->last_level || tile.level + 1 == first_chunk_level(ground);
+    pd_box box = tile_box(w, tile);
+    open_node(w->out, NULL, &box, error_of(ground, tile.level));
+    write_link(w, "mesh", tile, NULL, "glb");
+    size_t before = open_children(w->out);
+    for (int child = 0; child < 4 && !last; child++)
+        write_tile(w, pd_tile_child(tile, child));
+    if (last && tile.level < finest_mesh(ground))
+        write_stub(w, &box, tile, NULL);
+    close_node(w->out, before);
 }
 
 static void open_tileset(buffer *out, double error) {
@@ -79,13 +164,21 @@ static void open_tileset(buffer *out, double error) {
     json_decimal(out, "geometricError", error);
 }
 
-static void write_root(const writer *w, const pd_box *box, double error, const pd_tile *parent) {
+typedef enum { OF_PLANET, OF_TILE, OF_CHUNK } tileset_kind;
+
+static void write_root(const writer *w, const pd_box *box, double error, tileset_kind kind,
+                       pd_chunk parent) {
     open_node(w->out, "root", box, error);
     json_raw(w->out, "refine", "\"REPLACE\"");
-    json_open(w->out, "children", '[');
-    for (int k = 0; k < (parent ? 4 : PD_FACES); k++)
-        write_tile(w, parent ? pd_tile_child(*parent, k) : (pd_tile){k});
-    buffer_text(w->out, "]}}\n");
+    size_t before = open_children(w->out);
+    for (int k = 0; kind == OF_PLANET && k < PD_FACES; k++)
+        write_tile(w, (pd_tile){k});
+    for (int k = 0; kind == OF_TILE && k < 4; k++)
+        write_tile(w, pd_tile_child(parent.tile, k));
+    for (int k = 0; kind == OF_CHUNK && k < PD_CHUNK_CHILDREN; k++)
+        write_chunk_tree(w, pd_chunk_child(parent, k));
+    close_node(w->out, before);
+    buffer_text(w->out, "}\n");
 }
 
 // Its error is so large that a client draws the planet for as long as it spans a pixel.
@@ -102,44 +195,58 @@ static void write_planet(const writer *w) {
     json_raw(w->out, "extensions", "{\"3DTILES_ellipsoid\":{\"body\":\"%s\"", w->world->id);
     json_vec3(w->out, "radii", (pd_vec3){shape.radius, shape.radius, shape.polar_radius});
     buffer_text(w->out, "}}");
-    write_root(w, &box, error, NULL);
+    write_root(w, &box, error, OF_PLANET, (pd_chunk){0});
 }
 
-static void write_branch(const writer *w, pd_tile tile) {
-    pd_box box = box_of(w, tile);
-    double error = error_of(&w->world->ground, tile.level);
+static void write_branch(const writer *w, tileset_kind kind, pd_chunk parent) {
+    const terrain *ground = &w->world->ground;
+    pd_box box = kind == OF_TILE ? tile_box(w, parent.tile) : chunk_box(ground, parent);
+    double error = error_of(ground, parent.tile.level);
     open_tileset(w->out, error);
-    write_root(w, &box, error, &tile);
+    write_root(w, &box, error, kind, parent);
 }
 
-// `tile` is NULL for the whole planet.
-static produce_result write_tileset(const resource *r, const pd_tile *tile, arena *scratch,
-                                    buffer *out) {
+static produce_result write_tileset(const resource *r, tileset_kind kind, arena *scratch,
+                                    buffer *out, problem *why) {
+    static const char *const climbs[] = {"../", "../../../../../", "../../../../../../"};
+    const terrain *ground = &r->world->ground;
+    int level = kind == OF_PLANET ? -1 : r->tile.level, finest = finest_mesh(ground);
+    int lowest = kind == OF_CHUNK ? first_chunk_level(ground) : -1;
+    int highest = (int)fmin(finest, kind == OF_TILE ? first_chunk_level(ground) : finest) - 1;
+    if (level < lowest || level > highest) {
+        if (lowest > highest || highest < 0)
+            problem_set(why, STATUS_NOT_FOUND, "%s has no tilesets of this kind", r->world->id);
+        else
+            problem_set(why, STATUS_NOT_FOUND, "level must be from %d to %d for such a tileset",
+                        lowest < 0 ? 0 : lowest, highest);
+        return PRODUCE_FAILED;
+    }
     buffer query = {0};
     parameters_write(r->route->parameters, &r->query, &query);
     buffer_append(&query, "", 1);
     writer w = {r->world,
-                descent_begin(&r->world->ground, BOUNDS_DETAIL, WANT_WATER, scratch),
-                tile ? "../../../../../" : "../",
+                descent_begin(ground, BOUNDS_DETAIL, WANT_WATER, scratch),
+                climbs[kind],
                 (char *)query.bytes,
-                (tile ? tile->level : -1) + LEVELS_PER_TILESET,
-                out};
-    if (tile)
-        write_branch(&w, *tile);
-    else
+                (int)fmin(level + LEVELS_PER_TILESET, finest),
+                out,
+                scratch};
+    if (kind == OF_PLANET)
         write_planet(&w);
+    else
+        write_branch(&w, kind, (pd_chunk){r->tile, r->shell});
     free(query.bytes);
     return PRODUCE_DONE;
 }
 
 produce_result produce_tileset_root(resource *r, arena *scratch, buffer *out, problem *why) {
-    return write_tileset(r, NULL, scratch, out);
+    return write_tileset(r, OF_PLANET, scratch, out, why);
 }
 
 produce_result produce_tileset_branch(resource *r, arena *scratch, buffer *out, problem *why) {
-    int finest = finest_mesh(&r->world->ground);
-    if (r->tile.level < finest)
-        return write_tileset(r, &r->tile, scratch, out);
-    problem_set(why, STATUS_NOT_FOUND, "level must be from 0 to %d for a tileset", finest - 1);
-    return PRODUCE_FAILED;
+    return write_tileset(r, OF_TILE, scratch, out, why);
+}
+
+produce_result produce_tileset_chunk(resource *r, arena *scratch, buffer *out, problem *why) {
+    return write_tileset(r, OF_CHUNK, scratch, out, why);
 }

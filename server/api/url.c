@@ -6,7 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PATH = 200, MAX_VALUE = 64, MAX_CAPTURES = 4, MAX_DIGITS = 9 };
+enum { MAX_PATH = 200, MAX_VALUE = 64, MAX_DIGITS = 9, MAX_SHELL = 999999999 };
+
+// How many numbers each kind of address has.
+enum { WEB_MAP_NUMBERS = 3, TILE_NUMBERS, MAX_CAPTURES };
 
 typedef struct {
     const char *start;
@@ -86,16 +89,26 @@ static bool parse_index(span text, const char *name, int max, int *value, proble
                      digits ? " here" : " in plain digits", text.length, text.start);
 }
 
-// A web map's address has no face.
+static bool parse_shell(span text, int *shell, problem *why) {
+    bool negative = text.length > 1 && text.start[0] == '-' && text.start[1] != '0';
+    span digits = {text.start + negative, text.length - negative};
+    if (!parse_index(digits, "shell, after any minus,", MAX_SHELL, shell, why))
+        return false;
+    *shell = negative ? -*shell : *shell;
+    return true;
+}
+
+// A web map's address has no face, and a chunk's ends with its shell.
 static bool parse_tile(const span *parts, int count, resource *r, problem *why) {
     pd_tile *t = &r->tile;
     int deepest = r->world->ground.max_level +
                   (r->route->flags & ROUTE_MESH_LEVELS ? PD_MESH_EXTRA_LEVELS : 0);
-    bool has_face = count == MAX_CAPTURES;
+    bool has_face = count >= TILE_NUMBERS;
     return (!has_face || parse_index(*parts++, "face", PD_FACES - 1, &t->face, why)) &&
            parse_index(parts[0], has_face ? "level" : "z", deepest, &t->level, why) &&
            parse_index(parts[1], "x", (1 << t->level) - 1, &t->x, why) &&
-           parse_index(parts[2], "y", (1 << t->level) - 1, &t->y, why);
+           parse_index(parts[2], "y", (1 << t->level) - 1, &t->y, why) &&
+           (count <= TILE_NUMBERS || parse_shell(parts[3], &r->shell, why));
 }
 
 const char *route_methods(const route *one) {
@@ -121,7 +134,7 @@ static bool parse_route(const char *method, const char *path, resource *r, probl
             continue;
         r->route = row;
         if (takes(row, method))
-            return count < MAX_CAPTURES - 1 || !r->world || parse_tile(captures, count, r, why);
+            return count < WEB_MAP_NUMBERS || !r->world || parse_tile(captures, count, r, why);
     }
     if (!r->route)
         return refuse_path(r, path, why);
@@ -180,7 +193,9 @@ void parameters_write(const setting *known, const parameters *values, buffer *ou
     for (const setting *row = known; row->name; row++) {
         double value = setting_get(row, values);
         if (!isnan(value) && value != row->initial) {
-            buffer_format(out, "%s%s=", separator, row->name);
+            buffer_text(out, separator);
+            buffer_text(out, row->name);
+            buffer_text(out, "=");
             setting_write(row, values, out);
             separator = "&";
         }

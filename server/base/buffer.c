@@ -53,6 +53,10 @@ void buffer_format(buffer *out, const char *format, ...) {
 }
 
 void buffer_number(buffer *out, double value) {
+    if (fabs(value) < 1e15 && value == (double)(int64_t)value) {
+        buffer_decimal(out, value, 0);
+        return;
+    }
     char text[32];
     snprintf(text, sizeof text, "%.15g", value + 0.0);
     if (strtod(text, NULL) != value)

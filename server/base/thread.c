@@ -22,7 +22,7 @@ pthread_t start_thread(const char *name, void *(*run)(void *), void *argument) {
 
 // Linux keeps a niceness for each thread.
 void run_in_background(void) {
-    const int niceness = 10;
+    const int niceness = 19;
     id_t self = (id_t)gettid();
     setpriority(PRIO_PROCESS, self, getpriority(PRIO_PROCESS, self) + niceness);
 }

@@ -8,6 +8,7 @@ static const setting settings[] = {
     {SETTING(palette, height, SETTING_OTHER), 0, -MAX_HEIGHT, MAX_HEIGHT, "metres"},
     {SETTING(palette, slope, SETTING_OTHER), 0, 0, 90, "degrees"},
     {SETTING(palette, water, SETTING_OTHER), 0, 0, MAX_HEIGHT, "metres"},
+    {SETTING(palette, rock, SETTING_OTHER), 0, -MAX_HEIGHT, MAX_HEIGHT, "metres"},
     {SETTING(palette, noise, SETTING_NUMBER), 1, 0, 3},
     {0},
 };

@@ -8,8 +8,9 @@
 #include <string.h>
 
 EMBED(terra_json, "config/planets/terra.json");
+EMBED(grotto_json, "config/planets/grotto.json");
 
-static const char *const built_in_planets[] = {terra_json};
+static const char *const built_in_planets[] = {terra_json, grotto_json};
 
 enum { MAX_WORKERS = 1024, MAX_PORT = 65535 };
 

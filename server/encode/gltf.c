@@ -16,7 +16,8 @@ static void write_mesh(const model *m, const mesh *part, int material, gltf_arra
     json_open(json, "attributes", '{');
     json_number(json, "POSITION", gltf_add_positions(arrays, part, m->grain));
     json_number(json, "NORMAL", gltf_add_normals(arrays, part));
-    json_number(json, "TEXCOORD_0", gltf_add_uvs(arrays, part));
+    if (part->uvs)
+        json_number(json, "TEXCOORD_0", gltf_add_uvs(arrays, part));
     if (part->colours)
         json_number(json, "COLOR_0", gltf_add_colours(arrays, part));
     json_close(json, '}');
@@ -27,8 +28,8 @@ static void write_mesh(const model *m, const mesh *part, int material, gltf_arra
 // Each part is a node, a mesh and a material of the same index. Clients draw metal, the default,
 // nearly black.
 static void write_parts(const model *m, gltf_arrays *arrays, buffer *json) {
-    const mesh *parts[] = {&m->ground, &m->water};
-    int count = m->water.vertex_count ? 2 : 1;
+    const mesh *parts[] = {m->ground.vertex_count ? &m->ground : &m->water, &m->water};
+    int count = m->ground.vertex_count && m->water.vertex_count ? 2 : 1;
     json_raw(json, "scene", "0");
     json_raw(json, "scenes", "[{\"nodes\":[%s]}]", count == 1 ? "0" : "0,1");
     json_open(json, "nodes", '[');
@@ -57,31 +58,41 @@ static void add_chunk(buffer *out, uint32_t type, const buffer *content) {
     buffer_append(out, content->bytes, content->size);
 }
 
+static void write_content(const model *m, gltf_arrays *arrays, buffer *json) {
+    if (arrays->meshopt) {
+        json_raw(json, "extensionsUsed", EXTENSIONS);
+        json_raw(json, "extensionsRequired", EXTENSIONS);
+    }
+    write_parts(m, arrays, json);
+    if (m->jpeg.size) {
+        json_raw(json, "images", "[{\"bufferView\":%d,\"mimeType\":\"image/jpeg\"}]",
+                 gltf_add_bytes(arrays, &m->jpeg));
+        json_raw(json, "samplers", "[" SAMPLER "]");
+        json_raw(json, "textures", "[{\"source\":0,\"sampler\":0}]");
+    }
+    gltf_finish_arrays(arrays, json);
+}
+
 void gltf_encode(const model *m, bool meshopt, buffer *out, arena *scratch) {
     gltf_arrays arrays = {.meshopt = meshopt, .scratch = scratch};
     buffer json = {0};
     json_open(&json, NULL, '{');
     json_raw(&json, "asset", "{\"version\":\"2.0\",\"generator\":\"planetd\"}");
-    if (meshopt) {
-        json_raw(&json, "extensionsUsed", EXTENSIONS);
-        json_raw(&json, "extensionsRequired", EXTENSIONS);
-    }
-    write_parts(m, &arrays, &json);
-    if (m->jpeg.size) {
-        json_raw(&json, "images", "[{\"bufferView\":%d,\"mimeType\":\"image/jpeg\"}]",
-                 gltf_add_bytes(&arrays, &m->jpeg));
-        json_raw(&json, "samplers", "[" SAMPLER "]");
-        json_raw(&json, "textures", "[{\"source\":0,\"sampler\":0}]");
-    }
-    gltf_finish_arrays(&arrays, &json);
+    if (m->ground.vertex_count || m->water.vertex_count)
+        write_content(m, &arrays, &json);
+    else
+        json_raw(&json, "scene",
+                 "0,\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{\"name\":\"nothing\"}]");
     json_close(&json, '}');
     buffer_align(&json, ' ');
 
-    size_t size = 7 * sizeof(uint32_t) + json.size + arrays.binary.size;
+    size_t words = arrays.binary.size ? 7 : 5; // of the file's header and each chunk's
+    size_t size = words * sizeof(uint32_t) + json.size + arrays.binary.size;
     buffer_reserve(out, size);
     buffer_append(out, (uint32_t[]){GLB_MAGIC, 2, (uint32_t)size}, 3 * sizeof(uint32_t));
     add_chunk(out, JSON_CHUNK, &json);
-    add_chunk(out, BINARY_CHUNK, &arrays.binary);
+    if (arrays.binary.size)
+        add_chunk(out, BINARY_CHUNK, &arrays.binary);
     free(json.bytes);
     free(arrays.binary.bytes);
 }

@@ -7,7 +7,14 @@
 #include <stdlib.h>
 
 // glTF's own codes.
-enum { BYTE = 5120, UNSIGNED_SHORT = 5123, FLOAT = 5126, VERTICES = 34962, INDICES = 34963 };
+enum {
+    BYTE = 5120,
+    UNSIGNED_SHORT = 5123,
+    UNSIGNED_INT = 5125,
+    FLOAT = 5126,
+    VERTICES = 34962,
+    INDICES = 34963
+};
 
 enum { MANTISSA_BITS = 24 }; // signed, in meshopt's exponential filter
 
@@ -25,8 +32,9 @@ __attribute__((constructor)) static void choose_meshopt_versions(void) {
 
 static void compress(buffer *out, array a) {
     size_t count = (size_t)a.count, stride = (size_t)a.stride;
-    size_t bound = a.target == INDICES ? meshopt_encodeIndexBufferBound(count, UINT16_MAX)
-                                       : meshopt_encodeVertexBufferBound(count, stride);
+    size_t bound = a.target == INDICES
+                       ? meshopt_encodeIndexBufferBound(count, stride == 2 ? UINT16_MAX : INT32_MAX)
+                       : meshopt_encodeVertexBufferBound(count, stride);
     uint8_t *room = buffer_reserve(out, bound);
     out->size += a.target == INDICES
                      ? meshopt_encodeIndexBuffer(room, bound, a.data, count)
@@ -144,17 +152,23 @@ int gltf_add_colours(gltf_arrays *arrays, const mesh *part) {
     }
     int count = part->vertex_count;
     uint16_t *values = ARENA_ARRAY(arrays->scratch, uint16_t, 4 * count);
-    for (int k = 0; k < 4 * count; k++)
-        values[k] = k % 4 < 3 ? linear[part->colours[k / 4][k % 4]] : 0;
+    for (int k = 0; k < count; k++) {
+        for (int c = 0; c < 3; c++)
+            values[4 * k + c] = linear[part->colours[k][c]];
+        values[4 * k + 3] = (uint16_t)(part->colours[k][3] * (UINT16_MAX / UINT8_MAX));
+    }
     return add_array(arrays,
-                     (array){values, count, sizeof(uint16_t[4]), UNSIGNED_SHORT, VERTICES, "VEC3"},
+                     (array){values, count, sizeof(uint16_t[4]), UNSIGNED_SHORT, VERTICES, "VEC4"},
                      NULL);
 }
 
 int gltf_add_indices(gltf_arrays *arrays, const mesh *part) {
     array a = {part->indices,  part->index_count, sizeof(uint16_t),
                UNSIGNED_SHORT, INDICES,           "SCALAR"};
-    if (!arrays->meshopt) {
+    if (part->vertex_count > UINT16_MAX) {
+        a.stride = sizeof(uint32_t);
+        a.component = UNSIGNED_INT;
+    } else if (!arrays->meshopt) {
         uint16_t *narrow = ARENA_ARRAY(arrays->scratch, uint16_t, a.count);
         for (int k = 0; k < a.count; k++)
             narrow[k] = (uint16_t)part->indices[k];

@@ -2,6 +2,7 @@
 
 #include "common/cube.h"
 #include "server/base/alloc.h"
+#include "server/base/circle.h"
 #include "server/base/random.h"
 #include "server/graph/delaunay.h"
 
@@ -23,19 +24,6 @@ const setting region_settings[] = {
      .choices = center_names},
     {0},
 };
-
-// (cos, sin, 0) of 0..1 turns, without libm, whose last bits vary. It is the fourth power of a
-// small rotation, whose series is short.
-static pd_vec3 on_circle(double turns) {
-    double x = (turns - 0.5) * PD_PI / 2, c = 1, s = 1;
-    for (int n = 16; n > 0; n -= 2) {
-        c = 1 - c * (x * x) * (1.0 / (n * (n - 1)));
-        s = 1 - s * (x * x) * (1.0 / (n * (n + 1)));
-    }
-    s *= x;
-    double cosine = c * c - s * s, sine = 2 * c * s;
-    return (pd_vec3){sine * sine - cosine * cosine, -2 * sine * cosine, 0};
-}
 
 static double mean_spacing(int count) {
     return sqrt(4 * PD_PI / count);

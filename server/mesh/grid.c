@@ -12,11 +12,6 @@ enum {
     MAX_INDICES = 6 * (CELLS * CELLS + RIM),
 };
 
-// Normals are rounded to multiples of this, about 0.03 degrees, which saves a seventh after gzip.
-#define NORMAL_GRAIN 0x1p-11
-#define GROUND_ROUGHNESS 1.0f
-#define WATER_ROUGHNESS 0.4f
-
 typedef struct {
     surface s;
     pd_vec3 origin;
@@ -30,7 +25,7 @@ static mesh mesh_take(const source *from, const char *name, float roughness, are
                   .normals = arena_take(scratch, MAX_VERTICES * sizeof(float[3])),
                   .uvs = arena_take(scratch, MAX_VERTICES * sizeof(float[2])),
                   .colours =
-                      from->colours ? arena_take(scratch, MAX_VERTICES * sizeof(uint8_t[3])) : NULL,
+                      from->colours ? arena_take(scratch, MAX_VERTICES * sizeof(uint8_t[4])) : NULL,
                   .roughness = roughness,
                   .indices = ARENA_ARRAY(scratch, uint32_t, MAX_INDICES)};
 }
@@ -45,23 +40,14 @@ static int add_vertex(mesh *part, const source *from, int vertex, double lift, v
     pd_vec3 position = pd_sub(vectors_get(from->s.position, sample), from->origin);
     vec3_to_floats(pd_along(position, vectors_get(from->s.direction, sample), lift),
                    part->positions[added]);
-    pd_vec3 grain = pd_scale((pd_vec3){1, 1, 1}, pd_rounder(NORMAL_GRAIN));
-    vec3_to_floats(pd_sub(pd_add(vectors_get(normals, sample), grain), grain),
-                   part->normals[added]);
+    vec3_to_floats(pd_round_to(vectors_get(normals, sample), NORMAL_GRAIN), part->normals[added]);
     int texel[] = {vertex % SIDE * (PD_TILE_CELLS / CELLS),
                    vertex / SIDE * (PD_TILE_CELLS / CELLS)};
     for (int axis = 0; axis < 2; axis++)
         part->uvs[added][axis] = (0.5f + (float)texel[axis]) / PD_TILE_SIDE;
     if (part->colours && from->colours)
-        memcpy(part->colours[added], from->colours[vertex], sizeof *part->colours);
+        mesh_set_colour(part, added, from->colours[vertex]);
     return added;
-}
-
-// The corners run counter-clockwise, and the split is from the first to the third.
-static void add_quad(mesh *part, int a, int b, int c, int d) {
-    const int corners[] = {a, b, c, a, c, d};
-    for (int k = 0; k < 6; k++)
-        part->indices[part->index_count++] = (uint32_t)corners[k];
 }
 
 // The border's vertices, counter-clockwise from the top left.
@@ -92,7 +78,7 @@ static void add_skirt(mesh *part, const source *from, const int16_t *numbers) {
     for (int along = 0; along < RIM; along++) {
         int top = numbers[rim_vertex(along)], next = numbers[rim_vertex(along + 1)];
         if (top >= 0 && next >= 0)
-            add_quad(part, top, hanging[along], hanging[(along + 1) % RIM], next);
+            mesh_add_quad(part, top, hanging[along], hanging[(along + 1) % RIM], next);
     }
 }
 
@@ -123,7 +109,7 @@ static void add_ground(mesh *part, const source *from) {
     for (int vertex = 0; vertex < SIDE * SIDE; vertex++) {
         numbers[vertex] = (int16_t)add_vertex(part, from, vertex, 0, from->s.normal);
         if (is_cell(vertex))
-            add_quad(part, vertex, vertex + SIDE, vertex + SIDE + 1, vertex + 1);
+            mesh_add_quad(part, vertex, vertex + SIDE, vertex + SIDE + 1, vertex + 1);
     }
     if (from->skirt > 0)
         add_skirt(part, from, numbers);
@@ -149,7 +135,7 @@ static void add_water(mesh *part, const source *from) {
                                                     from->s.direction);
             corners[k] = added[vertex];
         }
-        add_quad(part, corners[0], corners[1], corners[2], corners[3]);
+        mesh_add_quad(part, corners[0], corners[1], corners[2], corners[3]);
     }
     if (from->skirt > 0)
         add_skirt(part, from, added);

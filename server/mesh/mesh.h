@@ -5,14 +5,21 @@
 #include "common/vec3.h"
 #include "server/base/buffer.h"
 
+#include <string.h>
+
+// Normals are rounded to multiples of this, about 0.03 degrees, which saves a seventh after gzip.
+#define NORMAL_GRAIN 0x1p-11
+#define GROUND_ROUGHNESS 1.0f
+#define WATER_ROUGHNESS 0.4f
+
 // Triangles wind counter-clockwise, seen from outside.
 typedef struct {
     const char *name;
     int vertex_count, index_count;
     float (*positions)[3]; // relative to the model's origin
     float (*normals)[3];
-    float (*uvs)[2];       // v grows down the image
-    uint8_t (*colours)[3]; // sRGB, or NULL
+    float (*uvs)[2];       // or NULL; v grows down the image
+    uint8_t (*colours)[4]; // sRGB and how open the sky is, or NULL
     float roughness;       // of its material, 0..1
     uint32_t *indices;
 } mesh;
@@ -20,7 +27,7 @@ typedef struct {
 typedef struct {
     pd_vec3 origin;
     double grain;       // positions may be rounded to this power of two, to compress them
-    mesh ground, water; // the water may have no vertices
+    mesh ground, water; // either may have no vertices
     buffer jpeg;        // the texture of both; it may be empty
 } model;
 
@@ -32,6 +39,17 @@ static inline void vec3_to_floats(pd_vec3 v, float out[3]) {
     out[0] = (float)v.x;
     out[1] = (float)v.y;
     out[2] = (float)v.z;
+}
+
+static inline void mesh_set_colour(mesh *part, int vertex, const uint8_t rgb[3]) {
+    memcpy(part->colours[vertex], (uint8_t[]){rgb[0], rgb[1], rgb[2], UINT8_MAX}, 4);
+}
+
+// The corners run counter-clockwise, and the split is from the first to the third.
+static inline void mesh_add_quad(mesh *part, int a, int b, int c, int d) {
+    const int corners[] = {a, b, c, a, c, d};
+    for (int k = 0; k < 6; k++)
+        part->indices[part->index_count++] = (uint32_t)corners[k];
 }
 
 #endif

@@ -3,10 +3,8 @@
 #include "server/terrain/bounds.h"
 
 #include "common/simd.h"
+#include "server/terrain/caves.h"
 #include "server/terrain/upsample.h"
-
-// What is left of a second difference after one interpolation, at most.
-#define BEND_DECAY 0.4
 
 enum { LOW, HIGH, BEND_ACROSS, BEND_DOWN, TWIST, MEASURES };
 
@@ -72,6 +70,15 @@ bounds bounds_with_water(const terrain *ground, bounds dry, const patch *samples
     return dry;
 }
 
+bounds bounds_with_caves(const terrain *ground, bounds heights) {
+    const caves *c = ground->caves;
+    if (!c)
+        return heights;
+    bounds wider = {fmin(heights.min_height - c->below, c->lowest), heights.max_height + c->above,
+                    heights.error};
+    return bounds_narrow((bounds){ground->min_height, ground->max_height}, wider);
+}
+
 bounds bounds_narrow(bounds outer, bounds inner) {
     return (bounds){fmax(outer.min_height, inner.min_height),
                     fmin(outer.max_height, inner.max_height), inner.error};
@@ -107,7 +114,28 @@ double bounds_level_error(const terrain *ground, int level) {
     int mesh_depth = level + PD_MESH_DEPTH;
     double bend = 0;
     for (int depth = BASE_DEPTH; depth <= mesh_depth; depth++)
-        bend = BEND_DECAY * bend + 2 * (ground->remaining[depth - 1] - ground->remaining[depth]);
+        bend = UPSAMPLE_BEND_DECAY * bend +
+               2 * (ground->remaining[depth - 1] - ground->remaining[depth]);
     return ground->remaining[mesh_depth] + UPSAMPLE_BULGE * bend + rounding(ground, mesh_depth) +
            pd_sag(ground->shape, mesh_depth, ground->max_height);
+}
+
+// How far the density of a level can differ from a finer one's, tunnels aside.
+static double chunk_error(const terrain *ground, int level) {
+    const float *slack = ground->caves->slack[level + PD_CHUNK_DEPTH];
+    return slack[CAVE_BODY] + slack[CAVE_ROUGH] +
+           bounds_level_error(ground, level + PD_CHUNK_DEPTH - PD_MESH_DEPTH);
+}
+
+// One cell more allows for the creases and the curves of tunnels. A level that is too coarse for
+// them must close off those of its neighbours, however deep they run.
+double bounds_skirt_density(const terrain *ground, int level) {
+    const caves *c = ground->caves;
+    double tunnels = c->tunnels > 0 && level + PD_CHUNK_DEPTH < c->tunnel_depth ? c->depth : 0;
+    return tunnels + chunk_error(ground, level > 0 ? level - 1 : 0) +
+           pd_spacing(ground->shape, level + PD_CHUNK_DEPTH);
+}
+
+double bounds_skirt_depth(const terrain *ground, int level) {
+    return bounds_gap(ground, level) + (ground->caves ? bounds_skirt_density(ground, level) : 0);
 }

@@ -61,10 +61,10 @@ typedef struct {
     size_t size;
     // Runs once for each planet. After it, the layer is only read, by many threads.
     bool (*prepare)(void *layer, const layer_context *context, problem *why);
-    void (*refine)(const void *layer, const strip *samples);
 
     // The rest may be NULL.
 
+    void (*refine)(const void *layer, const strip *samples);
     // The most by which `refine` moves a height at this depth.
     double (*reach)(const void *layer, int depth);
     // How many of its channels the layer needs from this depth on. It never grows with depth.

@@ -1,4 +1,4 @@
-#include "server/terrain/noise.h"
+#include "server/terrain/simplex.h"
 
 #include "server/base/alloc.h"
 #include "server/base/random.h"
@@ -16,6 +16,15 @@ static octave random_lattice(double cells_per_radius, uint64_t *state) {
             random_between(state, 0, 1) + pd_rounder(1.0 / (1 << NOISE_FRACTION_BITS));
     }
     return lattice;
+}
+
+octave simplex_octave(double wavelength, double amplitude, uint64_t *seed) {
+    octave o = random_lattice(1 / wavelength, seed);
+    pd_vec3 skew = pd_scale(pd_add(pd_add(o.axes[0], o.axes[1]), o.axes[2]), 1.0 / 3);
+    for (int k = 0; k < 3; k++)
+        o.axes[k] = pd_add(o.axes[k], skew);
+    o.amplitude = (float)amplitude;
+    return o;
 }
 
 void octaves_plan(octaves *plan, spectrum first, double spacings_per_cell, pd_shape shape,

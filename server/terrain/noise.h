@@ -86,6 +86,11 @@ PD_INLINE float lattice_square(uint32_t plane, lattice_span x, lattice_span y, f
                   lattice_edge(plane ^ y.high, x, y.offset - 1, z), y.blend);
 }
 
+PD_INLINE float noise_ease(float raw) {
+    float t = pd_clamp(raw, -1, 1);
+    return t * (1.5f - 0.5f * t * t);
+}
+
 // In -1..1, with mean 0. Raw gradient noise has a peak eight times its deviation that it almost
 // never nears. Easing it into a limit at half of that gives a peak that is real, and tight bounds.
 PD_INLINE float noise_at(const octave *o, pd_vec3 direction) {
@@ -95,8 +100,7 @@ PD_INLINE float noise_at(const octave *o, pd_vec3 direction) {
     lattice_span z = lattice_locate(o, 2, direction);
     float raw = pd_mix(lattice_square(o->salt ^ z.low, x, y, z.offset),
                        lattice_square(o->salt ^ z.high, x, y, z.offset - 1), z.blend);
-    float t = pd_clamp(raw * (1 / limit), -1, 1);
-    return t * (1.5f - 0.5f * t * t);
+    return noise_ease(raw * (1 / limit));
 }
 
 typedef struct {

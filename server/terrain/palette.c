@@ -1,5 +1,7 @@
 #include "server/terrain/palette.h"
 
+#include "server/terrain/caves.h"
+
 // The heights of these two are fractions of the planet's relief above and below its datum.
 static const gradient living = {8,
                                 {{-0.05, 0x8a8468ff},
@@ -14,7 +16,7 @@ static const gradient living = {8,
 static const gradient barren = {
     4, {{-0.6, 0x5a4f48ff}, {-0.1, 0x85705cff}, {0.2, 0xa58f74ff}, {0.6, 0xcbbfaeff}}};
 
-static const gradient rock = {
+static const gradient cliffs = {
     4, {{25, 0x70664f00}, {33, 0x776c5ab0}, {40, 0x757068ff}, {58, 0x55514eff}}};
 
 // In Earth's metres.
@@ -36,17 +38,43 @@ static gradient stretched(gradient fractions, double datum, double below, double
 static const gradient shore = {
     4, {{-60, 0x6f7060ff}, {-1, 0xa09674ff}, {0.7, 0xc0b390ff}, {2.5, 0xb0a67c00}}};
 
+// In the wavelength of the caves.
+static const gradient strata = {9,
+                                {{0, 0x9a8468ff},
+                                 {0.02, 0xb39c7cff},
+                                 {0.032, 0x7c6450ff},
+                                 {0.06, 0x96684aff},
+                                 {0.085, 0xa8886aff},
+                                 {0.1, 0xc0b096ff},
+                                 {0.115, 0x746a60ff},
+                                 {0.15, 0x8c7c6aff},
+                                 {0.18, 0x9a8468ff}}};
+
+void gradient_at(const gradient *g, double at, float rgba[4]) {
+    const gradient_stop *after = g->stops, *last = g->stops + g->count - 1;
+    while (after < last && after->at < at)
+        after++;
+    const gradient_stop *before = after - (after > g->stops);
+    float t = pd_clamp((float)((at - before->at) / (after->at - before->at)), 0, 1);
+    for (int c = 0, shift = 24; c < 4; c++, shift -= 8)
+        rgba[c] =
+            pd_mix((float)(before->rgba >> shift & 0xff), (float)(after->rgba >> shift & 0xff), t);
+}
+
 void palette_complete(palette *colours, const terrain *ground) {
+    struct relief range = ground->relief;
     bool dry = isnan(ground->sea_level);
-    double datum = dry ? (ground->min_height + ground->max_height) / 2 : ground->sea_level;
-    double below = fmax(datum - ground->min_height, 1), above = fmax(ground->max_height - datum, 1);
+    double datum = dry ? (range.lowest + range.highest) / 2 : ground->sea_level;
+    double below = fmax(datum - range.lowest, 1), above = fmax(range.highest - datum, 1);
     double scale = relief_scale(ground->shape);
     colours->biomes = ground->geography && !dry;
     if (!colours->height.count)
         colours->height = colours->biomes ? stretched(shore, datum, scale, scale)
                                           : stretched(dry ? barren : living, datum, below, above);
     if (!colours->slope.count)
-        colours->slope = rock;
+        colours->slope = cliffs;
     if (!colours->water.count)
         colours->water = stretched(sea, 0, scale, scale);
+    if (!colours->rock.count && ground->caves)
+        colours->rock = stretched(strata, 0, 0, ground->caves->wavelength);
 }

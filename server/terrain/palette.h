@@ -22,9 +22,13 @@ typedef struct {
     gradient height; // metres
     gradient slope;  // degrees
     gradient water;  // metres of depth
+    gradient rock;   // metres of height, repeating; it colours caves and has no alpha
     double noise;    // how strongly the tint breaks them up
     bool biomes;     // whether they lie under the gradients, with snow and ice on top
 } palette;
+
+// Red, green, blue and alpha, from 0 to 255.
+void gradient_at(const gradient *g, double at, float rgba[4]);
 
 // Gives each gradient that has no stops a default that suits the planet.
 void palette_complete(palette *colours, const terrain *ground);

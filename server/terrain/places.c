@@ -1,10 +1,12 @@
 #include "server/terrain/places.h"
 
+#include "server/base/random.h"
 #include "server/terrain/climate.h"
 #include "server/terrain/course.h"
 #include "server/terrain/probe.h"
+#include "server/terrain/rock.h"
 
-enum { SUMMIT_SEARCH = 24, BISECTIONS = 32 };
+enum { SUMMIT_SEARCH = 24, BISECTIONS = 32, CAVE_SEARCH = 24 };
 
 // Visitors like green hills best.
 #define PLEASANT_TEMPERATURE 14.0
@@ -97,6 +99,42 @@ static bool find_river(const terrain *ground, pd_vec3 *water, arena *scratch) {
     return best < INFINITY;
 }
 
+static bool has_roof(const rock *r, int sample) {
+    for (; sample < r->space.planes * r->stride; sample += r->stride)
+        if (r->density[sample] > r->heights[1] - r->heights[0])
+            return true;
+    return false;
+}
+
+// The roomiest dry spot under a good roof, among a few blocks near the summit.
+static bool find_cave(const terrain *ground, pd_vec3 summit, struct place *cave, arena *scratch) {
+    const caves *c = ground->caves;
+    int depth = (int)fmin(c->tunnel_depth + 2, chunk_depth_for(ground->max_level));
+    double spacing = pd_spacing(ground->shape, depth), roomiest = -spacing / 4;
+    uint64_t seed = ground->seed;
+    for (int round = 0; round < CAVE_SEARCH; round++) {
+        double wander = round * PD_CHUNK_CELLS * spacing / ground->shape.radius;
+        pd_vec3 near = pd_unit(pd_along(summit, random_direction(&seed), wander));
+        pd_tile tile = pd_face_to_tile(pd_direction_to_face(ground->shape.mapping, near),
+                                       depth - PD_CHUNK_DEPTH);
+        double top = probe_ground(ground, near, terrain_finest_depth(ground), scratch).height;
+        block space = {window_of_tile(tile, PD_CHUNK_DEPTH),
+                       (int64_t)(top / spacing) - PD_CHUNK_CELLS, PD_CHUNK_SIDE};
+        rock r = rock_sample(ground, space, scratch);
+        for (int k = 0; k < space.planes * r.stride; k++) {
+            double height = r.heights[k / r.stride];
+            if (k % r.stride < window_samples(space.area) && r.density[k] < roomiest &&
+                r.cover[k] > c->tunnels * c->chambers && !(height < ground->sea_level) &&
+                has_roof(&r, k)) {
+                roomiest = r.density[k];
+                *cave = (struct place){"cave", vectors_get(r.over.up, k % r.stride), true, height};
+            }
+        }
+        arena_rewind(scratch, 0);
+    }
+    return cave->underground;
+}
+
 places places_find(const terrain *ground) {
     arena scratch = arena_create();
     places found = {1, {{"summit", climb(ground, &scratch)}}};
@@ -105,6 +143,8 @@ places places_find(const terrain *ground) {
         found.at[found.count++] = (struct place){"coast", direction};
     if (ground->geography && find_river(ground, &direction, &scratch))
         found.at[found.count++] = (struct place){"river", direction};
+    if (ground->caves)
+        found.count += find_cave(ground, found.at[0].direction, &found.at[found.count], &scratch);
     arena_destroy(&scratch);
     return found;
 }

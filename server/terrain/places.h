@@ -4,17 +4,19 @@
 
 #include "server/terrain/terrain.h"
 
-enum { MAX_PLACES = 3 };
+enum { MAX_PLACES = 4 };
 
 typedef struct {
     int count;
     struct place {
         const char *name;
         pd_vec3 direction;
+        bool underground;
+        double height; // if it is underground
     } at[MAX_PLACES];
 } places;
 
-// A summit, and on planets with regions a coast and a river, where there are any.
+// A summit, and on planets with regions a coast and a river, and a cave, where there are any.
 places places_find(const terrain *ground);
 
 #endif

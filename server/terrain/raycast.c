@@ -13,8 +13,7 @@ raycaster raycaster_begin(const terrain *ground, int level, arena *scratch) {
                        descent_begin(ground, DETAIL, WANT_HEIGHT, scratch), scratch};
 }
 
-// The corners are relative to the ray's origin. Only the side that faces the sky counts.
-static void hit_triangle(pd_vec3 direction, pd_vec3 a, pd_vec3 b, pd_vec3 c, ray_hit *nearest) {
+void ray_hit_triangle(pd_vec3 direction, pd_vec3 a, pd_vec3 b, pd_vec3 c, ray_hit *nearest) {
     pd_vec3 ab = pd_sub(b, a), ac = pd_sub(c, a), normal = pd_cross(ab, ac);
     double facing = pd_dot(direction, normal);
     if (facing >= 0)
@@ -25,6 +24,17 @@ static void hit_triangle(pd_vec3 direction, pd_vec3 a, pd_vec3 b, pd_vec3 c, ray
     if (u >= -OVERLAP && v >= -OVERLAP && u + v <= 1 + OVERLAP && distance >= 0 &&
         distance <= nearest->distance)
         *nearest = (ray_hit){distance, pd_unit(normal)};
+}
+
+int ray_next_box(double *entries, int count, double limit) {
+    int next = -1;
+    for (int k = 0; k < count; k++)
+        if (entries[k] < INFINITY && entries[k] <= limit &&
+            (next < 0 || entries[k] < entries[next]))
+            next = k;
+    if (next >= 0)
+        entries[next] = INFINITY;
+    return next;
 }
 
 static void hit_block(const raycaster *caster, ray r, pd_tile block, ray_hit *nearest) {
@@ -41,8 +51,8 @@ static void hit_block(const raycaster *caster, ray r, pd_tile block, ray_hit *ne
     }
     for (int k = 0; k < SIDE * (SIDE - 1); k += k % SIDE == SIDE - 2 ? 2 : 1) {
         pd_vec3 first = vectors_get(points, k), last = vectors_get(points, k + SIDE + 1);
-        hit_triangle(r.direction, first, vectors_get(points, k + SIDE), last, nearest);
-        hit_triangle(r.direction, first, last, vectors_get(points, k + 1), nearest);
+        ray_hit_triangle(r.direction, first, vectors_get(points, k + SIDE), last, nearest);
+        ray_hit_triangle(r.direction, first, last, vectors_get(points, k + 1), nearest);
     }
     arena_rewind(caster->scratch, mark);
 }
@@ -59,13 +69,7 @@ static void hit_children(const raycaster *caster, ray r, const pd_tile *parent, 
             pd_tile_box(caster->ground->shape, tiles[k], extent.min_height, extent.max_height);
         entries[k] = pd_box_entry(&box, r.origin, r.direction);
     }
-    for (;;) {
-        int next = 0;
-        for (int k = 1; k < count; k++)
-            next = entries[k] < entries[next] ? k : next;
-        if (entries[next] == INFINITY || entries[next] > nearest->distance)
-            return;
-        entries[next] = INFINITY;
+    for (int next; (next = ray_next_box(entries, count, nearest->distance)) >= 0;) {
         if (tiles[next].level + DETAIL == caster->depth)
             hit_block(caster, r, tiles[next], nearest);
         else
@@ -74,6 +78,8 @@ static void hit_children(const raycaster *caster, ray r, const pd_tile *parent, 
 }
 
 ray_hit raycast(const raycaster *caster, ray r) {
+    if (caster->ground->caves)
+        return raycast_rock(caster->ground, caster->depth - PD_TILE_DEPTH, r, caster->scratch);
     pd_geodetic start = pd_position_to_geodetic(caster->ground->shape, r.origin);
     if (start.height <= caster->ground->max_height) {
         contact below =

@@ -24,6 +24,19 @@ typedef struct {
 
 raycaster raycaster_begin(const terrain *ground, int level, arena *scratch);
 
+// On a planet with caves, this is raycast_rock.
 ray_hit raycast(const raycaster *caster, ray r);
+
+// Against the triangles of the chunks that are two levels finer than `level`.
+ray_hit raycast_rock(const terrain *ground, int level, ray r, arena *scratch);
+
+// The height of the topmost of those under a direction.
+double raycast_top(const terrain *ground, int level, pd_vec3 direction, arena *scratch);
+
+// The corners are relative to the ray's origin. Only the counter-clockwise side counts.
+void ray_hit_triangle(pd_vec3 direction, pd_vec3 a, pd_vec3 b, pd_vec3 c, ray_hit *nearest);
+
+// Takes the box that a ray enters first off a list, or returns -1 if none is within the limit.
+int ray_next_box(double *entries, int count, double limit);
 
 #endif

@@ -2,46 +2,19 @@
 
 #include "common/simd.h"
 
-#include <stdlib.h>
-
-static pd_grid_point fold(window line, int along) {
-    return pd_grid_fold((pd_grid_point){line.face, line.depth, line.i + (line.rows == 1) * along,
-                                        line.j + (line.rows != 1) * along});
-}
-
-// Replaces one side of the border, which lies off the face, by the true samples next door.
-static void borrow(const terrain *ground, surface *s, window line, arena *scratch) {
-    size_t mark = scratch->used;
-    int count = window_samples(line);
-    pd_grid_point first = fold(line, 0), last = fold(line, count - 1);
-    window there = {first.face,
-                    first.depth,
-                    first.i < last.i ? first.i : last.i,
-                    first.j < last.j ? first.j : last.j,
-                    (int)llabs(last.i - first.i) + 1,
-                    (int)llabs(last.j - first.j) + 1};
-    patch next_door = synthesise(ground, there, WANT_HEIGHT, scratch);
-    int start = patch_index(&s->samples, line.i, line.j);
-    for (int along = 0; along < count; along++) {
-        pd_grid_point point = fold(line, along);
-        int index = start + along * (line.rows == 1 ? 1 : s->samples.area.columns);
-        s->samples.height[index] = next_door.height[patch_index(&next_door, point.i, point.j)];
-        vectors_set(s->direction, index, pd_grid_to_direction(ground->shape.mapping, point));
-    }
-    arena_rewind(scratch, mark);
-}
-
+// Replaces the sides of the border that lie off the face by the true samples next door.
 static void borrow_borders(const terrain *ground, surface *s, arena *scratch) {
-    window a = s->area;
-    int64_t edge = INT64_C(1) << a.depth;
-    if (a.j == 0)
-        borrow(ground, s, (window){a.face, a.depth, a.i, -1, a.columns, 1}, scratch);
-    if (a.j + a.rows > edge)
-        borrow(ground, s, (window){a.face, a.depth, a.i, edge + 1, a.columns, 1}, scratch);
-    if (a.i == 0)
-        borrow(ground, s, (window){a.face, a.depth, -1, a.j, 1, a.rows}, scratch);
-    if (a.i + a.columns > edge)
-        borrow(ground, s, (window){a.face, a.depth, edge + 1, a.j, 1, a.rows}, scratch);
+    border borders[PD_SIDES];
+    for (border *b = borders, *end = b + window_borders(s->area, borders); b < end; b++) {
+        size_t mark = scratch->used;
+        const double *heights = synthesise(ground, b->there, WANT_HEIGHT, scratch).height;
+        for (int k = 0; k < window_samples(b->there); k++) {
+            s->samples.height[b->first + k * b->step] = heights[k];
+            vectors_set(s->direction, b->first + k * b->step,
+                        pd_grid_to_direction(ground->shape.mapping, window_point(b->there, k)));
+        }
+        arena_rewind(scratch, mark);
+    }
 }
 
 // Adding 0 turns -0 into 0, so that equal normals have equal bytes.

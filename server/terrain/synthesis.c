@@ -99,7 +99,7 @@ static uint64_t refine_strip(const terrain *ground, strip *samples, uint64_t spe
                              arena *scratch) {
     float *const *channels = samples->channels;
     for (const terrain_layer *l = ground->layers; l < ground->layers + ground->layer_count; l++) {
-        if (l->channel_mask & spent)
+        if (!l->type->refine || l->channel_mask & spent)
             continue;
         samples->channels = channels + l->first_channel;
         *samples->spent = false;

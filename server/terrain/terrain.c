@@ -3,21 +3,15 @@
 #include "server/base/alloc.h"
 #include "server/base/random.h"
 #include "server/terrain/bounds.h"
+#include "server/terrain/caves.h"
 #include "server/terrain/geography.h"
 #include "server/terrain/synthesis.h"
 
 #include <assert.h>
 
-// Interpolating what a layer added can overshoot the peak of its samples. For the sharpest octave
-// that a grid carries, the overshoot stays below this factor.
-#define OVERSHOOT 1.25
-
 // Each depth's relief over its spacing, summed. Below this, a tile spans under 2^31 height steps,
 // which is what .ptile can hold.
 #define MAX_STEEPNESS 2500.0
-
-// The ground stays this share of the way short of where the spheroid's normals cross.
-#define MAX_DESCENT 0.9
 
 void terrain_init(terrain *ground) {
     ground->sea_level = UNSET;
@@ -53,7 +47,7 @@ static bool sum_remaining(terrain *ground, problem *why) {
     for (int depth = terrain_finest_depth(ground); depth >= BASE_DEPTH; depth--) {
         double reach = terrain_reach(ground, depth);
         steepness += reach / pd_spacing(ground->shape, depth);
-        ground->remaining[depth - 1] = ground->remaining[depth] + OVERSHOOT * reach;
+        ground->remaining[depth - 1] = ground->remaining[depth] + UPSAMPLE_OVERSHOOT * reach;
     }
     if (steepness > MAX_STEEPNESS)
         return FAIL(why,
@@ -162,13 +156,18 @@ bool terrain_prepare(terrain *ground, problem *why) {
         return false;
     survey(ground);
 
-    pd_shape shape = ground->shape;
-    double deepest = MAX_DESCENT * shape.polar_radius * shape.polar_radius / shape.radius;
-    if (-ground->min_height > deepest)
+    double core = terrain_core(ground->shape);
+    if (ground->min_height < core)
         return FAIL(why,
                     "terrain: may sink %.6g m, and this planet has room for %.6g m; lower an "
                     "amplitude or raise the radius",
-                    -ground->min_height, deepest);
+                    -ground->min_height, -core);
+    ground->relief = (struct relief){ground->min_height, ground->max_height};
+    if (ground->caves) {
+        ground->min_height =
+            fmax(core, fmin(ground->min_height - ground->caves->below, ground->caves->lowest));
+        ground->max_height += ground->caves->above;
+    }
     return true;
 }
 

@@ -34,8 +34,12 @@ typedef struct terrain {
     filter filter;
     bool steered;
     struct geography *geography;     // NULL unless a layer needs regions
+    const struct caves *caves;       // NULL without that layer, which owns them
     double remaining[MAX_DEPTH + 1]; // how far all finer depths together can move the ground
-    double min_height, max_height;
+    double min_height, max_height;   // of everything, caves included
+    struct relief {
+        double lowest, highest;
+    } relief;       // of the heights alone
     pd_vec3 summit; // the direction of the highest ground at level 0
 } terrain;
 
@@ -55,6 +59,11 @@ void terrain_release(terrain *ground);
 
 static inline int layer_channels(const terrain_layer *l, int depth, want wanted) {
     return l->type->channels ? l->type->channels(l->state, depth, wanted) : 0;
+}
+
+// No surface lies below this height, a tenth short of where the spheroid's normals cross.
+static inline double terrain_core(pd_shape shape) {
+    return -0.9 * shape.polar_radius * shape.polar_radius / shape.radius;
 }
 
 static inline int terrain_finest_depth(const terrain *ground) {

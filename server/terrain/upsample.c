@@ -7,15 +7,6 @@
 // A point query's rows hold no more pairs of samples than this, and get short vectors.
 enum { FEW_PAIRS = 4 };
 
-// The value midway between at[0] and at[stride].
-#define PAIR(at, stride, gap) ((at)[-(gap) * (stride)] + (at)[((gap) + 1) * (stride)])
-#define MIDPOINT(type, margin, at, stride)                                                         \
-    ((margin) == FILTER_NARROW                                                                     \
-         ? PAIR(at, stride, 0) * (type)(9.0 / 16) + PAIR(at, stride, 1) * (type)(-1.0 / 16)        \
-         : PAIR(at, stride, 0) * (type)(150.0 / 256) +                                             \
-               (PAIR(at, stride, 1) * (type)(-25.0 / 256) +                                        \
-                PAIR(at, stride, 2) * (type)(3.0 / 256)))
-
 // First down the coarse columns, into one line for each row that falls between coarse rows; then
 // along each line. The filter and the first column's parity are constants in each copy of the
 // loops. NOLINTBEGIN(bugprone-macro-parentheses)
@@ -36,7 +27,8 @@ enum { FEW_PAIRS = 4 };
             for (ptrdiff_t run = 0; run < between; run += lanes) {                                 \
                 PD_INDEPENDENT                                                                     \
                 for (ptrdiff_t k = 0; k < lanes; k++)                                              \
-                    lines[c * between + run + k] = MIDPOINT(type, margin, top + run + k, stride);  \
+                    lines[c * between + run + k] =                                                 \
+                        UPSAMPLE_MIDPOINT(type, margin, top + run + k, stride);                    \
             }                                                                                      \
         }                                                                                          \
         for (int c = 0; c < count; c++) {                                                          \
@@ -47,7 +39,7 @@ enum { FEW_PAIRS = 4 };
                 for (ptrdiff_t run = 0; 2 * run < p.strip.columns; run += pairs) {                 \
                     PD_INDEPENDENT                                                                 \
                     for (ptrdiff_t k = 0; k < pairs; k++) {                                        \
-                        type middle = MIDPOINT(type, margin, line + run + k, 1);                   \
+                        type middle = UPSAMPLE_MIDPOINT(type, margin, line + run + k, 1);          \
                         type kept = line[run + k + odd];                                           \
                         to[2 * (run + k)] = odd ? middle : kept;                                   \
                         to[2 * (run + k) + 1] = odd ? kept : middle;                               \

@@ -15,9 +15,25 @@ enum { UPSAMPLE_SLACK = 32 };
 // on waves of five, and a point query then needs less than half as many samples.
 typedef enum { FILTER_NARROW = 1, FILTER_WIDE = 2 } filter;
 
+// The value midway between at[0] and at[stride].
+#define UPSAMPLE_PAIR(at, stride, gap) ((at)[-(gap) * (stride)] + (at)[((gap) + 1) * (stride)])
+#define UPSAMPLE_MIDPOINT(type, margin, at, stride)                                                \
+    ((margin) == FILTER_NARROW ? UPSAMPLE_PAIR(at, stride, 0) * (type)(9.0 / 16) +                 \
+                                     UPSAMPLE_PAIR(at, stride, 1) * (type)(-1.0 / 16)              \
+                               : UPSAMPLE_PAIR(at, stride, 0) * (type)(150.0 / 256) +              \
+                                     (UPSAMPLE_PAIR(at, stride, 1) * (type)(-25.0 / 256) +         \
+                                      UPSAMPLE_PAIR(at, stride, 2) * (type)(3.0 / 256)))
+
 // However often it is repeated, interpolation strays from the straight line between two samples by
 // at most this times the largest second difference near them, for each axis.
 #define UPSAMPLE_BULGE 0.27
+
+// What is left of a second difference after one interpolation, at most.
+#define UPSAMPLE_BEND_DECAY 0.4
+
+// Interpolating what a layer added can overshoot the peak of its samples. For the sharpest octave
+// that a grid carries, the overshoot stays below this factor.
+#define UPSAMPLE_OVERSHOOT 1.25
 
 // `strip` is some whole rows of a window, and `from` covers it with the filter's margin.
 typedef struct {

@@ -26,6 +26,36 @@ window window_covering(window area, int depth) {
     return (window){area.face, depth, i, j, (int)(last_i - i) + 1, (int)(last_j - j) + 1};
 }
 
+// `line` is a row or column of the grown window.
+static border border_along(window grown, window line) {
+    int last = window_samples(line) - 1, step = line.rows == 1 ? 1 : grown.columns;
+    int start = (int)((line.j - grown.j) * grown.columns + line.i - grown.i);
+    pd_grid_point a = pd_grid_fold(window_point(line, 0)),
+                  b = pd_grid_fold(window_point(line, last));
+    bool reversed = b.i < a.i || b.j < a.j;
+    pd_grid_point low = reversed ? b : a, high = reversed ? a : b;
+    return (border){
+        {low.face, low.depth, low.i, low.j, (int)(high.i - low.i) + 1, (int)(high.j - low.j) + 1},
+        start + reversed * last * step,
+        reversed ? -step : step};
+}
+
+int window_borders(window area, border found[PD_SIDES]) {
+    window a = area, grown = window_grow(area, 1);
+    int64_t edge = INT64_C(1) << a.depth;
+    int count = 0;
+    if (a.j == 0)
+        found[count++] = border_along(grown, (window){a.face, a.depth, a.i, -1, a.columns, 1});
+    if (a.j + a.rows > edge)
+        found[count++] =
+            border_along(grown, (window){a.face, a.depth, a.i, edge + 1, a.columns, 1});
+    if (a.i == 0)
+        found[count++] = border_along(grown, (window){a.face, a.depth, -1, a.j, 1, a.rows});
+    if (a.i + a.columns > edge)
+        found[count++] = border_along(grown, (window){a.face, a.depth, edge + 1, a.j, 1, a.rows});
+    return count;
+}
+
 // Padding columns repeat the last one, which keeps them inside the mapping's domain.
 PD_INLINE void fill_columns(pd_mapping mapping, window_axes a, int count) {
     static const double steps[PD_LANES / 2] = {0, 1, 2, 3, 4, 5, 6, 7};
@@ -89,4 +119,26 @@ PD_KERNEL(fill_directions, (const window_axes *axes, int first_row, int rows, ve
 
 void window_directions(const window_axes *axes, int first_row, int rows, vectors out) {
     fill_directions(axes, first_row, rows, out);
+}
+
+PD_KERNEL(place_feet, (const verticals *over, int count, pd_shape shape), (over, count, shape)) {
+    verticals c = *over;
+    for (int k = count; k < pd_round_up(count, PD_LANES); k++)
+        vectors_set(c.up, k, vectors_get(c.up, 0));
+    PD_INDEPENDENT
+    for (int k = 0; k < pd_round_up(count, PD_LANES); k++)
+        vectors_set(c.foot, k, pd_geodetic_to_position(shape, vectors_get(c.up, k), 0));
+}
+
+verticals verticals_through(vectors directions, int count, pd_shape shape, arena *scratch) {
+    verticals over = {directions, vectors_take(count, scratch)};
+    place_feet(&over, count, shape);
+    return over;
+}
+
+verticals window_verticals(window area, pd_shape shape, arena *scratch) {
+    window_axes axes = window_prepare_axes(area, shape.mapping, scratch);
+    vectors directions = vectors_take(window_samples(area), scratch);
+    window_directions(&axes, 0, area.rows, directions);
+    return verticals_through(directions, window_samples(area), shape, scratch);
 }

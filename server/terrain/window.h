@@ -2,6 +2,7 @@
 #ifndef WINDOW_H
 #define WINDOW_H
 
+#include "common/shape.h"
 #include "common/tile.h"
 #include "server/base/arena.h"
 
@@ -29,6 +30,20 @@ window window_covering(window area, int depth);
 
 static inline int window_samples(window area) {
     return area.columns * area.rows;
+}
+
+// One side of a window's border that lies off its face, and the true samples next door.
+typedef struct {
+    window there;    // a single row or column
+    int first, step; // where its samples go in the window grown by 1
+} border;
+
+// Returns how many there are.
+int window_borders(window area, border found[PD_SIDES]);
+
+static inline pd_grid_point window_point(window area, int index) {
+    return (pd_grid_point){area.face, area.depth, area.i + index % area.columns,
+                           area.j + index / area.columns};
 }
 
 // The mapping's terms for each column of a window, which all its rows share.
@@ -60,5 +75,17 @@ static inline void vectors_set(vectors to, int index, pd_vec3 value) {
 
 // The directions of `rows` whole rows. Writes up to PD_LANES entries past their end.
 void window_directions(const window_axes *axes, int first_row, int rows, vectors out);
+
+// The vertical lines through some samples, with padding to whole vectors.
+typedef struct {
+    vectors up, foot; // the foot is at height 0
+} verticals;
+
+verticals verticals_through(vectors directions, int count, pd_shape shape, arena *scratch);
+verticals window_verticals(window area, pd_shape shape, arena *scratch);
+
+static inline pd_vec3 verticals_point(verticals over, int index, double height) {
+    return pd_along(vectors_get(over.foot, index), vectors_get(over.up, index), height);
+}
 
 #endif

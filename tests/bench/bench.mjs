@@ -1,11 +1,12 @@
 // `make bench`: each row beside its peer, as a Markdown table. ROWS="cold memory" picks rows.
 import { cpus } from "node:os";
 import { run } from "../support/daemon.mjs";
+import * as caves from "./caves.mjs";
 import * as generation from "./generation.mjs";
 import * as serving from "./serving.mjs";
 import * as world from "./world.mjs";
 
-const rows = { ...generation, ...serving, ...world };
+const rows = { ...generation, ...serving, ...world, ...caves };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(rows);
 if (!chosen.every((name) => name in rows)) {
   console.error(`The rows are: ${Object.keys(rows).join(" ")}`);

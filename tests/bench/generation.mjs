@@ -26,7 +26,7 @@ export const cold = () =>
 export const formats = () =>
   pinned({ planets: [reseeded(plain)] }, async (daemon) => {
     const { urls } = await daemon.json("/v1/planets/plain");
-    for (const url of Object.values(urls).filter((template) => template.includes("{face}"))) {
+    for (const url of Object.values(urls).filter((template) => /{y}\./.test(template))) {
       const pattern = url.replace(/.*@\w+\//, "").replace(/{face.*y}/, "T");
       const { ms, bytes } = await allIn(daemon, coldPaths(500, pattern), {
         "accept-encoding": "gzip",

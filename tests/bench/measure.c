@@ -6,11 +6,14 @@
 // measure ptile LEVEL PLANET       mean bytes of a .ptile
 // measure lerc LEVEL PLANET        mean bytes of the same tiles in LERC, at the same error
 // measure delaunay COUNT FILE      ms to triangulate; writes the projected points to the file
+// measure isosurface 0 FILE        ms to skin a field; writes its densities to the file
 #include "server/base/alloc.h"
 #include "server/base/random.h"
 #include "server/config/config.h"
 #include "server/encode/ptile.h"
 #include "server/graph/delaunay.h"
+#include "server/mesh/skin.h"
+#include "server/terrain/simplex.h"
 #include "server/terrain/synthesis.h"
 
 #include <Lerc_c_api.h>
@@ -136,6 +139,45 @@ static double time_delaunay(int count, const char *path) {
     return ms;
 }
 
+// Noise that gives about 9,000 triangles.
+static double time_isosurface(const char *path) {
+    enum { SIDE = PD_CHUNK_SIDE };
+    const pd_shape shape = {1000, 1000};
+    const double wavelength_in_cells = 24;
+    arena scratch = arena_create();
+    block space = block_grow(block_of_chunk((pd_chunk){{0, 5, 9, 9}}, PD_CHUNK_DEPTH), 1);
+    double spacing = pd_spacing(shape, space.area.depth);
+    octave noise =
+        simplex_octave(wavelength_in_cells * spacing, 1, &(uint64_t){(uint64_t)time(NULL)});
+    int stride = window_samples(space.area), count = stride * space.planes;
+    rock r = {space,
+              stride,
+              window_verticals(space.area, shape, &scratch),
+              ARENA_ARRAY(&scratch, double, space.planes),
+              ARENA_ARRAY(&scratch, float, count),
+              .grain = 0x1p-12};
+    r.cover = r.density;
+    for (int k = 0; k < count; k++) {
+        r.heights[k / stride] = pd_plane_height(shape, space.area.depth, space.floor + k / stride);
+        r.density[k] = simplex_at(&noise, rock_point(&r, k));
+    }
+    FILE *file = must(fopen(path, "wb"));
+    for (int k = 0; k < SIDE * SIDE; k++)
+        fwrite(r.density + rock_first(&r, 1) + k / SIDE * stride + k % SIDE * space.area.columns,
+               sizeof(float), SIDE, file);
+    fclose(file);
+
+    double best = INFINITY;
+    for (size_t round = 0, mark = scratch.used; round < ROUNDS; round++) {
+        double start = cpu_ms();
+        skin_rock(&r, shape, rock_point(&r, 0), 0, &scratch);
+        best = fmin(best, cpu_ms() - start);
+        arena_rewind(&scratch, mark);
+    }
+    arena_destroy(&scratch);
+    return best;
+}
+
 int main(int count, char **words) {
     if (count < 3)
         return EXIT_FAILURE;
@@ -144,6 +186,8 @@ int main(int count, char **words) {
         return printf("%f\n", time_noise(level, &(uint64_t){(uint64_t)time(NULL)})) < 0;
     if (strcmp(words[1], "delaunay") == 0)
         return printf("%f\n", time_delaunay(level, words[3])) < 0;
+    if (strcmp(words[1], "isosurface") == 0)
+        return printf("%f\n", time_isosurface(words[3])) < 0;
     static config settings;
     problem why;
     if (!config_load(words[3], &settings, &why)) {

@@ -8,6 +8,7 @@ import { after, test } from "node:test";
 import * as b from "../support/browser.mjs";
 import { serve } from "../support/daemon.mjs";
 import { near } from "../support/expect.mjs";
+import { fromLatLon, scale } from "../support/formats.mjs";
 
 const daemon = await serve({});
 const browser = await b.openBrowser();
@@ -39,6 +40,8 @@ after(async () => {
 });
 
 const summit = (await daemon.json("/v1/planets/terra")).places[0];
+const GROTTO = "/v1/planets/grotto";
+const cave = (await daemon.json(GROTTO)).places.find(({ name }) => name === "cave");
 const views = [
   { name: "orbit", lat: 10, lon: 20, alt: 2500000, pitch: -90, level: 1, zoom: 3 },
   { name: "corner", lat: 35.26439, lon: 45, alt: 3000, pitch: -70, level: 11, zoom: 13 },
@@ -147,4 +150,36 @@ test("the viewer flies to the planet's places", () =>
     await b.viewerSettled(page);
     await b.photograph(page, "viewer-biomes");
     near((await page.textContent("#position")).split(", ", 2).map(Number), [lat, lon], 0.2);
+  }));
+
+test("CesiumJS: inside a cave", () =>
+  inPage(async (page) => {
+    await page.goto(`${site}/browser/cesium.html`);
+    const args = [daemon.url + GROTTO, "", { ...cave, pitch: -20 }];
+    assert.ok((await page.evaluate((given) => show(...given), args)) >= 7);
+    await assertCovered(page, "cesium-cave", isMagenta);
+  }));
+
+test("the viewer flies into a cave, whose floor stops the camera", () =>
+  inPage(async (page) => {
+    const height = async () =>
+      Number((await page.textContent("#position")).match(/height (\S+)/)[1]);
+    await b.openViewer(page, daemon.url, { planet: "grotto", ...cave, alt: 3000 });
+    await page.click("button:text('cave')");
+    await page.waitForURL(/alt=-/, b.PATIENCE);
+    assert.ok((await b.viewerSettled(page)) >= 7);
+    near(await height(), cave.height, 0.2);
+
+    await b.hidePanels(page);
+    await assertCovered(page, "viewer-cave", isBlack);
+    await page.mouse.move(400, 60);
+    for (let turn = 0; turn < 16; turn++) await page.mouse.wheel(0, -3000);
+    await page.waitForTimeout(1000);
+    await b.viewerSettled(page);
+    const [lat, lon] = (await page.textContent("#position")).split(", ", 2).map(Number);
+    const up = fromLatLon(lat, lon);
+    const rays = [{ origin: scale(up, 1000 + (await height())), direction: scale(up, -1) }];
+    const options = { method: "POST", body: JSON.stringify({ rays }) };
+    const [floor] = (await daemon.json(`${GROTTO}/raycast`, options)).hits;
+    assert.ok(floor.distance > 0 && floor.distance < 6, `${floor.distance} m above the floor`);
   }));

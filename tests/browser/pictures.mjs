@@ -1,8 +1,6 @@
-// `make pictures`: remakes the README's pictures of terra, in the viewer.
+// `make pictures`: remakes the manual's pictures in the viewer. PICTURES="cave arch" picks some.
 import { hidePanels, openBrowser, openPage, openViewer, PATIENCE } from "../support/browser.mjs";
 import { withDaemon } from "../support/daemon.mjs";
-
-const METRES_PER_DEGREE = 111195;
 
 // Each camera stands `back` metres south of a place, and looks north.
 const shots = {
@@ -10,15 +8,35 @@ const shots = {
   range: { place: "summit", back: 42000, alt: 2600, pitch: -9, sun: 22 },
   coast: { place: "coast", back: 9000, alt: 1800, pitch: -14, sun: 28 },
   river: { place: "river", back: 2600, alt: 450, pitch: -12, sun: 28 },
+  arch: {
+    planet: "grotto",
+    at: { lat: 12.6215, lon: -79.4118 },
+    back: 0,
+    alt: 40,
+    pitch: -17,
+    sun: 40,
+    atmosphere: 0,
+  },
+  cave: {
+    planet: "grotto",
+    at: { lat: 12.6215, lon: -79.4118, height: -73.6 },
+    back: 0,
+    pitch: 4,
+    heading: 268,
+  },
 };
 
 await withDaemon({}, async (daemon) => {
-  const { places } = await daemon.json("/v1/planets/terra");
   const browser = await openBrowser();
   const { page } = await openPage(browser, 880, 520);
-  for (const [name, { place, back, ...view }] of Object.entries(shots)) {
-    const { lat, lon } = places.find((candidate) => candidate.name === place);
-    await openViewer(page, daemon.url, { lat: lat - back / METRES_PER_DEGREE, lon, ...view });
+  for (const name of process.env.PICTURES?.split(" ") ?? Object.keys(shots)) {
+    const { planet = "terra", at, place, back, ...view } = shots[name];
+    const P = `/v1/planets/${planet}`;
+    const { places, radius } = await daemon.json(P);
+    const { lat, lon, height } = at ?? places.find((candidate) => candidate.name === place);
+    const alt = height - (await daemon.json(`${P}/sample?lat=${lat}&lon=${lon}`)).height;
+    const south = ((back / radius) * 180) / Math.PI;
+    await openViewer(page, daemon.url, { planet, lat: lat - south, lon, alt, ...view });
     await hidePanels(page);
     await page.screenshot({
       path: `docs/images/${name}.jpg`,

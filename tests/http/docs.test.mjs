@@ -36,12 +36,18 @@ test("every JSON listing is a valid config", () => {
     assert.equal(run(["check", writeTemporary(text)]).stderr, "");
 });
 
-test("the C listing builds against the client library and runs", async () => {
+async function runListing(source, id) {
   const program = join(folder(), "game");
   const flags = manual.match(/cc -I\. game\.c build\/libplanet\.a ([^`]*)/)[1].split(" ");
   const sanitizers = (process.env.SANITIZE ?? "").split(" ").filter(Boolean);
-  const inputs = [writeTemporary(listings("c")[0], "game.c"), join(build, "libplanet.a")];
+  const inputs = [writeTemporary(source, "game.c"), join(build, "libplanet.a")];
   await execute("cc", ["-I.", ...sanitizers, ...inputs, ...flags, "-o", program]);
-  const { stdout } = await execute(program, [`${daemon.url}/v1/planets/terra`]);
-  assert.match(stdout, /^\d\d+ tiles; the first has \d{4} triangles/);
+  return (await execute(program, [`${daemon.url}/v1/planets/${id}`])).stdout;
+}
+
+test("the C listings build against the client library and run", async () => {
+  const [chunks, tiles] = listings("c");
+  assert.match(await runListing(tiles, "terra"), /^\d\d+ tiles; the first has \d{4} triangles/);
+  assert.match(await runListing(chunks, "grotto"), /^24 chunks, \d{4,} triangles/);
+  assert.match(await runListing(chunks, "terra"), /^0 chunks/);
 });

@@ -9,7 +9,9 @@ import { assertProblem } from "../support/expect.mjs";
 import * as f from "../support/formats.mjs";
 
 const pebble = { id: "pebble", radius: 1000, polar_radius: 900, sea_level: 0, max_level: 3 };
-const daemon = await serve({ planets: [`${process.cwd()}/config/planets/terra.json`, pebble] });
+const crust = { id: "crust", sea_level: 0, terrain: [{ type: "fbm" }, { type: "caves" }] };
+const builtIn = (id) => `${process.cwd()}/config/planets/${id}.json`;
+const daemon = await serve({ planets: [builtIn("terra"), builtIn("grotto"), pebble, crust] });
 after(() => daemon.stop());
 
 function assertInBox(point, box) {
@@ -37,13 +39,20 @@ async function mirror(id, query, pick) {
       if (url.pathname.endsWith(".json")) return visit(url, path);
       const bytes = await daemon.bytes(url.pathname + query);
       save(url, bytes);
-      meshes.push({ path, bytes, address: url.pathname.match(/mesh\/(.*)\.glb/)[1] });
+      meshes.push({ path, bytes });
     } else if (above.length) {
       assert.equal(tile.geometricError, above.at(-1).geometricError);
     }
     if (!tile.children) return undefined;
-    tile.children = [tile.children[pick(path.length) % tile.children.length]];
-    return follow(tile.children[0], base, path);
+    // Bounds let through some chunks that turn out to have nothing below them.
+    const [{ children }, count] = [tile, meshes.length];
+    for (const k of children.keys()) {
+      meshes.length = count;
+      tile.children = [children[(pick(path.length) + k) % children.length]];
+      await follow(tile.children[0], base, path);
+      if (meshes.at(-1).path.at(-1).geometricError === 0) break;
+    }
+    return undefined;
   }
   async function visit(url, above) {
     const tileset = await daemon.json(url.pathname + query);
@@ -59,6 +68,9 @@ async function mirror(id, query, pick) {
 for (const [id, query, levels, pick] of [
   ["terra", "", 23, () => 0],
   ["terra", "?compression=meshopt", 23, (depth) => depth * 7],
+  ["grotto", "", 11, (depth) => depth],
+  ["grotto", "?compression=meshopt", 11, () => 3],
+  ["crust", "", 23, (depth) => 5 * depth],
   ["pebble", "?skirts=0&colors=vertex", 6, () => 5],
   ["pebble", "?colors=vertex&compression=meshopt", 6, () => 2],
 ]) {
@@ -71,7 +83,7 @@ for (const [id, query, levels, pick] of [
 
     for (const { path, bytes } of query.includes("meshopt") ? [] : meshes) {
       const { ground, water } = f.readGlb(bytes);
-      const points = [...ground.positions, ...(water?.positions ?? [])].filter(
+      const points = [...(ground?.positions ?? []), ...(water?.positions ?? [])].filter(
         (_, k) => k % 16 === 0,
       );
       for (const tile of path)

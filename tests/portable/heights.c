@@ -1,9 +1,11 @@
 // The generator alone, for builds that have none of the daemon's libraries. For each tile address
-// on standard input, it writes the heights to standard output as doubles.
+// on standard input, it writes the heights to standard output as doubles. On a planet with caves,
+// the densities of the two shells that meet at height 0 follow as floats, if they have a surface.
 //
 // heights SIMD SEED RADIUS POLAR_RADIUS MAPPING MAX_LEVEL SEA_LEVEL [LAYER | SETTING=VALUE]...
 #include "common/simd.h"
 #include "server/base/random.h"
+#include "server/mesh/voxel.h"
 #include "server/terrain/synthesis.h"
 
 #include <stdio.h>
@@ -53,6 +55,11 @@ int main(int count, char **words) {
         patch samples =
             synthesise(&ground, window_of_tile(t, PD_TILE_DEPTH), WANT_HEIGHT, &scratch);
         fwrite(samples.height, sizeof(double), PD_TILE_SAMPLES, stdout);
+        for (int shell = -1; ground.caves && shell <= 0; shell++) {
+            float *density = ARENA_ARRAY(&scratch, float, PD_CHUNK_SAMPLES);
+            if (voxel_densities(&ground, (pd_chunk){t, shell}, density, &scratch) == PD_MIXED)
+                fwrite(density, sizeof *density, PD_CHUNK_SAMPLES, stdout);
+        }
         arena_rewind(&scratch, 0);
     }
     return EXIT_SUCCESS;

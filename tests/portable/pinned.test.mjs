@@ -1,4 +1,4 @@
-// One hash of decoded heights, for every instruction set, compiler, CPU and worker count.
+// One hash of decoded heights and densities, for every instruction set, compiler, CPU and worker count.
 //
 // If the terrain is meant to change, raise GENERATOR_REVISION with the hash, or caches would go on
 // serving the old tiles.
@@ -11,7 +11,7 @@ import { build, plain, withDaemon } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
 import { decodePtile } from "../support/formats.mjs";
 
-const PINNED = "e488aa802aa25952bd23b12bff3efcb9998b5558f3bea1ce39f1ee612d2bb371";
+const PINNED = "5a9420fb5e8214f72dd8b45340751898d514e26f4cbef8ae86fbcfd4514ac22b";
 
 const rough = [
   { type: "fbm", amplitude: 9 },
@@ -20,6 +20,8 @@ const rough = [
 const planets = [
   JSON.parse(readFileSync("config/planets/terra.json")),
   plain,
+  { ...JSON.parse(readFileSync("config/planets/grotto.json")), max_level: 8 },
+  { id: "crust", seed: 2, radius: 6371000, max_level: 20, terrain: [{ type: "caves" }] },
   { id: "pebble", seed: "x", radius: 100, mapping: "normalized", max_level: 9, terrain: rough },
   {
     id: "giant",
@@ -38,6 +40,15 @@ const tilesOf = ({ max_level }) =>
     const [x, y] = [0.618 * k, k % 3 ? 0.414 * k : 0].map((t) => Math.floor((t % 1) * 2 ** level));
     return `${k % 6}/${level}/${x}/${y}`;
   });
+
+function pathsOf({ id, terrain }, tile) {
+  const shells = terrain.some(({ type }) => type === "caves") ? [-1, 0] : [];
+  const paths = [`height/${tile}.ptile`, ...shells.map((shell) => `voxel/${tile}/${shell}.sdf`)];
+  return paths.map((path) => `/v1/planets/${id}/${path}`);
+}
+
+const decode = (file) =>
+  file.indexOf("PSDF") === 0 ? file.subarray(24) : decodePtile(file).heights;
 
 const hashOf = (parts) =>
   parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest("hex");
@@ -63,13 +74,13 @@ for (const simd of ["baseline", "avx2", "avx512"]) {
   for (const workers of [1, 8]) {
     test(`the daemon with ${workers} workers, capped at ${simd}`, async () => {
       const paths = planets.flatMap((planet) =>
-        tilesOf(planet).map((tile) => `/v1/planets/${planet.id}/height/${tile}.ptile`),
+        tilesOf(planet).flatMap((tile) => pathsOf(planet, tile)),
       );
       const fetchAll = (daemon) => Promise.all(paths.map((path) => daemon.bytes(path)));
       const files = await withDaemon({ planets, workers }, fetchAll, {
         env: { PLANETD_SIMD: simd },
       });
-      assert.equal(hashOf(files.map((file) => decodePtile(file).heights)), PINNED);
+      assert.equal(hashOf(files.map(decode)), PINNED);
     });
   }
   for (const program of [`${build}/heights`, "build/clang/heights"]) {

@@ -1,7 +1,7 @@
 // Runs the real binary: as a daemon on a free loopback port, or as a command.
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import http from "node:http";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -123,6 +123,10 @@ export async function serve(config, { args = [], env = {}, wrapper = [] } = {}) 
   };
   return daemon;
 }
+
+/** `field` may also be VmHWM, for the peak. */
+export const residentMb = ({ child }, field = "VmRSS") =>
+  readFileSync(`/proc/${child.pid}/status`, "utf8").match(`${field}:\\s+(\\d+)`)[1] / 1024;
 
 /** Runs `body` with a daemon of its own. */
 export async function withDaemon(config, body, options) {

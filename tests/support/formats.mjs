@@ -40,6 +40,11 @@ export function direction(tile, column, row) {
   });
 }
 
+export function fromLatLon(lat, lon) {
+  const [north, east] = [lat, lon].map((degrees) => (degrees * Math.PI) / 180);
+  return [Math.cos(north) * Math.cos(east), Math.cos(north) * Math.sin(east), Math.sin(north)];
+}
+
 export const toLatLon = ([x, y, z]) =>
   [Math.atan2(z, Math.hypot(x, y)), Math.atan2(y, x)].map((angle) => (angle * 180) / Math.PI);
 
@@ -62,6 +67,7 @@ export function readGlb(bytes, meshopt) {
     const [Type, largest] = {
       5120: [Int8Array, 127],
       5123: [Uint16Array, 65535],
+      5125: [Uint32Array],
       5126: [Float32Array],
     }[componentType];
     const values = typed(Type, view(bufferView));
@@ -71,7 +77,7 @@ export function readGlb(bytes, meshopt) {
     );
   };
   const nodes = {};
-  for (const node of json.nodes) {
+  for (const node of json.nodes.filter(({ mesh }) => mesh !== undefined)) {
     const { attributes, indices } = json.meshes[node.mesh].primitives[0];
     const offsets = rows(attributes.POSITION, 3);
     nodes[node.name] = {
@@ -84,6 +90,15 @@ export function readGlb(bytes, meshopt) {
     };
   }
   return { json, view, rows, ...nodes };
+}
+
+export function readSdf(bytes) {
+  const numbers = [bytes[5], bytes[6], ...[8, 12, 16].map((at) => bytes.readInt32LE(at))];
+  return {
+    address: numbers.join("/"),
+    content: ["empty", "solid", "mixed"][bytes[7]],
+    density: [...typed(Float32Array, bytes.subarray(24))],
+  };
 }
 
 export function readObj(bytes) {

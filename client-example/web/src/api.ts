@@ -4,6 +4,12 @@ export interface Place {
   name: string;
   lat: number;
   lon: number;
+  /** Only for a place under the ground. */
+  height?: number;
+}
+
+export interface Caves {
+  rock: [number, string][];
 }
 
 export interface Planet {
@@ -15,6 +21,7 @@ export interface Planet {
   min_height: number;
   max_height: number;
   sea_level: number | null;
+  caves: Caves | null;
   places: Place[];
 }
 
@@ -28,8 +35,8 @@ export function planetUrl(planet: Planet, path: string): string {
   return new URL(`v1/planets/${planet.id}@${planet.version}/${path}`, location.href).href;
 }
 
-export async function get(url: string, signal?: AbortSignal): Promise<Response> {
-  const response = await fetch(url, { signal });
+export async function get(url: string, options?: RequestInit): Promise<Response> {
+  const response = await fetch(url, options);
   if (!response.ok) throw new Error(`${response.status}: ${await response.text()}`);
   return response;
 }
@@ -40,4 +47,20 @@ export async function listPlanets(): Promise<Planet[]> {
 
 export async function sample(planet: Planet, lat: number, lon: number): Promise<Sample> {
   return (await get(planetUrl(planet, `sample?lat=${lat}&lon=${lon}`))).json();
+}
+
+export interface Wall {
+  distance: number;
+  position: number[];
+  normal: number[];
+}
+
+export async function raycast(
+  planet: Planet,
+  origin: number[],
+  direction: number[],
+  reach: number,
+): Promise<Wall | null> {
+  const body = JSON.stringify({ rays: [{ origin, direction, max_distance: reach }] });
+  return (await (await get(planetUrl(planet, "raycast"), { method: "POST", body })).json()).hits[0];
 }

@@ -55,7 +55,7 @@ export class Controls {
     const axis = (more: string, less: string): number =>
       (Number(this.held.has(`Key${more}`)) - Number(this.held.has(`Key${less}`))) * seconds;
     const [right, forward, rise] = [axis("D", "A"), axis("W", "S"), axis("R", "F")];
-    if (right || forward) this.pilot.move(right, forward);
+    if (right || forward) this.pilot.fly(right, forward);
     if (rise) this.pilot.climb(4 ** rise);
     if (axis("E", "Q")) this.pilot.look(axis("E", "Q") * DEGREES_PER_SECOND, 0);
   }

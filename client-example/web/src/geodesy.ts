@@ -43,3 +43,8 @@ export function bearing(lat: number, lon: number, heading: number): Vector3 {
     -MathUtils.degToRad(heading),
   );
 }
+
+/** From glTF's frame to the planet's. */
+export function fromYUp({ x, y, z }: Vector3): Vector3 {
+  return new Vector3(x, -z, y);
+}

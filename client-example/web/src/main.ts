@@ -5,13 +5,14 @@ import { Controls } from "./controls";
 import { directionUnder, toLatLon, toPosition } from "./geodesy";
 import * as panel from "./panel";
 import { Pilot } from "./pilot";
-import { createSky, scenery } from "./shading";
+import { createSky, scenery } from "./sky";
 import { Terrain } from "./terrain";
 
 const FIELD_OF_VIEW = 50;
 const SLOW_FRAME_SECONDS = 0.1;
 const REST_PER_DRAW = 10;
 const SAVE_MILLISECONDS = 500;
+const LOWEST_VISIT = 40;
 const VISIT_ALTITUDE_IN_RADII = 0.0003;
 /** From straight ahead, so that relief always casts its shade towards the lower right. */
 const SUN_BEARING = MathUtils.degToRad(75);
@@ -45,8 +46,8 @@ class Viewer {
     this.controls = new Controls(this.canvas, this.pilot, (event) => {
       this.pick(event).catch(showError);
     });
-    panel.setUpForm(planet, touch, ({ lat, lon }) =>
-      this.pilot.flyTo(lat, lon, VISIT_ALTITUDE_IN_RADII * planet.radius),
+    panel.setUpForm(planet, touch, (place) =>
+      this.pilot.flyTo(place, Math.max(VISIT_ALTITUDE_IN_RADII * planet.radius, LOWEST_VISIT)),
     );
     this.scene.add(this.terrain.tiles.group, createSky());
     window.onresize = () => this.resize();
@@ -65,13 +66,13 @@ class Viewer {
     const { height, biome } = await sample(this.planet, lat, lon);
     const place = `${lat.toFixed(6)}, ${lon.toFixed(6)}`;
     panel.say("picked", `Tile ${hit.address} at ${place}: ${panel.metres(height)}, ${biome}`);
-    panel.say("curl", `curl -O ${planetUrl(this.planet, `mesh/${hit.address}.glb`)}`);
+    panel.say("curl", `curl -O ${planetUrl(this.planet, hit.path)}`);
   }
 
   private drawnHeight(): number {
     const top = this.planet.max_height + 1;
     const { up } = this.pilot;
-    if (this.pilot.height > top) return Number.NEGATIVE_INFINITY;
+    if (this.pilot.height > top || this.planet.caves) return Number.NEGATIVE_INFINITY;
     const ray = new Ray(toPosition(this.planet, up, top), up.clone().negate());
     return top - (this.terrain.hit(ray)?.point.distanceTo(ray.origin) ?? Number.POSITIVE_INFINITY);
   }

@@ -1,9 +1,9 @@
 // Where the camera is, and how it moves. It is held as vectors, so the poles are not special.
 import { MathUtils, type PerspectiveCamera, Quaternion, Vector3 } from "three";
-import { type Planet, sample } from "./api";
-import { bearing, toDirection, toLatLon, toPosition } from "./geodesy";
+import { type Place, type Planet, raycast, sample } from "./api";
+import { bearing, directionUnder, toDirection, toLatLon, toPosition } from "./geodesy";
 
-/** In degrees, and metres above the ground or water. */
+/** In degrees, and metres above the ground or water. In a cave, `alt` is negative. */
 export interface Pose {
   lat: number;
   lon: number;
@@ -13,6 +13,8 @@ export interface Pose {
 }
 
 const CLEARANCE = 1;
+/** Closer to the ground than this, the camera moves no slower. */
+const CRAWL = 5;
 const MAX_ALTITUDE_IN_RADII = 20;
 const FLIGHT_SECONDS = 5;
 
@@ -25,6 +27,8 @@ export class Pilot {
   private floor = 0;
   private readonly surveyed = new Vector3();
   private surveying = false;
+  /** The last position that is known to be reachable, while it flies free. */
+  private cleared: Vector3 | undefined;
   private flight: ((seconds: number) => void) | undefined;
 
   constructor(
@@ -52,8 +56,27 @@ export class Pilot {
     return !this.flight && this.surveyed.equals(this.up);
   }
 
+  /** Whether it holds its height instead of following the ground, and so must mind the walls. */
+  private get free(): boolean {
+    return this.planet.caves !== null && !this.flight && this.surveyed.length() > 0;
+  }
+
+  private get position(): Vector3 {
+    return toPosition(this.planet, this.up, this.height);
+  }
+
+  private set position(to: Vector3) {
+    this.roll(directionUnder(this.planet, to));
+    this.setAltitude(this.alt + to.clone().sub(this.position).dot(this.up));
+  }
+
+  private get relief(): number {
+    return this.planet.max_height - this.planet.min_height;
+  }
+
   private setAltitude(alt: number): void {
-    this.alt = MathUtils.clamp(alt, CLEARANCE, MAX_ALTITUDE_IN_RADII * this.planet.radius);
+    const lowest = this.planet.caves ? -this.relief : CLEARANCE;
+    this.alt = MathUtils.clamp(alt, lowest, MAX_ALTITUDE_IN_RADII * this.planet.radius);
   }
 
   private roll(to: Vector3): void {
@@ -65,34 +88,44 @@ export class Pilot {
   /** Distances are in altitudes, so that motion feels the same from orbit to the ground. */
   move(right: number, forward: number): void {
     this.flight = undefined;
-    const reach = Math.min(Math.max(this.alt, 5) / this.planet.radius, 2);
+    const reach = Math.min(Math.max(this.alt, CRAWL) / this.planet.radius, 2);
     const side = this.ahead.clone().cross(this.up);
     const to = this.up.clone().addScaledVector(side, right * reach);
     this.roll(to.addScaledVector(this.ahead, forward * reach).normalize());
   }
 
+  /** Among caves, the camera goes where it looks. Elsewhere it keeps its altitude. */
+  fly(right: number, forward: number): void {
+    const tilt = this.free && this.alt < this.relief ? MathUtils.degToRad(this.pitch) : 0;
+    this.move(right, forward * Math.cos(tilt));
+    this.setAltitude(this.alt + forward * Math.sin(tilt) * Math.max(this.alt, CRAWL));
+  }
+
   look(turn: number, tilt: number): void {
     this.ahead.applyAxisAngle(this.up, -MathUtils.degToRad(turn));
-    this.pitch = MathUtils.clamp(this.pitch + tilt, -90, 60);
+    this.pitch = MathUtils.clamp(this.pitch + tilt, -90, 85);
   }
 
   /** The view lifts towards the horizon on the way down, and sinks again on the way up. */
   climb(factor: number): void {
     this.flight = undefined;
     const before = this.restingPitch();
-    this.setAltitude(this.alt * factor);
+    this.setAltitude(this.alt + (factor - 1) * Math.max(this.alt, this.free ? CRAWL : 0));
     this.look(0, this.restingPitch() - before);
   }
 
   private restingPitch(): number {
-    return -15 - 75 * MathUtils.smoothstep(Math.log10(this.alt / this.planet.radius), -3, -0.5);
+    return (
+      -15 -
+      75 * MathUtils.smoothstep(Math.log10(Math.max(this.alt, 0) / this.planet.radius), -3, -0.5)
+    );
   }
 
-  /** Ends a little short of the place, looking at it. */
-  flyTo(lat: number, lon: number, alt: number): void {
-    const back = (-3 * alt) / this.planet.radius;
+  /** Ends a little short of the place, looking at it, or sinks into it if it is underground. */
+  flyTo({ lat, lon, height }: Place, alt: number): void {
+    const back = (height === undefined ? -3 * alt : 0) / this.planet.radius;
     const to = toDirection(lat, lon).addScaledVector(bearing(lat, lon, this.pose.heading), back);
-    const [from, fromAlt] = [this.up.clone(), this.alt];
+    const [from, fromAlt] = [this.up.clone(), Math.max(this.alt, CLEARANCE)];
     const turn = new Quaternion().setFromUnitVectors(from, to.normalize());
     const cruise = Math.max(fromAlt, alt, from.angleTo(to) * this.planet.radius);
     let progress = 0;
@@ -104,21 +137,50 @@ export class Pilot {
       this.setAltitude(
         fromAlt * (cruise / fromAlt) ** ease(0, 0.35) * (alt / cruise) ** ease(0.4, 1),
       );
+      if (height !== undefined)
+        this.alt = MathUtils.lerp(this.alt, height - this.floor, ease(0.85, 1));
       this.pitch = this.restingPitch();
       if (progress >= 1) this.flight = undefined;
     };
   }
 
-  /** Keeps the floor current, with one request at a time. */
+  private async surveyFloor(): Promise<void> {
+    if (this.surveyed.equals(this.up)) return;
+    const at = this.up.clone();
+    const { height, water_height } = await sample(this.planet, ...toLatLon(at));
+    const floor = water_height ?? height;
+    if (this.free) this.alt += this.floor - floor;
+    this.floor = floor;
+    this.surveyed.copy(at);
+  }
+
+  /** Asks the daemon, because what is drawn leaves out the walls that are out of view. */
+  private async mindWalls(): Promise<void> {
+    const [from, way] = [this.cleared, this.position.sub(this.cleared ?? this.position)];
+    this.cleared = this.free ? this.position : undefined;
+    if (!from || !this.free || way.length() < CLEARANCE / 1000) return;
+    const wall = await raycast(
+      this.planet,
+      from.toArray(),
+      way.toArray(),
+      way.length() + CLEARANCE,
+    );
+    if (!wall?.distance || !this.free) return;
+    this.cleared = new Vector3(...wall.position).addScaledVector(
+      new Vector3(...wall.normal),
+      CLEARANCE,
+    );
+    this.position = this.cleared;
+  }
+
+  /** Keeps the floor and the walls current, with one request at a time. */
   async update(seconds: number): Promise<void> {
     this.flight?.(seconds);
-    if (this.surveying || this.surveyed.equals(this.up)) return;
+    if (this.surveying) return;
     this.surveying = true;
     try {
-      const at = this.up.clone();
-      const { height, water_height } = await sample(this.planet, ...toLatLon(at));
-      this.floor = water_height ?? height;
-      this.surveyed.copy(at);
+      await this.surveyFloor();
+      await this.mindWalls();
     } finally {
       this.surveying = false;
     }

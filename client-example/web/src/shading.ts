@@ -1,75 +1,32 @@
-// Sunlight, air and water. All of it works relative to the camera, where floats are precise.
-import { Color, Matrix4, Mesh, PlaneGeometry, ShaderMaterial, type Texture, Vector3 } from "three";
+// The material of ground and water.
+import { Color, ShaderMaterial, type Texture, Vector3 } from "three";
+import { type Rock, rockShader } from "./rock";
+import { atmosphere, scenery } from "./sky";
 
-/** Shared by every material, and set once a frame. Directions are in the planet frame. */
-export const scenery = {
-  sun: { value: new Vector3() },
-  zenith: { value: new Vector3() },
-  radius: { value: 1 },
-  eyeHeight: { value: 0 },
-  air: { value: 1 },
-  time: { value: 0 },
-  unproject: { value: new Matrix4() },
-};
-
-/** Ripples repeat over this many metres, so a tile needs only its origin modulo that. */
-const RIPPLE_PERIOD = 64;
-
-// Single scattering in an exponential atmosphere, as thick as Earth's whatever the radius.
-const atmosphere = /* glsl */ `
-  uniform vec3 sun, zenith;
-  uniform float radius, eyeHeight, air;
-  const vec3 RAYLEIGH = vec3(0.036, 0.082, 0.2);
-  const float HAZE = 0.012, SUNLIGHT = 2.1;
-  const int STEPS = 10;
-
-  float scaleHeight() { return radius / 750.0; }
-  vec3 fromCentre(vec3 offset) { return offset + zenith * (radius + eyeHeight); }
-
-  vec3 sunlightAt(vec3 point) {
-    float density = exp(-max(length(point) - radius, 0.0) / scaleHeight());
-    float rise = dot(normalize(point), sun);
-    float path = rise > 0.0 ? 1.0 / (rise + 0.03) : 33.0 - 3000.0 * rise;
-    return exp(-air * (RAYLEIGH + HAZE) * density * path) * smoothstep(-0.12, -0.02, rise);
-  }
-
-  vec3 throughAir(vec3 behind, vec3 ray, float far) {
-    vec3 eye = fromCentre(vec3(0.0));
-    float top = radius + 9.0 * scaleHeight(), middle = -dot(eye, ray);
-    float chord = top * top - dot(cross(eye, ray), cross(eye, ray));
-    float start = max(middle - sqrt(max(chord, 0.0)), 0.0);
-    float span = min(middle + sqrt(max(chord, 0.0)), far) - start;
-    if (air == 0.0 || span <= 0.0) return behind;
-
-    float facing = dot(ray, sun);
-    vec3 scattering = RAYLEIGH * 0.26 * (1.0 + facing * facing)
-      + HAZE * (0.25 + 0.1 / pow(1.55 - 1.48 * facing, 1.5));
-    vec3 light = vec3(0.0), clear = vec3(1.0);
-    for (int k = 0; k < STEPS; k++) {
-      vec3 point = eye + ray * (start + span * (float(k) + 0.5) / float(STEPS));
-      float mass = exp(-max(length(point) - radius, 0.0) / scaleHeight()) * span / float(STEPS) / scaleHeight();
-      vec3 passed = exp(-(RAYLEIGH + HAZE) * mass);
-      light += clear * (1.0 - passed) * scattering / (RAYLEIGH + HAZE) * sunlightAt(point);
-      clear *= passed;
-    }
-    return behind * clear + SUNLIGHT * light;
-  }
-
-  vec4 expose(vec3 light) { return sRGBTransferOETF(vec4(light / pow(1.0 + pow(light, vec3(2.5)), vec3(0.4)), 1.0)); }
-`;
+/** Ripples and rock repeat over these many metres, so a tile needs only its origin modulo that. */
+const [RIPPLE_PERIOD, ROCK_PERIOD] = [64, 1024];
 
 const tileVertex = /* glsl */ `
   #include <common>
   #include <logdepthbuf_pars_vertex>
-  uniform vec3 rippleOrigin;
+  uniform vec3 origin, wrappedOrigin;
+  uniform float phase;
   varying vec2 texel;
-  varying vec3 offset, meshNormal, ripple;
+  varying vec3 offset, meshNormal, wrapped;
+  varying vec4 painted;
+  varying float level;
   void main() {
     vec4 seen = modelViewMatrix * vec4(position, 1.0);
-    texel = uv;
+    vec3 local = mat3(modelMatrix) * position;
     offset = seen.xyz * mat3(viewMatrix);
     meshNormal = mat3(modelMatrix) * normal;
-    ripple = position + rippleOrigin;
+    wrapped = local + wrappedOrigin;
+    #ifdef USE_COLOR_ALPHA
+      painted = color;
+      level = phase + dot(local, 2.0 * origin + local) / (length(origin + local) + length(origin));
+    #else
+      texel = uv;
+    #endif
     gl_Position = projectionMatrix * seen;
     #include <logdepthbuf_vertex>
   }
@@ -83,13 +40,19 @@ const tileFragment = /* glsl */ `
   uniform vec3 stain;
   uniform float time;
   varying vec2 texel;
-  varying vec3 offset, meshNormal, ripple;
+  varying vec3 offset, meshNormal, wrapped;
+  varying vec4 painted;
+  varying float level;
+  #ifdef USE_COLOR_ALPHA
+    ${rockShader}
+  #endif
+  const float LAMP_REACH = 24.0;
 
   vec3 waves(vec3 up, float distance) {
     vec3 slope = vec3(0.0);
     for (float k = 1.0; k < 13.0; k++) {
       vec3 wave = round(sin(k * vec3(12.9, 78.2, 37.7)) * 9.0 * pow(1.33, k)) * (6.283185 / ${RIPPLE_PERIOD}.0);
-      float phase = dot(wave, ripple) + time * sqrt(9.8 * length(wave));
+      float phase = dot(wave, wrapped) + time * sqrt(9.8 * length(wave));
       slope += normalize(wave) * sin(phase) * smoothstep(2.5, 0.5, fwidth(phase));
     }
     return normalize(up + 0.022 * slope * exp(-distance / 400.0));
@@ -101,10 +64,21 @@ const tileFragment = /* glsl */ `
     vec3 ray = offset / distance, point = fromCentre(offset), up = normalize(point);
     vec3 normal = water ? waves(up, distance)
       : normalize(hasNormals ? texture(normals, texel).xyz - 0.5 : meshNormal);
+    #ifdef USE_COLOR_ALPHA
+      vec3 albedo = water ? painted.rgb : rock(painted, wrapped, level, up, normal);
+    #endif
     vec3 sunlight = SUNLIGHT * sunlightAt(point);
     float day = smoothstep(-0.15, 0.35, dot(up, sun));
     vec3 skylight = 0.03 + day * mix(vec3(0.1), vec3(0.14, 0.2, 0.32), air) * (0.6 + 0.4 * dot(normal, up));
-    vec3 light = texture(colours, texel).rgb * stain * (sunlight * max(dot(normal, sun), 0.0) + skylight);
+    vec3 light = stain * (sunlight * max(dot(normal, sun), 0.0) + skylight);
+    #ifdef USE_COLOR_ALPHA
+      // Out of the daylight, the camera carries a lamp, a little above the eye.
+      float beam = max(dot(normal, normalize(0.6 * up - ray)), 0.0);
+      vec3 lamp = vec3(2.0, 1.8, 1.5) * (0.08 + beam) / (1.0 + pow(distance / LAMP_REACH, 2.0));
+      light = mix(stain * (lamp + 0.01), light, painted.a * painted.a) * albedo;
+    #else
+      light *= texture(colours, texel).rgb;
+    #endif
     if (water) {
       float mirror = 0.02 + 0.6 * pow(1.0 - max(dot(-ray, normal), 0.0), 5.0);
       float glint = pow(max(dot(normal, normalize(sun - ray)), 0.0), 180.0);
@@ -119,49 +93,26 @@ export class TileMaterial extends ShaderMaterial {
   /** The mesh's own texture, which an overlay may stand in for. */
   readonly natural: Texture | null;
 
-  constructor(colours: Texture | null, water: boolean, origin: Vector3) {
-    const wrapped = origin.toArray().map((metres) => metres % RIPPLE_PERIOD);
+  /** `origin` is in the planet frame. A chunk has `rock`, and vertex colours for a texture. */
+  constructor(colours: Texture | null, water: boolean, origin: Vector3, rock?: Rock) {
+    const wrapped = origin.toArray().map((metres) => metres % ROCK_PERIOD);
     const own = {
       colours: { value: colours },
       normals: { value: null as Texture | null },
       hasNormals: { value: false },
       water: { value: water },
       stain: { value: new Color() },
-      rippleOrigin: { value: new Vector3(...wrapped) },
+      origin: { value: origin },
+      wrappedOrigin: { value: new Vector3(...wrapped) },
+      phase: { value: rock?.phase(origin.length()) ?? 0 },
     };
     super({
-      uniforms: { ...scenery, ...own },
+      uniforms: { ...scenery, ...own, ...rock?.uniforms },
+      vertexColors: rock !== undefined,
       vertexShader: tileVertex,
       fragmentShader: tileFragment,
     });
     this.own = own;
     this.natural = colours;
   }
-}
-
-/** Fills whatever the ground has left uncovered. */
-export function createSky(): Mesh {
-  const material = new ShaderMaterial({
-    uniforms: scenery,
-    depthWrite: false,
-    vertexShader: /* glsl */ `
-      uniform mat4 unproject;
-      varying vec3 ray;
-      void main() {
-        ray = (unproject * vec4(position.xy, -1.0, 1.0)).xyz * mat3(viewMatrix);
-        gl_Position = vec4(position.xy, 1.0, 1.0);
-      }`,
-    fragmentShader: /* glsl */ `
-      ${atmosphere}
-      varying vec3 ray;
-      void main() {
-        vec3 along = normalize(ray);
-        float disc = 40.0 * smoothstep(0.99993, 0.99997, dot(along, sun));
-        gl_FragColor = expose(throughAir(vec3(disc), along, 100.0 * radius));
-      }`,
-  });
-  const sky = new Mesh(new PlaneGeometry(2, 2), material);
-  sky.frustumCulled = false;
-  sky.renderOrder = 1;
-  return sky;
 }

@@ -15,6 +15,8 @@ import {
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { get, type Planet, planetUrl } from "./api";
+import { fromYUp } from "./geodesy";
+import { Rock } from "./rock";
 import { TileMaterial } from "./shading";
 
 export interface Look {
@@ -24,11 +26,20 @@ export interface Look {
 
 interface Piece {
   address: string;
+  /** A chunk has no images beside it. */
+  kind: string;
   level: number;
   materials: TileMaterial[];
   /** Images beside the mesh's own, by path. They are null until they arrive. */
   images: Map<string, Texture | null>;
   dropped: AbortController;
+}
+
+export interface Hit {
+  point: Vector3;
+  address: string;
+  /** Of the mesh, under the planet's URL. */
+  path: string;
 }
 
 const ANISOTROPY = 8;
@@ -41,7 +52,7 @@ const RETRY_MILLISECONDS = 2000;
  */
 function fetchData(url: string, options: RequestInit): Promise<unknown> | null {
   if (!url.includes(".json")) return null;
-  return get(url, options.signal ?? undefined)
+  return get(url, options)
     .then((response) => response.json())
     .then((tileset) => ({ ...tileset, asset: { version: "1.0" } }));
 }
@@ -50,6 +61,7 @@ export class Terrain {
   readonly tiles: TilesRenderer;
   private readonly pieces = new Map<Object3D, Piece>();
   private readonly shown = new Set<Piece>();
+  private readonly rock: Rock | undefined;
   private pendingImages = 0;
 
   constructor(
@@ -60,6 +72,7 @@ export class Terrain {
   ) {
     const tiles = new TilesRenderer(planetUrl(planet, "tileset.json?compression=meshopt"));
     this.tiles = tiles;
+    this.rock = planet.caves ? new Rock(planet.caves, planet.radius) : undefined;
     tiles.manager.addHandler(/\.glb/, new GLTFLoader().setMeshoptDecoder(MeshoptDecoder));
     tiles.registerPlugin({ name: "VERSION_1_1", fetchData });
     tiles.setCamera(camera);
@@ -86,18 +99,25 @@ export class Terrain {
   }
 
   private adopt(scene: Object3D, url: string): void {
-    const [, address = "", level] = url.match(/mesh\/(\d\/(\d+)\/\d+\/\d+)\.glb/) ?? [];
+    const [, kind = "", address = "", level] =
+      url.match(/(mesh|voxel)\/(\d\/(\d+)[-\d/]+)\.glb/) ?? [];
     const materials: TileMaterial[] = [];
     scene.traverse((part) => {
       if (!(part instanceof Mesh)) return;
       const { map } = part.material as MeshStandardMaterial;
       if (map) map.anisotropy = ANISOTROPY;
-      part.material = new TileMaterial(map, part.name === "water", part.position);
+      part.material = new TileMaterial(
+        map,
+        part.name === "water",
+        fromYUp(part.position),
+        kind === "voxel" ? this.rock : undefined,
+      );
       materials.push(part.material);
     });
     const dropped = new AbortController();
     this.pieces.set(scene, {
       address,
+      kind,
       level: Number(level),
       materials,
       images: new Map(),
@@ -118,7 +138,7 @@ export class Terrain {
     piece.images.set(path, null);
     this.pendingImages++;
     try {
-      const response = await get(planetUrl(this.planet, path), piece.dropped.signal);
+      const response = await get(planetUrl(this.planet, path), { signal: piece.dropped.signal });
       const texture = new Texture(await createImageBitmap(await response.blob()));
       if (path.startsWith("color")) texture.colorSpace = SRGBColorSpace;
       piece.images.set(path, Object.assign(texture, { anisotropy: ANISOTROPY, needsUpdate: true }));
@@ -130,7 +150,7 @@ export class Terrain {
   }
 
   private image(piece: Piece, path: string): Texture | null {
-    if (!piece.images.has(path)) this.fetchImage(piece, path);
+    if (piece.kind === "mesh" && !piece.images.has(path)) this.fetchImage(piece, path);
     return piece.images.get(path) ?? null;
   }
 
@@ -154,12 +174,14 @@ export class Terrain {
     }
   }
 
-  /** Where a ray first meets what is drawn, and the address of that mesh. */
-  hit(ray: Ray): { point: Vector3; address: string } | undefined {
+  /** Where a ray first meets what is drawn. */
+  hit(ray: Ray): Hit | undefined {
     const caster = new Raycaster(ray.origin, ray.direction);
     for (const { object, point } of caster.intersectObject(this.tiles.group)) {
       const piece = object.parent && this.pieces.get(object.parent);
-      if (piece && this.shown.has(piece)) return { point, address: piece.address };
+      if (piece && this.shown.has(piece)) {
+        return { point, address: piece.address, path: `${piece.kind}/${piece.address}.glb` };
+      }
     }
     return undefined;
   }

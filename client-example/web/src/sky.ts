@@ -1,0 +1,83 @@
+// Sunlight and air. All of it works relative to the camera, where floats are precise.
+import { Matrix4, Mesh, PlaneGeometry, ShaderMaterial, Vector3 } from "three";
+
+/** Shared by every material, and set once a frame. Directions are in the planet frame. */
+export const scenery = {
+  sun: { value: new Vector3() },
+  zenith: { value: new Vector3() },
+  radius: { value: 1 },
+  eyeHeight: { value: 0 },
+  air: { value: 1 },
+  time: { value: 0 },
+  unproject: { value: new Matrix4() },
+};
+
+// Single scattering in an exponential atmosphere, as thick as Earth's whatever the radius.
+export const atmosphere = /* glsl */ `
+  uniform vec3 sun, zenith;
+  uniform float radius, eyeHeight, air;
+  const vec3 RAYLEIGH = vec3(0.036, 0.082, 0.2);
+  const float HAZE = 0.012, SUNLIGHT = 2.1;
+  const int STEPS = 10;
+
+  float scaleHeight() { return radius / 750.0; }
+  vec3 fromCentre(vec3 offset) { return offset + zenith * (radius + eyeHeight); }
+
+  vec3 sunlightAt(vec3 point) {
+    float density = exp(-max(length(point) - radius, 0.0) / scaleHeight());
+    float rise = dot(normalize(point), sun);
+    float path = rise > 0.0 ? 1.0 / (rise + 0.03) : 33.0 - 3000.0 * rise;
+    return exp(-air * (RAYLEIGH + HAZE) * density * path) * smoothstep(-0.12, -0.02, rise);
+  }
+
+  vec3 throughAir(vec3 behind, vec3 ray, float far) {
+    vec3 eye = fromCentre(vec3(0.0));
+    float top = radius + 9.0 * scaleHeight(), middle = -dot(eye, ray);
+    float chord = top * top - dot(cross(eye, ray), cross(eye, ray));
+    float start = max(middle - sqrt(max(chord, 0.0)), 0.0);
+    float span = min(middle + sqrt(max(chord, 0.0)), far) - start;
+    if (air == 0.0 || span <= 0.0) return behind;
+
+    float facing = dot(ray, sun);
+    vec3 scattering = RAYLEIGH * 0.26 * (1.0 + facing * facing)
+      + HAZE * (0.25 + 0.1 / pow(1.55 - 1.48 * facing, 1.5));
+    vec3 light = vec3(0.0), clear = vec3(1.0);
+    for (int k = 0; k < STEPS; k++) {
+      vec3 point = eye + ray * (start + span * (float(k) + 0.5) / float(STEPS));
+      float mass = exp(-max(length(point) - radius, 0.0) / scaleHeight()) * span / float(STEPS) / scaleHeight();
+      vec3 passed = exp(-(RAYLEIGH + HAZE) * mass);
+      light += clear * (1.0 - passed) * scattering / (RAYLEIGH + HAZE) * sunlightAt(point);
+      clear *= passed;
+    }
+    return behind * clear + SUNLIGHT * light;
+  }
+
+  vec4 expose(vec3 light) { return sRGBTransferOETF(vec4(light / pow(1.0 + pow(light, vec3(2.5)), vec3(0.4)), 1.0)); }
+`;
+
+/** Fills whatever the ground has left uncovered. */
+export function createSky(): Mesh {
+  const material = new ShaderMaterial({
+    uniforms: scenery,
+    depthWrite: false,
+    vertexShader: /* glsl */ `
+      uniform mat4 unproject;
+      varying vec3 ray;
+      void main() {
+        ray = (unproject * vec4(position.xy, -1.0, 1.0)).xyz * mat3(viewMatrix);
+        gl_Position = vec4(position.xy, 1.0, 1.0);
+      }`,
+    fragmentShader: /* glsl */ `
+      ${atmosphere}
+      varying vec3 ray;
+      void main() {
+        vec3 along = normalize(ray);
+        float disc = 40.0 * smoothstep(0.99993, 0.99997, dot(along, sun));
+        gl_FragColor = expose(throughAir(vec3(disc), along, 100.0 * radius));
+      }`,
+  });
+  const sky = new Mesh(new PlaneGeometry(2, 2), material);
+  sky.frustumCulled = false;
+  sky.renderOrder = 1;
+  return sky;
+}

@@ -1,0 +1,65 @@
+// The `caves` layer's field. Density is how far a point is inside the rock, roughly in metres.
+//
+// The ground's body is the distance under the terrain's surface, plus large octaves of noise that
+// lean it into overhangs. Tunnels run where two smooth fields are both near 0, and a third swells
+// them into chambers. Small octaves then roughen every wall.
+#ifndef CAVES_H
+#define CAVES_H
+
+#include "common/chunk.h"
+#include "server/terrain/simplex.h"
+
+// The smooth fields that density is made of, all in metres but the swell.
+typedef enum { CAVE_BODY, CAVE_ROUGH, CAVE_SIDE, CAVE_STOREY, CAVE_SWELL, CAVE_FIELDS } cave_field;
+
+// One addition to a field, made on the first grid that can carry it.
+typedef struct {
+    cave_field field;
+    int depth;
+    octave noise;  // or only its amplitude, for a wave
+    double period; // of a wave that runs up from the centre, or 0 for noise
+} cave_term;
+
+enum { MAX_CAVE_TERMS = MAX_OCTAVES + 8 };
+
+// All that density depends on beside the fields.
+typedef struct {
+    float radius, swell; // of tunnels, and how much chambers add to that
+    float blend;         // the width over which a mouth's lip is rounded
+    float depth, threshold;
+} cave_shape;
+
+typedef struct caves {
+    double wavelength, amplitude, gain, threshold;
+    double tunnels, tunnel_spacing, chambers;
+    double depth, ledges, ledge_spacing;
+    double plane_height, plane_lat, plane_lon, plane_strength;
+
+    cave_shape shape;
+    pd_vec3 plane_normal;
+    cave_term terms[MAX_CAVE_TERMS]; // by depth
+    int term_count;
+    int first_depth;  // the first grid that differs from the heightfield by more than a cell
+    int tunnel_depth; // the first that has tunnels
+    // How far any finer lattice strays from the straight lines between a depth's samples.
+    float slack[MAX_DEPTH + 1][CAVE_FIELDS];
+    double below, above; // how far any surface lies from the terrain's
+    double lowest;       // the height down to which the plane may cut, or INFINITY
+} caves;
+
+// The lattice of the chunks that go with a level of heights, which as for meshes are two levels on.
+static inline int chunk_depth_for(int level) {
+    return level + PD_MESH_EXTRA_LEVELS + PD_CHUNK_DEPTH;
+}
+
+// It never falls as `body`, `rough` or `off_axis` rise, or as `swell` falls, so the same formula
+// gives bounds. `off_axis` is the distance from the middle of a tunnel.
+PD_INLINE float cave_density(cave_shape c, float body, float rough, float off_axis, float swell) {
+    float wall = off_axis - (c.radius + c.swell * pd_smoothstep(swell));
+    float tunnel = wall > body - c.depth ? wall : body - c.depth;
+    float overlap = pd_clamp(1 - fabsf(body - tunnel) / c.blend, 0, 1);
+    return (body < tunnel ? body : tunnel) - 0.25f * c.blend * overlap * overlap + rough -
+           c.threshold;
+}
+
+#endif

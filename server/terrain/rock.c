@@ -1,0 +1,88 @@
+#include "server/terrain/rock.h"
+
+// Far below the least distance between two vertices, and coarse enough that a float holds each
+// vertex's offset within its chunk exactly.
+#define GRAINS_PER_CELL 4096
+
+PD_KERNEL(add_ground,
+          (const terrain *ground, const volume *v, const double *heights, const verticals *over),
+          (ground, v, heights, over)) {
+    const caves *c = ground->caves;
+    verticals at = *over;
+    int count = window_samples(v->space.area);
+    pd_vec3 normal = c->plane_normal;
+    double strength = c->plane_strength;
+    double cut = pd_dot(pd_geodetic_to_position(ground->shape, normal, c->plane_height), normal);
+    for (int plane = 0; plane < v->space.planes; plane++) {
+        double height = pd_plane_height(ground->shape, v->space.area.depth, v->space.floor + plane);
+        float *body = v->fields[CAVE_BODY] + plane * v->stride;
+        if (isnan(cut)) {
+            for (int k = 0; k < count; k++)
+                body[k] += (float)(heights[k] - height);
+            continue;
+        }
+        PD_INDEPENDENT
+        for (int k = 0; k < count; k++) {
+            double under = heights[k] - height;
+            double inside = cut - pd_dot(verticals_point(at, k, height), normal);
+            body[k] += (float)(under + strength * (inside < under ? inside - under : 0));
+        }
+    }
+}
+
+void rock_add_ground(const terrain *ground, const volume *v, const double *heights,
+                     const verticals *over) {
+    add_ground(ground, v, heights, over);
+}
+
+// The results take the place of two of the fields.
+PD_KERNEL(combine, (const terrain *ground, const volume *v, const rock *r), (ground, v, r)) {
+    int depth = v->space.area.depth, stride = v->stride;
+    cave_shape shape = ground->caves->shape;
+    float closed = depth < ground->caves->tunnel_depth ? INFINITY : 0;
+    float rounder = 0x1.8p23f * (float)pd_height_step(ground->shape, depth);
+    float *body = v->fields[CAVE_BODY], *rough = v->fields[CAVE_ROUGH];
+    const float *side = v->fields[CAVE_SIDE], *storey = v->fields[CAVE_STOREY],
+                *swell = v->fields[CAVE_SWELL];
+    for (int plane = 0; plane < v->space.planes; plane++) {
+        float core = (float)(terrain_core(ground->shape) - r->heights[plane]);
+        PD_INDEPENDENT
+        for (ptrdiff_t k = plane * stride; k < (plane + 1) * stride; k++) {
+            float off_axis = sqrtf(side[k] * side[k] + storey[k] * storey[k]) + closed;
+            float density = cave_density(shape, body[k], rough[k], off_axis, swell[k]);
+            rough[k] += body[k] - shape.threshold;
+            body[k] = ((density > core ? density : core) + rounder) - rounder;
+        }
+    }
+}
+
+static rock finish(const terrain *ground, volume v, const double *heights, verticals over,
+                   arena *scratch) {
+    int depth = v.space.area.depth;
+    rock r = {v.space,
+              v.stride,
+              over,
+              ARENA_ARRAY(scratch, double, v.space.planes),
+              v.fields[CAVE_BODY],
+              v.fields[CAVE_ROUGH],
+              ldexp(1, ilogb(pd_spacing(ground->shape, depth) / GRAINS_PER_CELL))};
+    for (int plane = 0; plane < v.space.planes; plane++)
+        r.heights[plane] = pd_plane_height(ground->shape, depth, v.space.floor + plane);
+    add_ground(ground, &v, heights, &over);
+    combine(ground, &v, &r);
+    return r;
+}
+
+rock rock_sample(const terrain *ground, block space, arena *scratch) {
+    const double *heights = synthesise(ground, space.area, WANT_HEIGHT, scratch).height;
+    verticals over = window_verticals(space.area, ground->shape, scratch);
+    return finish(ground, volume_synthesise(ground->caves, ground->shape, space, scratch), heights,
+                  over, scratch);
+}
+
+rock rock_with_border(const terrain *ground, const surface *s, block inner, arena *scratch) {
+    verticals over =
+        verticals_through(s->direction, window_samples(s->samples.area), ground->shape, scratch);
+    return finish(ground, volume_with_border(ground->caves, ground->shape, inner, scratch),
+                  s->samples.height, over, scratch);
+}

@@ -1,0 +1,50 @@
+// Densities on a block of the lattice, and the points of the surface between them.
+#ifndef ROCK_H
+#define ROCK_H
+
+#include "common/isosurface.h"
+#include "server/terrain/surface.h"
+#include "server/terrain/volume.h"
+
+typedef struct {
+    block space;
+    int stride;      // from one plane to the next
+    verticals over;  // for each sample of a plane
+    double *heights; // of each plane
+    float *density;  // whole multiples of the depth's height step
+    float *cover;    // the density that there would be with no tunnels
+    double grain;    // the power of two that vertices are rounded to
+} rock;
+
+rock rock_sample(const terrain *ground, block space, arena *scratch);
+
+// For a block over the surface's area, and one sample more on each side.
+rock rock_with_border(const terrain *ground, const surface *s, block inner, arena *scratch);
+
+// Adds to a volume's body how far each sample is under the terrain, whose `heights` are a plane's.
+void rock_add_ground(const terrain *ground, const volume *v, const double *heights,
+                     const verticals *over);
+
+// Its samples but for a margin, and where the first of those is in the arrays.
+static inline int rock_first(const rock *r, int margin) {
+    return margin * (r->stride + r->space.area.columns + 1);
+}
+
+static inline pd_field rock_field(const rock *r, int margin) {
+    window a = r->space.area;
+    return (pd_field){r->density + rock_first(r, margin),
+                      {a.columns - 2 * margin, a.rows - 2 * margin, r->space.planes - 2 * margin},
+                      {1, a.columns, r->stride}};
+}
+
+static inline pd_vec3 rock_point(const rock *r, int sample) {
+    return verticals_point(r->over, sample % r->stride, r->heights[sample / r->stride]);
+}
+
+// Every block that has both samples gives the same bits.
+static inline pd_vec3 rock_vertex(const rock *r, int solid, int empty, float fraction) {
+    pd_vec3 start = rock_point(r, solid);
+    return pd_round_to(pd_along(start, pd_sub(rock_point(r, empty), start), fraction), r->grain);
+}
+
+#endif

@@ -1,0 +1,114 @@
+// Descends into the blocks that a ray crosses and that may hold a surface, nearest first. A block
+// is addressed like a chunk, but has fewer cells.
+#include "server/terrain/probe.h"
+#include "server/terrain/raycast.h"
+#include "server/terrain/rock.h"
+#include "server/terrain/sounding.h"
+
+enum { DETAIL = 3 };
+
+typedef struct {
+    const terrain *ground;
+    int depth;
+    ray path;
+    ray_hit nearest;
+    pd_isosurface *mesh;
+    arena *scratch;
+} search;
+
+static void hit_rock(search *s, const rock *r, bool from_inside) {
+    pd_field field = rock_field(r, 0);
+    pd_isosurface_extract(&field, s->mesh);
+    pd_vec3 *points = ARENA_ARRAY(s->scratch, pd_vec3, s->mesh->vertex_count);
+    for (int k = 0; k < s->mesh->vertex_count; k++) {
+        pd_crossing c = s->mesh->crossings[k];
+        float fraction = pd_crossing_fraction(r->density[c.solid], r->density[c.empty]);
+        points[k] = pd_sub(rock_vertex(r, c.solid, c.empty, fraction), s->path.origin);
+    }
+    for (const uint32_t *t = s->mesh->indices; t < s->mesh->indices + s->mesh->index_count; t += 3)
+        ray_hit_triangle(s->path.direction, points[t[0]], points[t[1 + from_inside]],
+                         points[t[2 - from_inside]], &s->nearest);
+}
+
+static void hit_nearest_first(search *s, const pd_chunk *blocks, int count);
+
+static void hit_block(search *s, pd_chunk at) {
+    size_t mark = s->scratch->used;
+    block space = block_of_chunk(at, DETAIL);
+    pd_chunk children[PD_CHUNK_CHILDREN];
+    int count = 0;
+    if (space.area.depth == s->depth) {
+        rock r = rock_sample(s->ground, space, s->scratch);
+        hit_rock(s, &r, false);
+    } else {
+        bool sounded = space.area.depth >= BASE_DEPTH;
+        sounding known =
+            sounded ? sounding_take(s->ground, space, 0, WANT_HEIGHT, s->scratch) : (sounding){0};
+        for (int k = 0; k < PD_CHUNK_CHILDREN; k++) {
+            children[count] = pd_chunk_child(at, k);
+            count += !sounded || sounding_content(&known, block_of_chunk(children[count], DETAIL),
+                                                  0) == PD_MIXED;
+        }
+    }
+    arena_rewind(s->scratch, mark);
+    hit_nearest_first(s, children, count);
+}
+
+static void hit_nearest_first(search *s, const pd_chunk *blocks, int count) {
+    const terrain *ground = s->ground;
+    double entries[PD_CHUNK_CHILDREN];
+    for (int k = 0; k < count; k++) {
+        pd_box box = pd_chunk_box(ground->shape, blocks[k], ground->min_height, ground->max_height);
+        entries[k] = pd_box_entry(&box, s->path.origin, s->path.direction);
+    }
+    for (int next; (next = ray_next_box(entries, count, s->nearest.distance)) >= 0;)
+        hit_block(s, blocks[next]);
+}
+
+// The origin is on the same side as its cell's first sample, unless the nearest triangle between
+// the two says otherwise.
+static bool starts_inside(search s, pd_geodetic start) {
+    size_t mark = s.scratch->used;
+    probe p = probe_locate(s.ground->shape.mapping, start.direction, s.depth, 0);
+    int64_t plane = (int64_t)floor(start.height / pd_spacing(s.ground->shape, s.depth));
+    rock r = rock_sample(s.ground, (block){probe_window(&p), plane, 2}, s.scratch);
+    pd_vec3 way = pd_sub(rock_point(&r, 0), s.path.origin);
+    bool inside = r.density[0] > 0;
+    s.path.direction = pd_unit(way);
+    s.nearest = (ray_hit){pd_length(way)};
+    for (int from_inside = 0; from_inside < 2; from_inside++) {
+        double before = s.nearest.distance;
+        hit_rock(&s, &r, from_inside);
+        inside = s.nearest.distance < before ? from_inside : inside;
+    }
+    arena_rewind(s.scratch, mark);
+    return inside;
+}
+
+ray_hit raycast_rock(const terrain *ground, int level, ray r, arena *scratch) {
+    size_t mark = scratch->used;
+    search s = {
+        ground, chunk_depth_for(level), r, {r.max_distance}, arena_take(scratch, sizeof *s.mesh),
+        scratch};
+    pd_geodetic start = pd_position_to_geodetic(ground->shape, r.origin);
+    if (start.height < ground->min_height ||
+        (start.height <= ground->max_height && starts_inside(s, start)))
+        s.nearest = (ray_hit){0, start.direction};
+    for (int shell = pd_shell_at(ground->shape, 0, ground->max_height);
+         s.nearest.distance > 0 && shell >= pd_shell_at(ground->shape, 0, ground->min_height);
+         shell--) {
+        pd_chunk faces[PD_FACES];
+        for (int face = 0; face < PD_FACES; face++)
+            faces[face] = (pd_chunk){{face}, shell};
+        hit_nearest_first(&s, faces, PD_FACES);
+    }
+    arena_rewind(scratch, mark);
+    return pd_length(s.nearest.normal) > 0 ? s.nearest : (ray_hit){INFINITY};
+}
+
+double raycast_top(const terrain *ground, int level, pd_vec3 direction, arena *scratch) {
+    double above = ground->max_height + 1;
+    ray down = {pd_geodetic_to_position(ground->shape, direction, above), pd_scale(direction, -1),
+                INFINITY};
+    return above - raycast_rock(ground, level, down, scratch).distance;
+}

@@ -1,0 +1,29 @@
+// What is known about a block of the lattice at every finer level, from a few coarse samples.
+#ifndef SOUNDING_H
+#define SOUNDING_H
+
+#include "server/terrain/bounds.h"
+#include "server/terrain/volume.h"
+
+typedef struct {
+    const terrain *ground;
+    patch surface;
+    volume fields;
+} sounding;
+
+// Samples the lattice that is `coarser` depths above the block's. With WANT_WATER, it also knows
+// where water may be.
+sounding sounding_take(const terrain *ground, block space, int coarser, want wanted,
+                       arena *scratch);
+
+// For any part of that block, on its lattice or a finer one. PD_MIXED means that it may be.
+// A part is solid only if its density is above `margin` throughout.
+pd_content sounding_content(const sounding *s, block part, double margin);
+
+// Whether the meshes of a part, or any below them, may have triangles. It needs WANT_WATER.
+bool sounding_may_show(const sounding *s, block part);
+
+// Appends, as ints in order, the shells over a tile that may show.
+void sounding_shells(const terrain *ground, pd_tile tile, buffer *shells, arena *scratch);
+
+#endif

@@ -1,0 +1,181 @@
+// Caves as clients meet them: chunks, their formats, rays and samples.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after, test } from "node:test";
+import validator from "gltf-validator";
+import { plain, residentMb, run, serve, writeTemporary } from "../support/daemon.mjs";
+import { assertProblem, near, range, seeded } from "../support/expect.mjs";
+import * as f from "../support/formats.mjs";
+
+const grotto = JSON.parse(readFileSync("config/planets/grotto.json"));
+const crust = {
+  ...plain,
+  id: "crust",
+  sea_level: 0,
+  terrain: [...plain.terrain, { type: "caves" }],
+};
+const daemon = await serve({
+  planets: [grotto, crust, plain],
+  workers: 1,
+  cache: { memory_mb: 0 },
+});
+after(() => daemon.stop());
+
+const post = (path, body) => daemon.json(path, { method: "POST", body: JSON.stringify(body) });
+const cast = async (P, rays) => (await post(`${P}/raycast`, { rays })).hits;
+
+/** The tile of a level under a point, as `sample` names it two levels further up. */
+async function tileUnder(P, point, level) {
+  const [lat, lon] = f.toLatLon(point);
+  const { tile, column, row } = await daemon.json(
+    `${P}/sample?lat=${lat}&lon=${lon}&level=${level - 2}`,
+  );
+  const [face, , x, y] = tile.split("/").map(Number);
+  return `${face}/${level}/${4 * x + (column >> 6)}/${4 * y + (row >> 6)}`;
+}
+
+const { planets } = await daemon.json("/v1/planets");
+
+for (const { id, radius, places, max_level, caves } of planets.slice(0, 2)) {
+  const P = `/v1/planets/${id}`;
+  const cave = places.find(({ name }) => name === "cave");
+  const up = f.fromLatLon(cave.lat, cave.lon);
+  const inside = f.scale(up, radius + cave.height);
+  const finest = max_level + 2;
+  const thickness = (level) => ((Math.PI / 2) * radius) / 2 ** level;
+  const chunkAt = async (point, level) =>
+    `${await tileUnder(P, point, level)}/${Math.floor((f.length(point) - radius) / thickness(level))}`;
+
+  test(`${id}: rays find a real overhang, with a ceiling, a floor and ground on top`, async () => {
+    const down = f.scale(up, -1);
+    const [ceiling, floor, roof] = await cast(P, [
+      { origin: inside, direction: up },
+      { origin: inside, direction: down },
+      { origin: f.scale(up, radius + 20000), direction: down },
+    ]);
+    assert.ok(ceiling.distance > 1 && f.dot(ceiling.normal, up) < 0);
+    assert.ok(floor.distance > 1 && f.dot(floor.normal, up) > 0);
+    assert.ok(f.length(roof.position) > f.length(ceiling.position) + 1);
+    const [buried] = await cast(P, [
+      { origin: f.add(ceiling.position, f.scale(up, 0.2)), direction: up },
+    ]);
+    assert.equal(buried.distance, 0);
+
+    const { top } = await daemon.json(`${P}/sample?lat=${cave.lat}&lon=${cave.lon}`);
+    near(top, f.length(roof.position) - radius, 1e-4);
+    near((await post(`${P}/sample`, { points: [[cave.lat, cave.lon]] })).tops, [top], 0);
+  });
+
+  test(`${id}: walls are hit on the triangles of the finest chunks, which are listed`, async () => {
+    const random = seeded(5);
+    const rays = range(8, () => ({ origin: inside, direction: range(3, () => random() - 0.5) }));
+    const hits = (await cast(P, rays)).filter(Boolean);
+    assert.ok(hits.length > 4);
+    for (const { position, normal } of hits) {
+      const chunk = await chunkAt(position, finest);
+      const { shells } = await daemon.json(`${P}/tile/${chunk.replace(/\/-?\d+$/, "")}.json`);
+      assert.ok(shells.includes(Number(chunk.split("/")[4])));
+      const { ground } = f.readGlb(await daemon.bytes(`${P}/voxel/${chunk}.glb?skirts=0`));
+      const holdsHit = (corners) => {
+        const [a, b, c] = corners.map((k) => f.sub(ground.positions[k], position));
+        const own = f.unit(f.cross(f.sub(b, a), f.sub(c, a)));
+        return f.length(a) < 0.2 && f.dot(own, normal) > 0.99999 && Math.abs(f.dot(a, own)) < 1e-5;
+      };
+      assert.ok(ground.triangles.some(holdsHit));
+    }
+  });
+
+  test(`${id}: a chunk's mesh has a vertex wherever its densities change sign`, async () => {
+    const chunk = await chunkAt(inside, finest - 5);
+    const { density, address } = f.readSdf(await daemon.bytes(`${P}/voxel/${chunk}.sdf`));
+    assert.equal(address, chunk);
+    const crossings = density.flatMap((value, k) =>
+      [1, 33, 33 * 33].filter(
+        (step) => Math.floor(k / step) % 33 < 32 && value > 0 !== density[k + step] > 0,
+      ),
+    );
+    const { ground } = f.readGlb(await daemon.bytes(`${P}/voxel/${chunk}.glb?skirts=0`));
+    assert.ok(crossings.length > 100);
+    assert.equal(ground.positions.length, crossings.length);
+    const skirted = f.readGlb(await daemon.bytes(`${P}/voxel/${chunk}.glb`)).ground;
+    assert.ok(skirted.triangles.length > ground.triangles.length);
+  });
+
+  test(`${id}: rock in the dark takes the strata's colours`, async () => {
+    const glb = f.readGlb(
+      await daemon.bytes(`${P}/voxel/${await chunkAt(inside, finest - 5)}.glb`),
+    );
+    const colours = glb.rows(glb.json.meshes[0].primitives[0].attributes.COLOR_0, 4);
+    const reds = colours.filter((rgba) => rgba[3] < 0.5).map(([red]) => 255 * red ** (1 / 2.2));
+    const stops = caves.rock.map(([, colour]) => Number.parseInt(colour.slice(1, 3), 16));
+    const [darkest, lightest] = [Math.min(...reds), Math.max(...reds)];
+    assert.ok(darkest > Math.min(...stops) - 3 && lightest < Math.max(...stops) + 3);
+    assert.ok(lightest - darkest > 50);
+  });
+
+  test(`${id}: every shell is valid glTF, and those with no surface are a few bytes`, async () => {
+    const tile = await tileUnder(P, inside, finest - 4);
+    const { shells } = await daemon.json(`${P}/tile/${tile}.json`);
+    const hollow = [-999999999, shells[0] - 1, shells.at(-1) + 1, 999999999];
+    for (const shell of [...shells, ...hollow]) {
+      for (const query of ["", "?colors=none&skirts=0"]) {
+        const bytes = await daemon.bytes(`${P}/voxel/${tile}/${shell}.glb${query}`);
+        const { issues } = await validator.validateBytes(new Uint8Array(bytes));
+        assert.equal(issues.numErrors + issues.numWarnings, 0, JSON.stringify(issues.messages));
+        assert.ok(bytes.length < 200 || shells.includes(shell));
+      }
+    }
+    const answers = await Promise.all(
+      hollow.map((s) => daemon.bytes(`${P}/voxel/${tile}/${s}.sdf`)),
+    );
+    assert.deepEqual(
+      answers.map((bytes) => `${f.readSdf(bytes).content} ${bytes.length}`),
+      ["solid 24", "solid 24", "empty 24", "empty 24"],
+    );
+  });
+
+  test(`${id}: a worker's memory does not grow with the level`, async () => {
+    let before;
+    for (const level of range(finest + 1)) {
+      const tile = `3/${level}/0/0`;
+      for (const shell of (await daemon.json(`${P}/tile/${tile}.json`)).shells.slice(-4)) {
+        await daemon.bytes(`${P}/voxel/${tile}/${shell}.glb`);
+      }
+      before ??= residentMb(daemon);
+    }
+    assert.ok(process.env.SANITIZE || residentMb(daemon) < before + 24);
+  });
+}
+
+test("the sea shows in the chunks at its level", async () => {
+  const P = "/v1/planets/crust";
+  const points = range(50, (k) => [k, 7 * k]);
+  const { heights, positions } = await post(`${P}/sample`, { points });
+  const tile = await tileUnder(P, positions[heights.findIndex((height) => height < -500)], 16);
+  assert.ok((await daemon.json(`${P}/tile/${tile}.json`)).shells.includes(0));
+  const { water } = f.readGlb(await daemon.bytes(`${P}/voxel/${tile}/0.glb`));
+  near(
+    water.positions.map(f.length),
+    range(33 * 33, () => crust.radius),
+    0.01,
+  );
+});
+
+test("bad shells, planets without caves and bad settings are named", async () => {
+  for (const [path, status, cause] of [
+    ["grotto/voxel/0/0/0/0/x.glb", 400, /shell/],
+    ["grotto/voxel/0/0/0/0/-0.sdf", 400, /shell/],
+    ["grotto/voxel/0/0/0/0/4294967296.sdf", 404, /shell/],
+    ["plain/voxel/0/0/0/0/0.glb", 404, /no caves layer/],
+    ["plain/tileset/0/0/0/0/0.json", 404, /no tilesets of this kind/],
+  ]) {
+    assertProblem(await daemon.request(`/v1/planets/${path}`), status, cause);
+  }
+  for (const [terrain, cause] of [
+    [[{ type: "caves" }, { type: "caves" }], /only once/],
+    [[{ type: "caves", wavelength: 10, amplitude: 50 }], /at most 4 wavelengths/],
+    [[{ type: "caves", wavelength: 1e6 }], /may span at most/],
+  ]) {
+    assert.match(run(["check", writeTemporary({ id: "a", terrain })]).stderr, cause);
+  }
+});
