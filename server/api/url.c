@@ -45,7 +45,8 @@ static int match(const char *pattern, const char *path, span *captures) {
             while (*path && *path != '/' && *path != '.')
                 path++;
             captures[count++] = (span){start, (int)(path - start)};
-            pattern = strchr(pattern, '}');
+            while (*pattern != '}')
+                pattern++;
         } else if (*pattern != *path++) {
             return -1;
         }
@@ -127,7 +128,10 @@ static bool takes(const route *row, const char *method) {
 }
 
 static bool parse_route(const char *method, const char *path, resource *r, problem *why) {
+    size_t length = strlen(path);
     for (const route *row = routes; row->pattern; row++) {
+        if (length > 0 && (!*row->pattern || strchr(row->pattern, 0)[-1] != path[length - 1]))
+            continue; // most rows differ only at their end
         span captures[MAX_CAPTURES];
         int count = (*row->pattern == '/') == !r->world ? match(row->pattern, path, captures) : -1;
         if (count < 0)

@@ -6,11 +6,11 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SHORT_TEXT = 256 };
+enum { SHORT_TEXT = 256, LEAST_CAPACITY = 64 };
 
 void *buffer_reserve(buffer *out, size_t size) {
     if (!out->bytes || out->size + size > out->capacity) {
-        out->capacity = 2 * out->size + (size ? size : 1);
+        out->capacity = 2 * out->size + (size > LEAST_CAPACITY ? size : LEAST_CAPACITY);
         out->bytes = must(realloc(out->bytes, out->capacity));
     }
     return out->bytes + out->size;

@@ -18,6 +18,7 @@ static const setting config_settings[] = {
     {"listen", SETTING_OTHER},
     {SETTING(config, workers, SETTING_INTEGER), UNSET, 1, MAX_WORKERS},
     {SETTING(config, max_queue, SETTING_INTEGER), 16384, 1, 1000000, "jobs"},
+    {SETTING(config, timeout, SETTING_INTEGER), 60, 1, 3600, "seconds"},
     {"cache", SETTING_OTHER},
     {"public_url", SETTING_OTHER},
     {"cors", SETTING_OTHER},
@@ -124,13 +125,23 @@ static bool read_cors(const cJSON *value, config *out, problem *why) {
     return true;
 }
 
-planet *config_find_planet(const config *settings, const char *id, size_t length) {
-    for (int k = 0; k < settings->planet_count; k++) {
-        planet *world = settings->planets[k];
-        if (strncmp(world->id, id, length) == 0 && !world->id[length])
-            return world;
+// The place in `by_id` of the first planet that does not sort before this id.
+static int place_of(const config *settings, const char *id, size_t length) {
+    int low = 0;
+    for (int high = settings->planet_count; low < high;) {
+        int middle = (low + high) / 2;
+        if (strncmp(settings->by_id[middle]->id, id, length) < 0)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return NULL;
+    return low;
+}
+
+planet *config_find_planet(const config *settings, const char *id, size_t length) {
+    int place = place_of(settings, id, length);
+    planet *world = place < settings->planet_count ? settings->by_id[place] : NULL;
+    return world && strncmp(world->id, id, length) == 0 && !world->id[length] ? world : NULL;
 }
 
 static bool add_planet(const cJSON *definition, config *out, problem *why) {
@@ -140,7 +151,10 @@ static bool add_planet(const cJSON *definition, config *out, problem *why) {
     if (!world)
         return false;
     bool taken = config_find_planet(out, world->id, strlen(world->id));
-    out->planets[out->planet_count++] = world;
+    int place = place_of(out, world->id, strlen(world->id));
+    for (int k = out->planet_count; k > place; k--)
+        out->by_id[k] = out->by_id[k - 1];
+    out->planets[out->planet_count++] = out->by_id[place] = world;
     return !taken || FAIL(why, "id: duplicate; another planet is called \"%s\"", world->id);
 }
 

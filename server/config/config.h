@@ -20,12 +20,12 @@ typedef enum { CORS_LOOPBACK, CORS_LISTED, CORS_ANY } cors_policy;
 
 typedef struct {
     endpoint listen;
-    int workers, max_queue;
+    int workers, max_queue, timeout;
     cache_config cache;
     char *public_url; // without a slash at its end; "" when not given
     cors_policy cors;
     char **origins; // for CORS_LISTED, ended by NULL
-    planet *planets[MAX_PLANETS];
+    planet *planets[MAX_PLANETS], *by_id[MAX_PLANETS];
     int planet_count;
 } config;
 

@@ -2,6 +2,7 @@
 #include "server/http/request.h"
 
 #include "server/base/alloc.h"
+#include "server/http/connections.h"
 #include "server/http/headers.h"
 #include "server/http/reply.h"
 
@@ -18,29 +19,32 @@ typedef struct {
     client from;
     stage stage;
     bool admitted;
-    int socket;
+    connection *line;
+    char *target;
     buffer upload;
     size_t uploaded;
     blob *body;
     batch *frames;
     problem why;
     resource resource;
-    char target[];
 } request;
 
+const size_t request_size = sizeof(request);
+
 // The first sight of a request, and the only one of its target as it was sent.
-void *request_begin(void *context, const char *target, struct MHD_Connection *connection) {
+void *request_begin(void *context, const char *target, struct MHD_Connection *link) {
     traffic *all = context;
-    size_t size = strlen(target) + 1;
-    request *r = must(malloc(sizeof *r + size));
+    connection *line = connection_of(link);
+    request *r = connection_room(line);
     memset(r, 0, offsetof(request, why));
     r->owner = all;
-    r->from = (client){all->service, connection};
-    memcpy(r->target, target, size);
+    r->from = (client){all->service, link};
+    r->line = line;
+    r->target = must(strdup(target));
     return r;
 }
 
-void request_end(void *context, struct MHD_Connection *connection, void **state,
+void request_end(void *context, struct MHD_Connection *link, void **state,
                  enum MHD_RequestTerminationCode reason) {
     request *r = *state;
     if (!r)
@@ -53,13 +57,14 @@ void request_end(void *context, struct MHD_Connection *connection, void **state,
         atomic_fetch_sub(&r->owner->uploaded, r->uploaded);
     if (r->admitted)
         atomic_fetch_sub(&r->owner->in_flight, 1);
-    free(r);
+    free(r->target);
+    connection_expect(r->line, 0);
 }
 
 // A suspended connection is not watched, so this asks the socket itself.
 static bool has_left(void *context) {
     request *r = context;
-    struct pollfd watch = {r->socket, POLLRDHUP};
+    struct pollfd watch = {connection_socket(r->line), POLLRDHUP};
     return r->owner->out_of_time || poll(&watch, 1, 0) > 0;
 }
 
@@ -70,6 +75,7 @@ static bool suspend(void *context) {
         atomic_fetch_sub(&r->owner->suspended, 1);
         return false;
     }
+    connection_excuse(r->line);
     MHD_suspend_connection(r->from.connection);
     return true;
 }
@@ -95,6 +101,7 @@ static void deliver(store_waiter *waiter, blob *body, const problem *why) {
 }
 
 static enum MHD_Result answer(request *r) {
+    connection_expect(r->line, r->body ? r->body->size : 0);
     return r->body ? reply_body(r->from, &r->resource, r->waiter.wanted, r->body)
                    : reply_problem(r->from, &r->resource, &r->why);
 }
@@ -102,13 +109,12 @@ static enum MHD_Result answer(request *r) {
 // Hands the request to the store, or to a batch. The connection is suspended first, because the
 // store may deliver at once.
 static enum MHD_Result hand_over(request *r) {
-    r->socket =
-        MHD_get_connection_info(r->from.connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     r->resource.body = r->upload;
     enum MHD_Result result = MHD_NO;
     if (r->resource.route->flags & ROUTE_BATCH) {
         r->frames = batch_open(&r->resource, r->waiter.wanted == FORM_GZIP,
                                (batch_reader){r, suspend, resume, has_left}, &r->why);
+        connection_excuse(r->line); // its length is unknown, so only idleness counts
         result = r->frames ? reply_batch(r->from, &r->resource, r->frames) : answer(r);
     } else if (suspend(r)) {
         r->stage = WAITING;
@@ -174,14 +180,18 @@ static void receive(request *r, const char *bytes, size_t size) {
 
 // A response queued on the first call closes the connection, which suits only a body too large to
 // be worth reading.
-enum MHD_Result request_handle(void *context, struct MHD_Connection *connection, const char *url,
+enum MHD_Result request_handle(void *context, struct MHD_Connection *link, const char *url,
                                const char *method, const char *version, const char *upload,
                                size_t *upload_size, void **state) {
     request *r = *state;
     if (r->stage == ARRIVED) {
         r->stage = READING;
         const char *length = client_header(r->from, MHD_HTTP_HEADER_CONTENT_LENGTH);
-        return !length || check_size(strtoull(length, NULL, 10), &r->why) ? MHD_YES : answer(r);
+        size_t announced = length ? strtoull(length, NULL, 10) : 0;
+        if (!check_size(announced, &r->why))
+            return answer(r);
+        connection_expect(r->line, announced);
+        return MHD_YES;
     }
     if (*upload_size > 0) {
         receive(r, upload, *upload_size);

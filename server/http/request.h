@@ -14,13 +14,16 @@ typedef struct {
     atomic_size_t uploaded;  // bytes of the bodies of open requests
 } traffic;
 
-void *request_begin(void *context, const char *target, struct MHD_Connection *connection);
+// The room that a request needs in its connection.
+extern const size_t request_size;
 
-enum MHD_Result request_handle(void *context, struct MHD_Connection *connection, const char *url,
+void *request_begin(void *context, const char *target, struct MHD_Connection *link);
+
+enum MHD_Result request_handle(void *context, struct MHD_Connection *link, const char *url,
                                const char *method, const char *version, const char *upload,
                                size_t *upload_size, void **state);
 
-void request_end(void *context, struct MHD_Connection *connection, void **state,
+void request_end(void *context, struct MHD_Connection *link, void **state,
                  enum MHD_RequestTerminationCode reason);
 
 #endif

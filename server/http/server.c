@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "server/base/alloc.h"
+#include "server/http/connections.h"
 #include "server/http/request.h"
 
 #include <errno.h>
@@ -12,7 +13,6 @@ enum {
     MAX_CONNECTIONS = 50000,
     SPARE_FILES = 64,
     CONNECTION_MEMORY = 16 << 10, // bounds a request's line and headers
-    IDLE_SECONDS = 60,
     CORES_PER_THREAD = 2,
 };
 #define STOP_GRACE_SECONDS 5.0
@@ -20,11 +20,12 @@ enum {
 
 struct server {
     traffic requests;
+    connections *open;
     struct MHD_Daemon *daemon;
 };
 
 // Targets are decoded where they are parsed.
-static size_t leave_escaped(void *context, struct MHD_Connection *connection, char *text) {
+static size_t leave_escaped(void *context, struct MHD_Connection *link, char *text) {
     return strlen(text);
 }
 
@@ -41,12 +42,15 @@ static unsigned connection_limit(void) {
 server *server_start(service *daemon, const listener *socket, problem *why) {
     server *s = allocate(sizeof *s);
     s->requests.service = daemon;
+    int patience = daemon->settings->timeout;
+    s->open = connections_create(patience, request_size);
     int threads = usable_cores() / CORES_PER_THREAD;
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, socket->socket},
         {MHD_OPTION_CONNECTION_LIMIT, connection_limit()},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY},
-        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS},
+        {MHD_OPTION_CONNECTION_TIMEOUT, patience},
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)connections_notify, s->open},
         {MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1},
         {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)request_begin, &s->requests},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)request_end},
@@ -60,6 +64,7 @@ server *server_start(service *daemon, const listener *socket, problem *why) {
     if (s->daemon)
         return s;
     problem_set(why, STATUS_UNAVAILABLE, "libmicrohttpd cannot start: %s", strerror(errno));
+    connections_destroy(s->open);
     free(s);
     return NULL;
 }
@@ -77,5 +82,6 @@ void server_stop(server *s) {
     s->requests.out_of_time = true;
     await_zero(&s->requests.suspended, INFINITY);
     MHD_stop_daemon(s->daemon);
+    connections_destroy(s->open);
     free(s);
 }

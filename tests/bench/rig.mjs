@@ -30,6 +30,13 @@ export async function alternate(...measurements) {
   return results.map(median);
 }
 
+/** The turn with the median ratio. A machine's speed drifts, but less within one short turn. */
+export async function paired(ours, peer) {
+  const turns = [];
+  for (let run = 0; run < 2 * RUNS - 1; run++) turns.push([await ours(), await peer()]);
+  return turns.sort(([a, b], [c, d]) => a / b - c / d)[RUNS - 1];
+}
+
 export async function measure(what, level, planet) {
   const file = planet ? [d.writeTemporary(planet)] : [];
   return Number(await output([...SERVER_CORE, MEASURE, what, level, ...file]));
@@ -48,7 +55,7 @@ export const cpuMs = ({ pid }) =>
     .reduce((sum, ms) => sum + ms);
 
 export async function wrk(url, script, args, options = {}) {
-  const { seconds = 2, connections = 64, headers = [], pause } = options;
+  const { seconds = 1, connections = 64, headers = [], pause } = options;
   const flags = ["-t1", `-c${connections}`, `-d${seconds}s`, ...headers.flatMap((h) => ["-H", h])];
   const command = [...(pause ? ["env", `PAUSE_MS=${pause}`] : []), "wrk", "--latency", ...flags];
   const text = await output([...LOAD_CORE, ...command, "-s", script, url, "--", ...args]);

@@ -7,13 +7,14 @@ import * as rig from "./rig.mjs";
 
 const URLS = 2000;
 const PTILE = { suffix: "ptile", headers: {} };
-const GZIPPED = { suffix: "r16?min=-1e5&max=1e5", headers: { "accept-encoding": "gzip" } };
+const GZIPPED = { suffix: "r16?min=-2000&max=2000", headers: { "accept-encoding": "gzip" } };
 
 // From nearly flat to very rough, so that one of them has tiles of the size that a row asks for.
+// Their waves are shorter than a tile, so that all tiles of one planet are about the same size.
 const planets = range(64, (k) => ({
   ...rig.reseeded(plain),
   id: `p${k}`,
-  terrain: [{ ...plain.terrain[0], amplitude: 30 * 1.16 ** k, gain: k < 48 ? 0.58 : 0.62 }],
+  terrain: [{ type: "fbm", wavelength: 40, amplitude: 0.001 * 1.19 ** k }],
 }));
 
 const pathsOn = ({ id }, suffix, count) =>
@@ -36,7 +37,7 @@ async function compare(daemon, work, kind, size, least) {
   await rig.withNginx(daemon, paths, kind.headers, async (nginx) => {
     await rig.flushed(daemon);
     const generated = await daemon.metric("generated_total");
-    const [ours, peer] = await rig.alternate(rate(daemon), rate(nginx));
+    const [ours, peer] = await rig.paired(rate(daemon), rate(nginx));
     if ((await daemon.metric("generated_total")) > generated) throw new Error("not all were hits");
     const name = `${work}, ${(nginx.bytes / 1000).toFixed(1)} KB`;
     rig.report(name, "req/s", ours, "nginx", peer, { least });
@@ -69,7 +70,7 @@ export const batch = () =>
       return (1000 * tiles * (await load()).requests) / (rig.cpuMs(server.child) - start);
     };
     await rig.withNginx(daemon, paths, {}, async (nginx) => {
-      const [ours, peer] = await rig.alternate(
+      const [ours, peer] = await rig.paired(
         perCpuSecond(daemon, 64, () => rig.wrk(daemon.url, "tests/bench/batch.lua", args)),
         perCpuSecond(nginx, 1, () => rig.wrkPaths(nginx.url, list)),
       );

@@ -172,9 +172,10 @@ test("the viewer flies into a cave, whose floor stops the camera", () =>
 
     await b.hidePanels(page);
     await assertCovered(page, "viewer-cave", isBlack);
-    await page.mouse.move(400, 60);
-    for (let turn = 0; turn < 16; turn++) await page.mouse.wheel(0, -3000);
-    await page.waitForTimeout(1000);
+    await page.$eval("canvas", (canvas) => {
+      for (let turn = 0; turn < 16; turn++)
+        canvas.dispatchEvent(new WheelEvent("wheel", { deltaY: -3000 }));
+    });
     await b.viewerSettled(page);
     const [lat, lon] = (await page.textContent("#position")).split(", ", 2).map(Number);
     const up = fromLatLon(lat, lon);
