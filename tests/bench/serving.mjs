@@ -7,14 +7,14 @@ import * as rig from "./rig.mjs";
 
 const URLS = 2000;
 const PTILE = { suffix: "ptile", headers: {} };
-const GZIPPED = { suffix: "r16?min=-2000&max=2000", headers: { "accept-encoding": "gzip" } };
+const GZIPPED = { suffix: "f32", headers: { "accept-encoding": "gzip" } };
 
 // From nearly flat to very rough, so that one of them has tiles of the size that a row asks for.
 // Their waves are shorter than a tile, so that all tiles of one planet are about the same size.
 const planets = range(64, (k) => ({
   ...rig.reseeded(plain),
   id: `p${k}`,
-  terrain: [{ type: "fbm", wavelength: 40, amplitude: 0.001 * 1.19 ** k }],
+  terrain: [{ type: "fbm", wavelength: 40, amplitude: 0.00003 * 1.25 ** k }],
 }));
 
 const pathsOn = ({ id }, suffix, count) =>
