@@ -17,7 +17,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-unused-parameter \
 LANGUAGE = -std=c11 -D_GNU_SOURCE -I. $(WARNINGS)
 COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(EXACT_MATH) $(SANITIZE) -pthread
 LINK = $(COMPILE) $(LDFLAGS) -o $@ $^
-SERVER_LIBS = -lmicrohttpd -lsqlite3 -lcjson -lisal -lxxhash -ljpeg -lmeshoptimizer -lz -lm
+SERVER_LIBS = -lmicrohttpd -lsqlite3 -lcjson -lisal -lxxhash -ljpeg -lpng -ltiff -lmeshoptimizer -lz -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 SERVER = $(call objects,common/*.c $(filter-out server/cli/%,$(wildcard server/*/*.c)))

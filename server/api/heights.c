@@ -1,5 +1,7 @@
 // Tiles of the ground's height and the water's, in each format.
+#include "server/api/canvas.h"
 #include "server/api/producers.h"
+#include "server/api/query.h"
 
 #include "common/simd.h"
 #include "server/encode/image.h"
@@ -53,23 +55,11 @@ produce_result produce_water_f32(resource *r, arena *scratch, buffer *out, probl
     return write_f32(water_of(r, scratch), out);
 }
 
-PD_KERNEL(to_16_bits, (const double *heights, double min, double scale, uint16_t *values),
-          (heights, min, scale, values)) {
-    for (int k = 0; k < PD_TILE_SAMPLES; k++) {
-        double value = (heights[k] - min) * scale + 0.5;
-        value = value > 0 ? value : 0;
-        values[k] = (uint16_t)(int32_t)(value < UINT16_MAX ? value : UINT16_MAX);
-    }
-}
-
-// A planet with no relief has no range to span, and is all zeros.
 static bool scale_heights(const resource *r, uint16_t *values, arena *scratch, problem *why) {
-    const terrain *ground = &r->world->ground;
-    double min = isnan(r->query.min) ? ground->min_height : r->query.min;
-    double max = isnan(r->query.max) ? ground->max_height : r->query.max;
-    if (min >= max && !(isnan(r->query.min) && isnan(r->query.max)))
-        return FAIL(why, "min must be below max, but they are %.15g and %.15g", min, max);
-    to_16_bits(heights_of(r, scratch), min, min < max ? UINT16_MAX / (max - min) : 0, values);
+    double min, max;
+    if (!query_range(r, &min, &max, why))
+        return false;
+    heights_to_16_bits(heights_of(r, scratch), PD_TILE_SAMPLES, min, max, values);
     return true;
 }
 
@@ -83,8 +73,6 @@ produce_result produce_height_png(resource *r, arena *scratch, buffer *out, prob
     uint16_t *values = (uint16_t *)picture.pixels;
     if (!scale_heights(r, values, scratch, why))
         return PRODUCE_FAILED;
-    for (int k = 0; k < PD_TILE_SAMPLES; k++)
-        values[k] = __builtin_bswap16(values[k]);
     png_encode(picture, out, scratch);
     return PRODUCE_DONE;
 }

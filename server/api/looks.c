@@ -2,13 +2,9 @@
 #include "server/api/looks.h"
 
 #include "server/api/producers.h"
-#include "server/terrain/climate.h"
 #include "server/terrain/diagram.h"
 #include "server/terrain/geography.h"
 #include "server/terrain/paint.h"
-
-// `surface` holds temperature in half degrees from this.
-#define COLDEST (-64.0f)
 
 image color_image(const planet *world, window area, bool water, arena *scratch) {
     image picture = image_take(area.columns, area.rows, IMAGE_RGB, scratch);
@@ -53,17 +49,12 @@ produce_result produce_color_jpg(resource *r, arena *scratch, buffer *out, probl
     return PRODUCE_DONE;
 }
 
-PD_INLINE uint8_t to_byte(float value) {
-    return (uint8_t)(int)pd_clamp(value + 0.5f, 0, UINT8_MAX);
-}
-
 PD_KERNEL(pack_normals, (vectors normal, int start, uint8_t *pixels), (normal, start, pixels)) {
-    const float half = UINT8_MAX / 2.0f;
     PD_INDEPENDENT
     for (int k = 0; k < PD_TILE_SIDE; k++) {
-        pixels[3 * k] = to_byte(half + half * (float)normal.x[start + k]);
-        pixels[3 * k + 1] = to_byte(half + half * (float)normal.y[start + k]);
-        pixels[3 * k + 2] = to_byte(half + half * (float)normal.z[start + k]);
+        pixels[3 * k] = component_to_byte((float)normal.x[start + k]);
+        pixels[3 * k + 1] = component_to_byte((float)normal.y[start + k]);
+        pixels[3 * k + 2] = component_to_byte((float)normal.z[start + k]);
     }
 }
 
@@ -76,20 +67,11 @@ produce_result produce_normal_png(resource *r, arena *scratch, buffer *out, prob
     return PRODUCE_DONE;
 }
 
-// Alpha is the one channel that is never 0, because some decoders premultiply by it.
 produce_result produce_surface_png(resource *r, arena *scratch, buffer *out, problem *why) {
-    const terrain *ground = &r->world->ground;
-    patch samples = synthesise(ground, area_of(r), WANT_LOOK, scratch);
-    attributes a = samples.about;
+    patch samples = synthesise(&r->world->ground, area_of(r), WANT_LOOK, scratch);
     image picture = image_take(PD_TILE_SIDE, PD_TILE_SIDE, IMAGE_RGBA, scratch);
-    uint8_t *pixel = picture.pixels;
-    for (int k = 0; k < PD_TILE_SAMPLES; k++) {
-        *pixel++ = (uint8_t)biome_at(samples.height[k], a.water[k], ground->sea_level,
-                                     a.temperature[k], a.moisture[k]);
-        *pixel++ = a.water[k] > samples.height[k] ? UINT8_MAX : 0;
-        *pixel++ = to_byte(a.moisture[k] * UINT8_MAX);
-        *pixel++ = to_byte(pd_clamp(2 * (a.temperature[k] - COLDEST), 1, UINT8_MAX));
-    }
+    for (int k = 0; k < PD_TILE_SAMPLES; k++)
+        paint_surface(&r->world->ground, &samples, k, picture.pixels + 4 * k);
     png_encode(picture, out, scratch);
     return PRODUCE_DONE;
 }

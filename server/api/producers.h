@@ -38,6 +38,15 @@ producer produce_selection, produce_sample, produce_samples, produce_ray_hits;
 // geography.c
 producer produce_regions, produce_rivers;
 
+// globes.c, maps.c and patches.c
+producer produce_globe_glb, produce_globe_obj, produce_globe_cells;
+producer produce_map_color, produce_map_height, produce_map_normal;
+producer produce_patch_f32, produce_patch_r16, produce_patch_png, produce_patch_color,
+    produce_patch_surface, produce_patch_mesh, produce_patch_info;
+bool check_globe(const resource *r, problem *why);
+bool check_cells(const resource *r, problem *why);
+bool check_patch(const resource *r, problem *why);
+
 // viewer.c
 producer produce_viewer_page, produce_viewer_script;
 

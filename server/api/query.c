@@ -11,6 +11,14 @@ bool query_level(const resource *r, int *level, problem *why) {
            FAIL(why, "level: must be a whole number from 0 to %d here, not %d", finest, *level);
 }
 
+// A planet with no relief has no range to span, which is no fault of the request.
+bool query_range(const resource *r, double *min, double *max, problem *why) {
+    *min = isnan(r->query.min) ? r->world->ground.min_height : r->query.min;
+    *max = isnan(r->query.max) ? r->world->ground.max_height : r->query.max;
+    return *min < *max || (isnan(r->query.min) && isnan(r->query.max)) ||
+           FAIL(why, "min must be below max, but they are %.15g and %.15g", *min, *max);
+}
+
 bool query_require(const resource *r, const char *const *names, problem *why) {
     for (; *names; names++) {
         const setting *row = setting_find(r->route->parameters, *names);

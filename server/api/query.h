@@ -1,4 +1,4 @@
-// What select, sample and raycast share: their parameters, their bodies and their slices.
+// What producers share: their parameters, their bodies and their slices.
 #ifndef QUERY_H
 #define QUERY_H
 
@@ -9,6 +9,9 @@
 
 // `level`, or the planet's finest.
 bool query_level(const resource *r, int *level, problem *why);
+
+// `min` and `max`, or the planet's.
+bool query_range(const resource *r, double *min, double *max, problem *why);
 
 // Fails unless each of the parameters named, up to a NULL, was given.
 bool query_require(const resource *r, const char *const *names, problem *why);

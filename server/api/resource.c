@@ -5,6 +5,9 @@
 
 enum { URGENT_RANK = -1000 };
 
+// Room for the largest export. Only what one touches is resident, and only while it runs.
+#define EXPORT_SCRATCH (1536 * MEGABYTE)
+
 blob *resource_find(resource *r, form wanted, problem *why) {
     why->status = STATUS_OK;
     if (r->route->flags & ROUTE_UNCACHED)
@@ -20,7 +23,12 @@ blob *resource_find(resource *r, form wanted, problem *why) {
 
 static produce_result produce(void *work, arena *scratch, buffer *out, problem *why) {
     resource *r = work;
-    return r->route->produce(r, scratch, out, why);
+    if (!(r->route->flags & ROUTE_EXPORT))
+        return r->route->produce(r, scratch, out, why);
+    arena large = arena_of_size(EXPORT_SCRATCH);
+    produce_result result = r->route->produce(r, &large, out, why);
+    arena_destroy(&large);
+    return result;
 }
 
 static void release(void *work) {
@@ -40,7 +48,7 @@ void resource_request(resource *r, store_waiter *waiter) {
     store_request(r->service->store,
                   (store_order){flags & ROUTE_UNCACHED ? NULL : work->key, flags & ROUTE_GZIP,
                                 flags & ROUTE_URGENT ? URGENT_RANK : r->tile.level, work, produce,
-                                release},
+                                release, flags & ROUTE_EXPORT},
                   waiter);
 }
 

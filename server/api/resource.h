@@ -3,6 +3,7 @@
 #define RESOURCE_H
 
 #include "server/config/config.h"
+#include "server/mesh/bases.h"
 #include "server/store/store.h"
 
 #define PLANETS_PATH "/v1/planets"
@@ -21,6 +22,9 @@ typedef enum { COLORS_TEXTURE, COLORS_VERTEX, COLORS_NONE } mesh_colors;
 
 typedef enum { SHOW_COLOR, SHOW_BIOMES, SHOW_PLATES } color_theme;
 
+typedef enum { SHADING_SMOOTH, SHADING_FLAT } mesh_shading;
+typedef enum { MAP_EQUIRECT, MAP_ICO, MAP_CUBE } map_projection;
+
 // The values of every query parameter. A route reads those that it declares.
 typedef struct {
     double min, max;
@@ -29,6 +33,12 @@ typedef struct {
     color_theme show;
     int level;
     double lat, lon, alt, heading, pitch, fov, aspect, pixels, error;
+    base_kind base;
+    centers centers;
+    mesh_shading shading;
+    map_projection projection;
+    int detail, width, samples;
+    double jitter, radius, exaggeration, size;
 } parameters;
 
 typedef struct route route;
@@ -57,7 +67,8 @@ enum {
     ROUTE_URGENT = 8,       // goes ahead of all tiles
     ROUTE_MESH_LEVELS = 16, // goes two levels past max_level
     ROUTE_POST = 32,
-    ROUTE_BATCH = 64, // has no producer: see batch.h
+    ROUTE_BATCH = 64,   // has no producer: see batch.h
+    ROUTE_EXPORT = 128, // may be long and large, and so has a thread of its own
 };
 
 struct route {
@@ -66,7 +77,8 @@ struct route {
     const char *media_type;
     producer *produce;
     int flags;
-    const setting *parameters; // or NULL
+    const setting *parameters;                      // or NULL
+    bool (*check)(const resource *r, problem *why); // refuses before any job is queued; or NULL
 };
 
 // Ended by a NULL pattern.

@@ -1,8 +1,10 @@
 // Every URL. A new format is one producer and one row.
+#include "server/api/parameters.h"
 #include "server/api/producers.h"
 
 #define TILE "{face}/{level}/{x}/{y}"
 #define CHUNK TILE "/{shell}"
+#define OBJ "model/obj"
 #define GLB "model/gltf-binary"
 #define BINARY "application/octet-stream"
 #define JSON "application/json"
@@ -11,59 +13,10 @@
 #define PTILE "application/vnd.planetd.ptile"
 #define TEXT "text/plain; charset=utf-8"
 
-static const char *const off_or_on[] = {"0", "1", NULL};
-
-static const setting range_parameters[] = {
-    {SETTING(parameters, min, SETTING_NUMBER), UNSET, -1e9, 1e9, "metres"},
-    {SETTING(parameters, max, SETTING_NUMBER), UNSET, -1e9, 1e9, "metres"},
-    {0},
-};
-
-static const char *const compressions[] = {"none", "meshopt", NULL};
-static const char *const themes[] = {"color", "biomes", "plates", NULL};
-static const char *const colorings[] = {"texture", "vertex", "none", NULL};
-
-#define SKIRTS                                                                                     \
-    { SETTING(parameters, skirts, SETTING_CHOICE), 1, .choices = off_or_on }
-#define WATER                                                                                      \
-    { SETTING(parameters, water, SETTING_CHOICE), 1, .choices = off_or_on }
-#define LEVEL                                                                                      \
-    { SETTING(parameters, level, SETTING_INTEGER), UNSET, 0, PD_MAX_LEVEL }
-#define LAT                                                                                        \
-    { SETTING(parameters, lat, SETTING_NUMBER), UNSET, -90, 90, "degrees" }
-#define LON                                                                                        \
-    { SETTING(parameters, lon, SETTING_NUMBER), UNSET, -180, 360, "degrees" }
-
-static const setting color_parameters[] = {
-    WATER, {SETTING(parameters, show, SETTING_CHOICE), SHOW_COLOR, .choices = themes}, {0}};
-static const setting obj_parameters[] = {SKIRTS, WATER, {0}};
-static const setting level_parameters[] = {LEVEL, {0}};
-static const setting point_parameters[] = {LAT, LON, LEVEL, {0}};
-
-static const setting glb_parameters[] = {
-    SKIRTS,
-    WATER,
-    {SETTING(parameters, colors, SETTING_CHOICE), COLORS_TEXTURE, .choices = colorings},
-    {SETTING(parameters, compression, SETTING_CHOICE), 0, .choices = compressions},
-    {0},
-};
-
-static const setting view_parameters[] = {
-    LAT,
-    LON,
-    {SETTING(parameters, alt, SETTING_NUMBER), UNSET, 0, 1e12, "metres"},
-    {SETTING(parameters, heading, SETTING_NUMBER), UNSET, -360, 360, "degrees"},
-    {SETTING(parameters, pitch, SETTING_NUMBER), UNSET, -90, 90, "degrees"},
-    {SETTING(parameters, fov, SETTING_NUMBER), 60, 1, 170, "degrees"},
-    {SETTING(parameters, aspect, SETTING_NUMBER), 16.0 / 9, 0.1, 10},
-    {SETTING(parameters, pixels, SETTING_NUMBER), 1080, 1, 16384},
-    {SETTING(parameters, error, SETTING_NUMBER), 4, 0.1, 1000, "pixels"},
-    {0},
-};
-
 enum {
     DEEP = ROUTE_MESH_LEVELS,
     TILESET = ROUTE_GZIP | ROUTE_URGENT,
+    EXPORT = ROUTE_EXPORT,
     QUERY = ROUTE_UNCACHED | ROUTE_GZIP,
 };
 
@@ -73,8 +26,7 @@ const route routes[] = {
     {"height/" TILE ".png", "height_png", PNG, produce_height_png, 0, range_parameters},
     {"height/" TILE ".r16", "height_r16", BINARY, produce_height_r16, ROUTE_GZIP, range_parameters},
     {"mesh/" TILE ".glb", "mesh", GLB, produce_mesh_glb, ROUTE_GZIP | DEEP, glb_parameters},
-    {"mesh/" TILE ".obj", "mesh_obj", "model/obj", produce_mesh_obj, ROUTE_GZIP | DEEP,
-     obj_parameters},
+    {"mesh/" TILE ".obj", "mesh_obj", OBJ, produce_mesh_obj, ROUTE_GZIP | DEEP, obj_parameters},
     {"water/" TILE ".ptile", "water", PTILE, produce_water_ptile},
     {"water/" TILE ".f32", "water_f32", BINARY, produce_water_f32, ROUTE_GZIP},
     {"color/" TILE ".png", "color", PNG, produce_color_png, DEEP, color_parameters},
@@ -98,6 +50,29 @@ const route routes[] = {
     {"raycast", "raycast", JSON, produce_ray_hits, ROUTE_POST | QUERY, level_parameters},
     {"regions.geojson", "regions", GEOJSON, produce_regions, ROUTE_GZIP},
     {"rivers.geojson", "rivers", GEOJSON, produce_rivers, ROUTE_GZIP},
+    {"globe.glb", "globe", GLB, produce_globe_glb, EXPORT | ROUTE_GZIP, globe_parameters,
+     check_globe},
+    {"globe.obj", "globe_obj", OBJ, produce_globe_obj, EXPORT | ROUTE_GZIP, globe_obj_parameters,
+     check_globe},
+    {"globe.json", "globe_cells", JSON, produce_globe_cells, EXPORT | ROUTE_GZIP, cell_parameters,
+     check_cells},
+    {"map/color.png", "map_color", PNG, produce_map_color, EXPORT, color_map_parameters},
+    {"map/height.png", "map_height", PNG, produce_map_height, EXPORT, height_map_parameters},
+    {"map/normal.png", "map_normal", PNG, produce_map_normal, EXPORT, map_parameters},
+    {"patch/height.r16", "patch_r16", BINARY, produce_patch_r16, EXPORT | ROUTE_GZIP,
+     patch_parameters, check_patch},
+    {"patch/height.png", "patch_png", PNG, produce_patch_png, EXPORT, patch_parameters,
+     check_patch},
+    {"patch/height.f32", "patch_f32", BINARY, produce_patch_f32, EXPORT | ROUTE_GZIP,
+     patch_parameters, check_patch},
+    {"patch/color.png", "patch_color", PNG, produce_patch_color, EXPORT, color_patch_parameters,
+     check_patch},
+    {"patch/surface.png", "patch_surface", PNG, produce_patch_surface, EXPORT, patch_parameters,
+     check_patch},
+    {"patch/mesh.glb", "patch_mesh", GLB, produce_patch_mesh, EXPORT | ROUTE_GZIP,
+     mesh_patch_parameters, check_patch},
+    {"patch/info.json", "patch_info", JSON, produce_patch_info, EXPORT, patch_parameters,
+     check_patch},
     {"", "manifest", JSON, produce_manifest, ROUTE_IMMEDIATE},
 
     {"/", NULL, "text/html; charset=utf-8", produce_viewer_page, ROUTE_IMMEDIATE},

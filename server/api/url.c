@@ -243,5 +243,5 @@ bool resource_parse(service *daemon, const char *method, const char *target, res
     if (has_query && !parse_query(target + length + 1, out, why))
         return false;
     make_key(out, path, has_query);
-    return true;
+    return !out->route->check || out->route->check(out, why);
 }

@@ -1,9 +1,9 @@
 // Web Mercator tiles of height and colour, and their TileJSON.
 #include "common/simd.h"
-#include "server/api/looks.h"
+#include "server/api/canvas.h"
 #include "server/api/producers.h"
+#include "server/base/circle.h"
 #include "server/encode/json.h"
-#include "server/terrain/probe.h"
 
 #include <stdlib.h>
 
@@ -54,66 +54,40 @@ produce_result produce_color_json(resource *r, arena *scratch, buffer *out, prob
     return write_tilejson(r, "color", NULL, out);
 }
 
-typedef struct {
-    const planet *world;
-    arena *scratch;
-    uint8_t *pixels;
-} canvas;
+// Each axis of the map runs from -π to π.
+static void project(const canvas *c, double column, int row, int count, pd_vec3 *out) {
+    const pd_tile *tile = c->frame;
+    double pixel = ldexp(1.0 / SIDE, -tile->level);
+    double north = PD_PI * (1 - 2 * ((double)tile->y * SIDE + row + 0.5) * pixel);
+    along_parallel(1 / cosh(north), tanh(north),
+                   ((double)tile->x * SIDE + column + 0.5) * pixel + 0.5, pixel, count, out);
+}
 
-static void draw_heights(window area, const probe *group, int count, void *context) {
-    const canvas *c = context;
-    patch samples = synthesise(&c->world->ground, area, WANT_HEIGHT, c->scratch);
-    for (const probe *p = group; p < group + count; p++) {
-        double code = (probe_height(&samples, p) + TERRARIUM_FLOOR) * 256 + 0.5;
+static canvas canvas_of(const resource *r) {
+    return (canvas){{&r->world->ground, &r->world->colours, true, r->tile.level + ZOOM_DEPTH},
+                    SIDE,
+                    SIDE,
+                    project,
+                    &r->tile};
+}
+
+produce_result produce_terrarium_xyz(resource *r, arena *scratch, buffer *out, problem *why) {
+    canvas c = canvas_of(r);
+    double *heights = ARENA_ARRAY(scratch, double, PIXELS);
+    canvas_heights(&c, heights, NULL, scratch);
+    image picture = image_take(SIDE, SIDE, IMAGE_RGB, scratch);
+    for (int k = 0; k < PIXELS; k++) {
+        double code = (heights[k] + TERRARIUM_FLOOR) * 256 + 0.5;
         uint32_t held = code < 0 ? 0 : code > 0xffffff ? 0xffffff : (uint32_t)code;
         for (int channel = 0; channel < 3; channel++)
-            c->pixels[3 * p->index + channel] = (uint8_t)(held >> 8 * (2 - channel));
+            picture.pixels[3 * k + channel] = (uint8_t)(held >> 8 * (2 - channel));
     }
-}
-
-static void draw_colours(window area, const probe *group, int count, void *context) {
-    const canvas *c = context;
-    image source = color_image(c->world, area, true, c->scratch);
-    for (const probe *p = group; p < group + count; p++) {
-        const uint8_t *top =
-            source.pixels + 3 * ((p->cell.j - area.j) * area.columns + p->cell.i - area.i);
-        const uint8_t *bottom = top + 3 * area.columns;
-        for (int k = 0; k < 3; k++)
-            c->pixels[3 * p->index + k] =
-                (uint8_t)lrintf(pd_mix(pd_mix(top[k], top[k + 3], p->right),
-                                       pd_mix(bottom[k], bottom[k + 3], p->right), p->down));
-    }
-}
-
-static produce_result draw_tile(const resource *r, probe_visitor *draw, arena *scratch,
-                                buffer *out) {
-    // Each axis of the map runs from -π to π.
-    double pixel = ldexp(2 * PD_PI / SIDE, -r->tile.level);
-    pd_vec3 meridians[SIDE];
-    for (int column = 0; column < SIDE; column++) {
-        double lon = ((double)r->tile.x * SIDE + column + 0.5) * pixel - PD_PI;
-        meridians[column] = (pd_vec3){cos(lon), sin(lon), 0};
-    }
-    probe *probes = ARENA_ARRAY(scratch, probe, PIXELS);
-    for (int row = 0; row < SIDE; row++) {
-        double north = PD_PI - ((double)r->tile.y * SIDE + row + 0.5) * pixel;
-        double ring = 1 / cosh(north);
-        pd_vec3 axis = {0, 0, tanh(north)};
-        for (int index = row * SIDE; index < (row + 1) * SIDE; index++)
-            probes[index] = probe_locate(r->world->ground.shape.mapping,
-                                         pd_along(axis, meridians[index % SIDE], ring),
-                                         r->tile.level + ZOOM_DEPTH, index);
-    }
-    image picture = image_take(SIDE, SIDE, IMAGE_RGB, scratch);
-    probe_groups(probes, PIXELS, draw, &(canvas){r->world, scratch, picture.pixels}, scratch);
     png_encode(picture, out, scratch);
     return PRODUCE_DONE;
 }
 
-produce_result produce_terrarium_xyz(resource *r, arena *scratch, buffer *out, problem *why) {
-    return draw_tile(r, draw_heights, scratch, out);
-}
-
 produce_result produce_color_xyz(resource *r, arena *scratch, buffer *out, problem *why) {
-    return draw_tile(r, draw_colours, scratch, out);
+    canvas c = canvas_of(r);
+    png_encode(canvas_colours(&c, scratch), out, scratch);
+    return PRODUCE_DONE;
 }

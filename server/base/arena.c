@@ -2,9 +2,10 @@
 
 #include "server/base/alloc.h"
 
-arena arena_create(void) {
-    arena scratch = {must(aligned_alloc(ARENA_ALIGNMENT, ARENA_CAPACITY)), ARENA_CAPACITY};
-    arena_rewind(&scratch, 0);
+arena arena_of_size(size_t capacity) {
+    arena scratch = {must(aligned_alloc(ARENA_ALIGNMENT, capacity)), 0, capacity};
+    ASAN_POISON_MEMORY_REGION(scratch.memory,
+                              capacity < ARENA_CAPACITY ? capacity : ARENA_CAPACITY);
     return scratch;
 }
 

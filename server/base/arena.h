@@ -17,10 +17,15 @@ enum { ARENA_CAPACITY = 48 << 20, ARENA_ALIGNMENT = 64 };
 
 typedef struct {
     char *memory;
-    size_t used;
+    size_t used, capacity;
 } arena;
 
-arena arena_create(void);
+arena arena_of_size(size_t capacity);
+
+static inline arena arena_create(void) {
+    return arena_of_size(ARENA_CAPACITY);
+}
+
 void arena_destroy(arena *scratch);
 
 // Uninitialised and aligned for any vector. Running out is a bug, and asserts. A gap always
@@ -29,7 +34,7 @@ __attribute__((malloc, returns_nonnull)) static inline void *arena_take(arena *s
                                                                         size_t size) {
     char *block = scratch->memory + scratch->used;
     scratch->used += (size / ARENA_ALIGNMENT + 1) * ARENA_ALIGNMENT;
-    assert(scratch->used <= ARENA_CAPACITY);
+    assert(scratch->used <= scratch->capacity);
     ASAN_UNPOISON_MEMORY_REGION(block, size);
     return block;
 }

@@ -64,15 +64,15 @@ void buffer_number(buffer *out, double value) {
     buffer_text(out, text);
 }
 
-void buffer_decimal(buffer *out, double value, int places) {
+char *put_decimal(char *at, double value, int places) {
     double scale = 1;
     for (int place = 0; place < places; place++)
         scale *= 10;
-    uint64_t digits = (uint64_t)llrint(fabs(value) * scale);
+    uint64_t digits = (uint64_t)(int64_t)(fabs(value) * scale + 0.5);
     for (; places > 0 && digits % 10 == 0; places--)
         digits /= 10;
 
-    char text[32], *end = text + sizeof text, *start = end;
+    char text[2 * MAX_DECIMAL] = "", *end = text + MAX_DECIMAL, *start = end;
     int negative = value < 0 && digits > 0;
     do {
         *--start = (char)('0' + digits % 10);
@@ -82,7 +82,13 @@ void buffer_decimal(buffer *out, double value, int places) {
     } while (digits > 0 || places >= 0);
     if (negative)
         *--start = '-';
-    buffer_append(out, start, (size_t)(end - start));
+    memcpy(at, start, MAX_DECIMAL);
+    return at + (end - start);
+}
+
+void buffer_decimal(buffer *out, double value, int places) {
+    char *at = buffer_reserve(out, MAX_DECIMAL);
+    out->size += (size_t)(put_decimal(at, value, places) - at);
 }
 
 void buffer_align(buffer *out, uint8_t byte) {

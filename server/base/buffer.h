@@ -3,6 +3,7 @@
 #define BUFFER_H
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -31,6 +32,10 @@ void buffer_number(buffer *out, double value);
 // A value rounded to at most `places` decimals, ten times faster than printf. Its digits must
 // number 18 or fewer.
 void buffer_decimal(buffer *out, double value, int places);
+
+// The same, where there is room for MAX_DECIMAL characters. Returns their end.
+enum { MAX_DECIMAL = 32 };
+char *put_decimal(char *at, double value, int places);
 
 // Appends `byte` until the size is a multiple of four.
 void buffer_align(buffer *out, uint8_t byte);

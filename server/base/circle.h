@@ -1,8 +1,8 @@
-// Sines and cosines without libm, whose last bits vary between machines.
+// Sines, cosines and angles without libm, whose last bits vary between machines.
 #ifndef CIRCLE_H
 #define CIRCLE_H
 
-#include "common/vec3.h"
+#include "common/simd.h"
 
 // (cos, sin, 0) of any number of turns. It is the fourth power of a small rotation, whose series is
 // short.
@@ -15,6 +15,32 @@ static inline pd_vec3 on_circle(double turns) {
     s *= x;
     double cosine = c * c - s * s, sine = 2 * c * s;
     return (pd_vec3){sine * sine - cosine * cosine, -2 * sine * cosine, 0};
+}
+
+// The angle of (x, y) in turns, from -1/2 to 1/2, to ten digits. Halving it twice keeps the series
+// short. It vectorises.
+PD_INLINE double turns_of(double x, double y) {
+    double wide = fabs(x), tall = fabs(y), larger = wide > tall ? wide : tall;
+    double smaller = wide > tall ? tall : wide, sum = 0;
+    for (int halving = 0; halving < 2; halving++)
+        larger += sqrt(larger * larger + smaller * smaller);
+    double t = smaller / (larger + 1e-300);
+    for (int n = 11; n > 0; n -= 2)
+        sum = 1.0 / n - t * t * sum;
+    double turns = t * sum * (2 / PD_PI);
+    turns = wide > tall ? turns : 0.25 - turns;
+    turns = x < 0 ? 0.5 - turns : turns;
+    return y < 0 ? -turns : turns;
+}
+
+// Directions at even steps of longitude, in turns, around the ring of this radius and height.
+static inline void along_parallel(double ring, double z, double start, double step, int count,
+                                  pd_vec3 *out) {
+    pd_vec3 at = pd_scale(on_circle(start), ring), turn = on_circle(step);
+    for (int k = 0; k < count; k++) {
+        out[k] = (pd_vec3){at.x, at.y, z};
+        at = (pd_vec3){at.x * turn.x - at.y * turn.y, at.x * turn.y + at.y * turn.x};
+    }
 }
 
 // The direction of a latitude and a longitude in degrees.

@@ -8,9 +8,11 @@
 #include <string.h>
 
 EMBED(terra_json, "config/planets/terra.json");
+EMBED(luna_json, "config/planets/luna.json");
+EMBED(isles_json, "config/planets/isles.json");
 EMBED(grotto_json, "config/planets/grotto.json");
 
-static const char *const built_in_planets[] = {terra_json, grotto_json};
+static const char *const built_in_planets[] = {terra_json, luna_json, isles_json, grotto_json};
 
 enum { MAX_WORKERS = 1024, MAX_PORT = 65535 };
 
@@ -144,10 +146,10 @@ planet *config_find_planet(const config *settings, const char *id, size_t length
     return world && strncmp(world->id, id, length) == 0 && !world->id[length] ? world : NULL;
 }
 
-static bool add_planet(const cJSON *definition, config *out, problem *why) {
+static bool add_planet(const cJSON *definition, const char *file, config *out, problem *why) {
     if (!cJSON_IsObject(definition))
         return reader_refuse("", "an object", definition, why);
-    planet *world = planet_read(definition, why);
+    planet *world = planet_read(definition, (source_file){file, &out->files}, why);
     if (!world)
         return false;
     bool taken = config_find_planet(out, world->id, strlen(world->id));
@@ -159,8 +161,8 @@ static bool add_planet(const cJSON *definition, config *out, problem *why) {
 }
 
 // Takes over `definition`, which is NULL if it did not parse.
-static bool adopt_planet(cJSON *definition, config *out, problem *why) {
-    bool added = definition && add_planet(definition, out, why);
+static bool adopt_planet(cJSON *definition, const char *file, config *out, problem *why) {
+    bool added = definition && add_planet(definition, file, out, why);
     cJSON_Delete(definition);
     return added;
 }
@@ -168,22 +170,20 @@ static bool adopt_planet(cJSON *definition, config *out, problem *why) {
 static bool add_listed_planet(const cJSON *item, const char *file, config *out, problem *why) {
     int index = out->planet_count;
     if (cJSON_IsObject(item))
-        return add_planet(item, out, why) || FAIL_WITHIN(why, "planets[%d].", index);
+        return add_planet(item, file, out, why) || FAIL_WITHIN(why, "planets[%d].", index);
     if (!cJSON_IsString(item))
         return reader_refuse("", "a planet or the path of one", item, why) ||
                FAIL_WITHIN(why, "planets[%d]: ", index);
-    char *path = reader_resolve(file, item->valuestring);
-    bool added = adopt_planet(reader_parse_file(path, why), out, why) ||
-                 FAIL_WITHIN(why, "planets[%d]: %s: ", index, path);
-    free(path);
-    return added;
+    const char *path = reader_refer((source_file){file, &out->files}, item->valuestring).path;
+    return adopt_planet(reader_parse_file(path, why), path, out, why) ||
+           FAIL_WITHIN(why, "planets[%d]: %s: ", index, path);
 }
 
 static bool read_planets(const cJSON *list, const char *file, config *out, problem *why) {
     if (!list) {
         for (int k = 0; k < COUNT_OF(built_in_planets); k++) {
             const char *text = built_in_planets[k];
-            if (!adopt_planet(reader_parse(text, strlen(text), why), out, why))
+            if (!adopt_planet(reader_parse(text, strlen(text), why), file, out, why))
                 return false;
         }
         return true;
@@ -213,7 +213,7 @@ static bool read_root(const cJSON *root, const char *file, config *out, problem 
         return reader_refuse("", "an object", root, why);
     bool one_planet = reader_member(root, "id") || reader_member(root, "terrain");
     if (one_planet && !reader_member(root, "planets"))
-        return read_server(NULL, file, out, why) && add_planet(root, out, why);
+        return read_server(NULL, file, out, why) && add_planet(root, file, out, why);
     return read_server(root, file, out, why) &&
            read_planets(reader_member(root, "planets"), file, out, why);
 }
@@ -224,6 +224,7 @@ bool config_load(const char *path, config *out, problem *why) {
     settings_reset(cache_settings, &out->cache);
     if (!path)
         return read_root(NULL, "", out, why);
+    reader_refer((source_file){"", &out->files}, path);
     cJSON *root = reader_parse_file(path, why);
     bool loaded = root && read_root(root, path, out, why);
     cJSON_Delete(root);
@@ -235,6 +236,9 @@ void config_release(config *settings) {
         planet_release(settings->planets[k]);
     for (char **origin = settings->origins; origin && *origin; origin++)
         free(*origin);
+    for (size_t k = 0; k < settings->files.size / sizeof(char *); k++)
+        free(((char **)settings->files.bytes)[k]);
+    free(settings->files.bytes);
     free(settings->origins);
     free(settings->public_url);
     free(settings->cache.path);

@@ -27,6 +27,7 @@ typedef struct {
     char **origins; // for CORS_LISTED, ended by NULL
     planet *planets[MAX_PLANETS], *by_id[MAX_PLANETS];
     int planet_count;
+    buffer files; // the paths of all that was read, or tried
 } config;
 
 // `path` is a config, a single planet's file, or NULL. Release `out` whatever the result.

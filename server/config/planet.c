@@ -2,6 +2,7 @@
 
 #include "server/base/alloc.h"
 #include "server/base/random.h"
+#include "server/config/charts.h"
 #include "server/config/colours.h"
 
 #include <inttypes.h>
@@ -99,18 +100,20 @@ static bool refuse_type(const cJSON *value, problem *why) {
     return false;
 }
 
-static bool read_layer(const cJSON *definition, terrain *ground, problem *why) {
+static bool read_layer(const cJSON *definition, source_file holder, planet *world, problem *why) {
     const cJSON *name = reader_member(definition, "type");
     const layer_type *type = cJSON_IsString(name) ? layer_type_named(name->valuestring) : NULL;
     if (!type)
         return refuse_type(name, why);
-    return reader_settings(definition, type->settings, "type", terrain_add_layer(ground, type),
-                           why);
+    void *layer = terrain_add_layer(&world->ground, type);
+    return reader_settings(definition, type->settings, "type", layer, why) &&
+           (type != &heightmap_layer ||
+            charts_read(definition, holder, layer, &world->data_digest, why));
 }
 
-static bool read_layers(const cJSON *list, terrain *ground, problem *why) {
+static bool read_layers(const cJSON *list, source_file holder, planet *world, problem *why) {
     if (!list) {
-        terrain_add_layer(ground, layer_type_named("fbm"));
+        terrain_add_layer(&world->ground, layer_type_named("fbm"));
         return true;
     }
     if (!cJSON_IsArray(list))
@@ -122,7 +125,7 @@ static bool read_layers(const cJSON *list, terrain *ground, problem *why) {
         if (!cJSON_IsObject(item))
             return reader_refuse("", "an object", item, why) ||
                    FAIL_WITHIN(why, "terrain[%d]: ", index);
-        if (!read_layer(item, ground, why))
+        if (!read_layer(item, holder, world, why))
             return FAIL_WITHIN(why, "terrain[%d].", index);
     }
     return true;
@@ -141,7 +144,8 @@ static void describe(const setting *table, const void *owner, buffer *out) {
 static void fingerprint(planet *world) {
     const terrain *ground = &world->ground;
     buffer text = {0};
-    buffer_format(&text, "%d %" PRIx64, GENERATOR_REVISION, ground->seed);
+    buffer_format(&text, "%d %" PRIx64 " %" PRIx64, GENERATOR_REVISION, ground->seed,
+                  world->data_digest);
     describe(settings, ground, &text);
     describe(region_settings, &ground->region_options, &text);
     for (int k = 0; k < ground->layer_count; k++) {
@@ -154,7 +158,7 @@ static void fingerprint(planet *world) {
     free(text.bytes);
 }
 
-planet *planet_read(const cJSON *definition, problem *why) {
+planet *planet_read(const cJSON *definition, source_file holder, problem *why) {
     planet *world = planet_retain(allocate(sizeof *world));
     terrain *ground = &world->ground;
     terrain_init(ground);
@@ -164,7 +168,7 @@ planet *planet_read(const cJSON *definition, problem *why) {
         read_seed(reader_member(definition, "seed"), &ground->seed, why) &&
         settle_shape(ground, why) &&
         reader_section(definition, "regions", region_settings, &ground->region_options, why) &&
-        read_layers(reader_member(definition, "terrain"), ground, why) &&
+        read_layers(reader_member(definition, "terrain"), holder, world, why) &&
         colours_read(definition, &world->colours, why) && terrain_prepare(ground, why)) {
         palette_complete(&world->colours, ground);
         world->sights = places_find(ground);

@@ -15,13 +15,14 @@ typedef struct {
     atomic_int references;
     char id[MAX_ID_LENGTH + 1];
     char version[VERSION_LENGTH + 1]; // a fingerprint of all that shapes the planet's output
+    uint64_t data_digest;             // of what its files hold
     terrain ground;
     palette colours;
     places sights;
 } planet;
 
 // `definition` is a JSON object. Returns one reference, or NULL.
-planet *planet_read(const cJSON *definition, problem *why);
+planet *planet_read(const cJSON *definition, source_file holder, problem *why);
 
 planet *planet_retain(planet *world);
 void planet_release(planet *world);

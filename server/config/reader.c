@@ -157,3 +157,9 @@ char *reader_resolve(const char *holder, const char *path) {
     buffer_format(&resolved, "%.*s%s", slash ? (int)(slash + 1 - holder) : 0, holder, path);
     return (char *)resolved.bytes;
 }
+
+source_file reader_refer(source_file holder, const char *path) {
+    char *resolved = reader_resolve(holder.path, path);
+    buffer_append(holder.all, &resolved, sizeof resolved);
+    return (source_file){resolved, holder.all};
+}

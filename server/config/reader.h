@@ -30,6 +30,15 @@ bool reader_refuse(const char *name, const char *expected, const cJSON *value, p
 // If the key is there, it must hold text that is not empty, and `*text` is pointed at that.
 bool reader_text(const cJSON *object, const char *key, const char **text, problem *why);
 
+// A file that is being read, and the list of all that the config has drawn on.
+typedef struct {
+    const char *path;
+    buffer *all; // of paths, which its owner frees
+} source_file;
+
+// Adds a file that `holder` names to the list.
+source_file reader_refer(source_file holder, const char *path);
+
 // `path` as seen from the folder of the file that holds it. The caller frees the result.
 char *reader_resolve(const char *holder, const char *path);
 

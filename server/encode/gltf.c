@@ -16,6 +16,8 @@ static void write_mesh(const model *m, const mesh *part, int material, gltf_arra
     json_open(json, "attributes", '{');
     json_number(json, "POSITION", gltf_add_positions(arrays, part, m->grain));
     json_number(json, "NORMAL", gltf_add_normals(arrays, part));
+    if (part->tangents)
+        json_number(json, "TANGENT", gltf_add_tangents(arrays, part));
     if (part->uvs)
         json_number(json, "TEXCOORD_0", gltf_add_uvs(arrays, part));
     if (part->colours)
@@ -47,15 +49,23 @@ static void write_parts(const model *m, gltf_arrays *arrays, buffer *json) {
     for (int k = 0; k < count; k++)
         json_raw(json, NULL,
                  "{\"name\":\"%s\",\"pbrMetallicRoughness\":{\"metallicFactor\":0,"
-                 "\"roughnessFactor\":%g%s}}",
+                 "\"roughnessFactor\":%g%s}%s}",
                  parts[k]->name, parts[k]->roughness,
-                 m->jpeg.size ? ",\"baseColorTexture\":{\"index\":0}" : "");
+                 m->jpeg.size ? ",\"baseColorTexture\":{\"index\":0}" : "",
+                 parts[k]->tangents ? ",\"normalTexture\":{\"index\":1}" : "");
     json_close(json, ']');
 }
 
-static void add_chunk(buffer *out, uint32_t type, const buffer *content) {
-    buffer_append(out, (uint32_t[]){(uint32_t)content->size, type}, 2 * sizeof(uint32_t));
-    buffer_append(out, content->bytes, content->size);
+static void write_textures(const model *m, gltf_arrays *arrays, buffer *json) {
+    json_raw(json, "images", "[{\"bufferView\":%d,\"mimeType\":\"image/jpeg\"}",
+             gltf_add_bytes(arrays, &m->jpeg));
+    if (m->normal_png.size)
+        json_raw(json, NULL, "{\"bufferView\":%d,\"mimeType\":\"image/png\"}",
+                 gltf_add_bytes(arrays, &m->normal_png));
+    json_close(json, ']');
+    json_raw(json, "samplers", "[" SAMPLER "]");
+    json_raw(json, "textures", "[{\"source\":0,\"sampler\":0}%s]",
+             m->normal_png.size ? ",{\"source\":1,\"sampler\":0}" : "");
 }
 
 static void write_content(const model *m, gltf_arrays *arrays, buffer *json) {
@@ -64,17 +74,13 @@ static void write_content(const model *m, gltf_arrays *arrays, buffer *json) {
         json_raw(json, "extensionsRequired", EXTENSIONS);
     }
     write_parts(m, arrays, json);
-    if (m->jpeg.size) {
-        json_raw(json, "images", "[{\"bufferView\":%d,\"mimeType\":\"image/jpeg\"}]",
-                 gltf_add_bytes(arrays, &m->jpeg));
-        json_raw(json, "samplers", "[" SAMPLER "]");
-        json_raw(json, "textures", "[{\"source\":0,\"sampler\":0}]");
-    }
+    if (m->jpeg.size)
+        write_textures(m, arrays, json);
     gltf_finish_arrays(arrays, json);
 }
 
 void gltf_encode(const model *m, bool meshopt, buffer *out, arena *scratch) {
-    gltf_arrays arrays = {.meshopt = meshopt, .scratch = scratch};
+    gltf_arrays arrays = {.meshopt = meshopt, .scratch = scratch, .mark = scratch->used};
     buffer json = {0};
     json_open(&json, NULL, '{');
     json_raw(&json, "asset", "{\"version\":\"2.0\",\"generator\":\"planetd\"}");
@@ -86,13 +92,17 @@ void gltf_encode(const model *m, bool meshopt, buffer *out, arena *scratch) {
     json_close(&json, '}');
     buffer_align(&json, ' ');
 
-    size_t words = arrays.binary.size ? 7 : 5; // of the file's header and each chunk's
-    size_t size = words * sizeof(uint32_t) + json.size + arrays.binary.size;
-    buffer_reserve(out, size);
-    buffer_append(out, (uint32_t[]){GLB_MAGIC, 2, (uint32_t)size}, 3 * sizeof(uint32_t));
-    add_chunk(out, JSON_CHUNK, &json);
-    if (arrays.binary.size)
-        add_chunk(out, BINARY_CHUNK, &arrays.binary);
+    // The binary chunk may be very large, so the rest is put before it where it lies.
+    assert(!out->bytes);
+    *out = arrays.binary;
+    size_t binary = out->size;
+    if (binary)
+        buffer_append(&json, (uint32_t[]){(uint32_t)binary, BINARY_CHUNK}, sizeof(uint32_t[2]));
+    uint32_t header[] = {GLB_MAGIC, 2, 0,
+                         (uint32_t)(json.size - (binary ? sizeof(uint32_t[2]) : 0)), JSON_CHUNK};
+    buffer_extend(out, sizeof header + json.size);
+    header[2] = (uint32_t)out->size;
+    memmove(out->bytes + sizeof header + json.size, out->bytes, binary);
+    memcpy(mempcpy(out->bytes, header, sizeof header), json.bytes, json.size);
     free(json.bytes);
-    free(arrays.binary.bytes);
 }

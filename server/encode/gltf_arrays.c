@@ -65,6 +65,7 @@ static void add_view(gltf_arrays *g, array a) {
 // `range` is the three minima and the three maxima, or NULL.
 static int add_array(gltf_arrays *g, array a, const double *range) {
     add_view(g, a);
+    arena_rewind(g->scratch, g->mark);
     json_raw(&g->accessors, NULL,
              "{\"bufferView\":%d,\"componentType\":%d,\"type\":\"%s\",\"count\":%d", g->count,
              a.component, a.type, a.count);
@@ -82,7 +83,7 @@ static int add_array(gltf_arrays *g, array a, const double *range) {
 static float *turned(gltf_arrays *g, float (*vectors)[3], int count, int stride) {
     float *out = ARENA_ARRAY(g->scratch, float, count *stride);
     for (int k = 0; k < count; k++) {
-        out[k * stride + stride - 1] = 0;
+        out[k * stride + stride - 1] = 1; // a tangent's handedness
         vec3_to_floats(pd_planet_to_y_up(floats_to_vec3(vectors[k])), &out[k * stride]);
     }
     return out;
@@ -125,15 +126,24 @@ int gltf_add_positions(gltf_arrays *arrays, const mesh *part, double grain) {
     return add_array(arrays, a, range);
 }
 
-int gltf_add_normals(gltf_arrays *arrays, const mesh *part) {
-    int count = part->vertex_count;
-    float *values = turned(arrays, part->normals, count, arrays->meshopt ? 4 : 3);
+static int add_unit_vectors(gltf_arrays *arrays, float (*vectors)[3], int count, int width) {
+    const char *type = width == 3 ? "VEC3" : "VEC4";
+    float *values = turned(arrays, vectors, count, arrays->meshopt ? 4 : width);
     if (!arrays->meshopt)
-        return add_array(arrays, (array){values, count, sizeof(float[3]), FLOAT, VERTICES, "VEC3"},
+        return add_array(arrays,
+                         (array){values, count, width * (int)sizeof(float), FLOAT, VERTICES, type},
                          NULL);
     int8_t *packed = ARENA_ARRAY(arrays->scratch, int8_t, 4 * count);
     meshopt_encodeFilterOct(packed, (size_t)count, 4, 8, values);
-    return add_array(arrays, (array){packed, count, 4, BYTE, VERTICES, "VEC3", "OCTAHEDRAL"}, NULL);
+    return add_array(arrays, (array){packed, count, 4, BYTE, VERTICES, type, "OCTAHEDRAL"}, NULL);
+}
+
+int gltf_add_normals(gltf_arrays *arrays, const mesh *part) {
+    return add_unit_vectors(arrays, part->normals, part->vertex_count, 3);
+}
+
+int gltf_add_tangents(gltf_arrays *arrays, const mesh *part) {
+    return add_unit_vectors(arrays, part->tangents, part->vertex_count, 4);
 }
 
 int gltf_add_uvs(gltf_arrays *arrays, const mesh *part) {

@@ -10,6 +10,7 @@
 typedef struct {
     bool meshopt;
     arena *scratch;
+    size_t mark; // to which the scratch goes back after each array
     buffer binary, views, accessors;
     int count;           // of views; each accessor has the view of the same index
     size_t decoded_size; // of all that is compressed
@@ -18,6 +19,7 @@ typedef struct {
 // Each returns the index of its accessor.
 int gltf_add_positions(gltf_arrays *arrays, const mesh *part, double grain);
 int gltf_add_normals(gltf_arrays *arrays, const mesh *part);
+int gltf_add_tangents(gltf_arrays *arrays, const mesh *part);
 int gltf_add_uvs(gltf_arrays *arrays, const mesh *part);
 int gltf_add_colours(gltf_arrays *arrays, const mesh *part);
 int gltf_add_indices(gltf_arrays *arrays, const mesh *part);

@@ -9,11 +9,17 @@ static const struct {
     uint8_t pixel_size, png_bit_depth, png_colour_type;
 } formats[] = {[IMAGE_GREY16] = {2, 16, 0}, [IMAGE_RGB] = {3, 8, 2}, [IMAGE_RGBA] = {4, 8, 6}};
 
-enum { FILTER_SUB = 1, FILTER_PAETH = 4 };
+enum { FILTER_PAETH = 4 };
+
+// Before the pixels, for the byte that PNG puts before each row.
+static size_t headroom(int height) {
+    return (size_t)pd_round_up(height, ARENA_ALIGNMENT);
+}
 
 image image_take(int width, int height, image_format format, arena *scratch) {
     size_t size = (size_t)width * (size_t)height * formats[format].pixel_size;
-    return (image){width, height, format, arena_take(scratch, size)};
+    return (image){width, height, format,
+                   (uint8_t *)arena_take(scratch, headroom(height) + size) + headroom(height)};
 }
 
 PD_INLINE int16_t paeth(int16_t left, int16_t above, int16_t corner) {
@@ -23,20 +29,18 @@ PD_INLINE int16_t paeth(int16_t left, int16_t above, int16_t corner) {
     return (int16_t)(((to_left <= to_above) & (to_left <= to_corner)) ? left : other);
 }
 
-PD_KERNEL(filter_rows, (image picture, uint8_t *out), (picture, out)) {
-    int pixel = formats[picture.format].pixel_size, stride = picture.width * pixel;
-    const uint8_t *row = picture.pixels;
-    *out++ = FILTER_SUB;
-    for (int k = 0; k < stride; k++)
-        *out++ = (uint8_t)(row[k] - (k < pixel ? 0 : row[k - pixel]));
-    for (int y = 1; y < picture.height; y++, out += stride) {
-        const uint8_t *above = row;
-        row += stride;
+// `lines` is zeroed, and has room for two rows with a pixel before each.
+PD_KERNEL(filter_rows, (image picture, uint8_t *lines, uint8_t *out), (picture, lines, out)) {
+    ptrdiff_t pixel = formats[picture.format].pixel_size, stride = picture.width * pixel;
+    for (int y = 0; y < picture.height; y++, out += stride) {
+        uint8_t *row = lines + pixel + y % 2 * (stride + pixel);
+        const uint8_t *above = lines + pixel + !(y % 2) * (stride + pixel);
+        memcpy(row, picture.pixels + y * stride, (size_t)stride);
+        for (int k = 0; picture.format == IMAGE_GREY16 && k < picture.width; k++)
+            ((uint16_t *)row)[k] = __builtin_bswap16(((uint16_t *)row)[k]);
         *out++ = FILTER_PAETH;
-        for (int k = 0; k < pixel; k++)
-            out[k] = (uint8_t)(row[k] - above[k]);
         PD_INDEPENDENT
-        for (int k = pixel; k < stride; k++)
+        for (ptrdiff_t k = 0; k < stride; k++)
             out[k] = (uint8_t)(row[k] - paeth(row[k - pixel], above[k], above[k - pixel]));
     }
 }
@@ -68,10 +72,10 @@ void png_encode(image picture, buffer *out, arena *scratch) {
     buffer_append(out, kind, sizeof kind);
     close_chunk(out, chunk);
 
-    size_t size =
-        (1 + (size_t)picture.width * formats[picture.format].pixel_size) * (size_t)picture.height;
-    uint8_t *filtered = arena_take(scratch, size);
-    filter_rows(picture, filtered);
+    size_t pixel = formats[picture.format].pixel_size, stride = (size_t)picture.width * pixel;
+    size_t size = (1 + stride) * (size_t)picture.height, lines = 2 * (stride + pixel);
+    uint8_t *filtered = picture.pixels - headroom(picture.height);
+    filter_rows(picture, memset(arena_take(scratch, lines), 0, lines), filtered);
     chunk = open_chunk(out, "IDAT");
     deflate_zlib(filtered, size, DEFLATE_NOISE, out, scratch);
     close_chunk(out, chunk);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 // Nine digits of the largest coordinate keep all that float32 holds of it.
-enum { POSITION_DIGITS = 9, UNIT_PLACES = 6 };
+enum { POSITION_DIGITS = 9, UNIT_PLACES = 6, COLOUR_PLACES = 3, MAX_LINE = 8 * MAX_DECIMAL };
 
 static int position_places(const mesh *part) {
     float largest = 1;
@@ -13,44 +13,67 @@ static int position_places(const mesh *part) {
     return POSITION_DIGITS - 1 - (int)fminf(log10f(largest), POSITION_DIGITS - 1);
 }
 
-static void add_line(buffer *out, const char *keyword, const double *values, int count,
-                     int places) {
-    buffer_text(out, keyword);
+static char *put_numbers(char *at, const double *values, int count, int places) {
     for (int k = 0; k < count; k++) {
-        buffer_text(out, " ");
-        buffer_decimal(out, values[k], places);
+        *at++ = ' ';
+        at = put_decimal(at, values[k], places);
     }
-    buffer_text(out, "\n");
+    return at;
 }
 
-static void add_vectors(buffer *out, const char *keyword, float (*vectors)[3], int count,
-                        int places) {
-    for (int k = 0; k < count; k++) {
-        pd_vec3 v = pd_planet_to_y_up(floats_to_vec3(vectors[k]));
-        add_line(out, keyword, (double[]){v.x, v.y, v.z}, 3, places);
+static char *put_vector(char *at, const float vector[3], int places) {
+    pd_vec3 v = pd_planet_to_y_up(floats_to_vec3(vector));
+    return put_numbers(at, (double[]){v.x, v.y, v.z}, 3, places);
+}
+
+static char *begin_line(buffer *out, const char *keyword) {
+    return stpcpy(buffer_reserve(out, MAX_LINE), keyword);
+}
+
+static void end_at(buffer *out, const char *end) {
+    out->size = (size_t)(end - (char *)out->bytes);
+}
+
+static void add_vertices(buffer *out, const mesh *part) {
+    for (int k = 0, places = position_places(part); k < part->vertex_count; k++) {
+        char *at = put_vector(begin_line(out, "\nv"), part->positions[k], places);
+        for (int c = 0; part->colours && c < 3; c++)
+            at = put_numbers(at, &(double){part->colours[k][c] / 255.0}, 1, COLOUR_PLACES);
+        end_at(out, at);
     }
+    for (int k = 0; k < part->vertex_count; k++)
+        end_at(out, put_vector(begin_line(out, "\nvn"), part->normals[k], UNIT_PLACES));
+    for (int k = 0; part->uvs && k < part->vertex_count; k++)
+        end_at(out, put_numbers(begin_line(out, "\nvt"),
+                                (double[]){part->uvs[k][0], 1 - part->uvs[k][1]}, 2, UNIT_PLACES));
+}
+
+// Position, UV and normal have the same index.
+static char *put_corner(char *at, const mesh *part, double index) {
+    char digits[MAX_DECIMAL] = "";
+    ptrdiff_t length = put_decimal(digits, index, 0) - digits;
+    for (int k = 0; k < 3; k++) {
+        *at++ = k ? '/' : ' ';
+        memcpy(at, digits, sizeof digits);
+        at += k == 1 && !part->uvs ? 0 : length;
+    }
+    return at;
 }
 
 static void add_mesh(buffer *out, const mesh *part, int first_vertex) {
-    buffer_format(out, "o %s\n", part->name);
-    add_vectors(out, "v", part->positions, part->vertex_count, position_places(part));
-    add_vectors(out, "vn", part->normals, part->vertex_count, UNIT_PLACES);
-    for (int k = 0; k < part->vertex_count; k++)
-        add_line(out, "vt", (double[]){part->uvs[k][0], 1 - part->uvs[k][1]}, 2, UNIT_PLACES);
-
-    for (int k = 0; k < part->index_count; k++) {
-        buffer_text(out, k % 3 ? " " : "f ");
-        size_t start = out->size;
-        buffer_decimal(out, first_vertex + (double)part->indices[k], 0);
-        size_t digits = out->size - start;
-        for (int copy = 0; copy < 2; copy++) { // the same index for position, UV and normal
-            uint8_t *next = buffer_extend(out, 1 + digits);
-            *next = '/';
-            memcpy(next + 1, out->bytes + start, digits);
-        }
-        if (k % 3 == 2)
-            buffer_text(out, "\n");
+    buffer_format(out, "o %s", part->name);
+    add_vertices(out, part);
+    const uint8_t *fan = part->fans;
+    int left = 0; // of this polygon's triangles
+    for (const uint32_t *t = part->indices; t < part->indices + part->index_count; t += 3, left--) {
+        bool goes_on = left > 0;
+        left = goes_on ? left : fan ? *fan++ : 1;
+        char *at = begin_line(out, goes_on ? "" : "\nf");
+        for (int k = goes_on ? 2 : 0; k < 3; k++)
+            at = put_corner(at, part, first_vertex + (double)t[k]);
+        end_at(out, at);
     }
+    buffer_text(out, "\n");
 }
 
 void obj_encode(const model *m, buffer *out) {

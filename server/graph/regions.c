@@ -14,7 +14,7 @@
 enum { REGIONS_PER_HINT = 4 };
 
 static const char *const spirals[] = {"golden", "saff-kuijlaars", NULL};
-static const char *const center_names[] = {"circumcenter", "centroid", NULL};
+const char *const center_names[] = {"circumcenter", "centroid", NULL};
 
 const setting region_settings[] = {
     {SETTING(region_options, count, SETTING_INTEGER), 120000, 100, 2000000},
@@ -78,8 +78,11 @@ static void lay_hints(regions *graph) {
 }
 
 regions regions_create(region_options options, uint64_t seed) {
-    regions graph = {options, options.count, mean_spacing(options.count),
-                     regions_scatter(options, seed)};
+    return regions_of_sites(options, regions_scatter(options, seed));
+}
+
+regions regions_of_sites(region_options options, pd_vec3 *sites) {
+    regions graph = {options, options.count, mean_spacing(options.count), sites};
     half_edge *edges = delaunay_on_sphere(graph.sites, graph.count);
     list_neighbours(&graph, edges);
     free(edges);

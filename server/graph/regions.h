@@ -17,6 +17,7 @@ typedef struct {
 } region_options;
 
 extern const setting region_settings[];
+extern const char *const center_names[];
 
 typedef struct {
     region_options options;
@@ -33,6 +34,10 @@ typedef struct {
 pd_vec3 *regions_scatter(region_options options, uint64_t seed);
 
 regions regions_create(region_options options, uint64_t seed);
+
+// Takes over the sites.
+regions regions_of_sites(region_options options, pd_vec3 *sites);
+
 void regions_destroy(regions *graph);
 
 // The region that holds a direction. The search is shortest from one nearby; -1 finds its own.

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #define METHODS "GET, HEAD, POST, OPTIONS"
@@ -69,8 +70,12 @@ static enum MHD_Result queue_once(client to, unsigned code, struct MHD_Response 
 }
 
 static struct MHD_Response *make_response(client to, const resource *r, form given, blob *body) {
+    int file =
+        body->file ? dup(fileno(body->file)) : -1; // sent unmapped, it never becomes resident
     struct MHD_Response *response =
-        must(MHD_create_response_from_buffer(body->size, body->bytes, MHD_RESPMEM_PERSISTENT));
+        must(file >= 0 ? MHD_create_response_from_fd(body->size, file)
+                       : MHD_create_response_from_buffer(body->size, body->bytes,
+                                                         MHD_RESPMEM_PERSISTENT));
     MHD_add_response_header(response, "Content-Type", r->route->media_type);
     if (given == FORM_GZIP)
         MHD_add_response_header(response, "Content-Encoding", "gzip");

@@ -3,6 +3,7 @@
 #define MESH_H
 
 #include "common/vec3.h"
+#include "server/base/arena.h"
 #include "server/base/buffer.h"
 
 #include <string.h>
@@ -22,6 +23,8 @@ typedef struct {
     uint8_t (*colours)[4]; // sRGB and how open the sky is, or NULL
     float roughness;       // of its material, 0..1
     uint32_t *indices;
+    const uint8_t *fans;  // how many triangles make each polygon, or NULL
+    float (*tangents)[3]; // towards greater u, or NULL
 } mesh;
 
 typedef struct {
@@ -29,6 +32,7 @@ typedef struct {
     double grain;       // positions may be rounded to this power of two, to compress them
     mesh ground, water; // either may have no vertices
     buffer jpeg;        // the texture of both; it may be empty
+    buffer normal_png;  // the ground's normal map, if it has tangents
 } model;
 
 static inline pd_vec3 floats_to_vec3(const float v[3]) {
@@ -51,5 +55,16 @@ static inline void mesh_add_quad(mesh *part, int a, int b, int c, int d) {
     for (int k = 0; k < 6; k++)
         part->indices[part->index_count++] = (uint32_t)corners[k];
 }
+
+// Along the triangle's normal, and twice its area long.
+pd_vec3 mesh_triangle_area(const mesh *part, int first_index);
+
+// A zero vector leaves the normal as it was.
+void mesh_set_normal(mesh *part, int vertex, pd_vec3 towards);
+
+// Gives each triangle vertices of its own, with its normal.
+void mesh_flatten(mesh *part, arena *scratch);
+
+void mesh_add_tangents(mesh *part, arena *scratch);
 
 #endif

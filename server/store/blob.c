@@ -2,6 +2,8 @@
 
 #include "server/base/alloc.h"
 
+#include <sys/mman.h>
+
 // Allows for the struct, a cache entry with its key, and the memos.
 enum { OVERHEAD = 1536 };
 
@@ -13,6 +15,24 @@ blob *blob_adopt(buffer *content, atomic_size_t *ledger) {
     if (ledger)
         atomic_fetch_add(ledger, b->size + OVERHEAD);
     *content = (buffer){0};
+    return b;
+}
+
+blob *blob_spool(buffer *content, atomic_size_t *ledger) {
+    FILE *file = tmpfile();
+    if (!file)
+        return NULL;
+    bool written = fwrite(content->bytes, content->size, 1, file) == 1 && fflush(file) == 0;
+    void *mapped =
+        written ? mmap(NULL, content->size, PROT_READ, MAP_SHARED, fileno(file), 0) : MAP_FAILED;
+    if (mapped == MAP_FAILED) {
+        fclose(file);
+        return NULL;
+    }
+    blob *b = blob_adopt(content, ledger);
+    free(b->bytes);
+    b->bytes = mapped;
+    b->file = file;
     return b;
 }
 
@@ -29,6 +49,11 @@ void blob_release(blob *b) {
             b->free_memo(b->memos[k]);
     if (b->ledger)
         atomic_fetch_sub(b->ledger, b->size + OVERHEAD);
-    free(b->bytes);
+    if (b->file) {
+        munmap(b->bytes, b->size);
+        fclose(b->file);
+    } else {
+        free(b->bytes);
+    }
     free(b);
 }

@@ -5,6 +5,7 @@
 #include "server/base/buffer.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 
 enum { BLOB_MEMOS = 2 };
 
@@ -13,6 +14,7 @@ typedef struct {
     uint8_t *bytes;
     size_t size;
     atomic_size_t *ledger;
+    FILE *file; // of which `bytes` is a mapping, or NULL
 
     // For a zlib stream: the size and CRC-32 of what it holds.
     size_t plain_size;
@@ -26,6 +28,10 @@ typedef struct {
 // Takes over the buffer's memory, and leaves it empty. The blob counts towards `*ledger`, if there
 // is one, for as long as it lives.
 blob *blob_adopt(buffer *content, atomic_size_t *ledger);
+
+// The same, but the bytes move to a temporary file. NULL, with the buffer as it was, if they
+// cannot.
+blob *blob_spool(buffer *content, atomic_size_t *ledger);
 
 blob *blob_retain(blob *b);
 

@@ -14,16 +14,25 @@
 #define SECONDS_PER_RANK 0.05
 // How far replies in flight may push memory past its limit before new work is refused.
 #define MEMORY_GRACE (64 * MEGABYTE)
+
+// The largest bodies that each tier keeps.
+#define MAX_IN_MEMORY (16 * MEGABYTE)
+#define MAX_ON_DISK (64 * MEGABYTE)
+
+// Of all the files of large replies that are still being read.
+#define MAX_SPOOLED (4096 * MEGABYTE)
+
 #define MIN_WRITE_QUEUE (16 * MEGABYTE)
-enum { WORKERS_PER_READER = 4 };
+enum { WORKERS_PER_READER = 4, MAX_EXPORTS = 256 };
 
 struct store {
     pthread_mutex_t lock;
     memory cache;
     table jobs;
     store_stats stats;
+    atomic_size_t spooled;
     disk *disk;
-    pool *readers, *workers;
+    pool *readers, *workers, *exporter;
 };
 
 typedef struct {
@@ -67,13 +76,26 @@ static void submit(job *j, pool *to, int rank) {
              &(problem){STATUS_UNAVAILABLE, "the job queue is full; try again shortly"});
 }
 
+static void submit_to_make(job *j) {
+    submit(j, j->order.bulky ? j->owner->exporter : j->owner->workers, j->order.rank);
+}
+
+// A large body goes to a file, so that it cannot crowd tiles out of memory.
+static blob *keep(job *j, buffer *content) {
+    store *s = j->owner;
+    blob *spooled = content->size > MAX_IN_MEMORY && s->spooled + content->size <= MAX_SPOOLED
+                        ? blob_spool(content, &s->spooled)
+                        : NULL;
+    return spooled ? spooled : blob_adopt(content, &s->cache.ledger);
+}
+
 static void make_record(job *j, arena *scratch) {
     const blob *plain = j->forms[FORM_PLAIN];
     bool compressible = j->order.compressible;
     buffer stream = {0};
     deflate_zlib(plain->bytes, plain->size, compressible ? DEFLATE_REPEATS : DEFLATE_STORED,
                  &stream, scratch);
-    j->record = blob_adopt(&stream, &j->owner->cache.ledger);
+    j->record = keep(j, &stream);
     j->record->plain_size = plain->size;
     j->record->crc = crc_of(plain->bytes, plain->size);
 }
@@ -89,7 +111,7 @@ static bool make_form(job *j, form wanted, arena *scratch) {
     else
         sound = inflate_zlib(record->bytes, record->size, buffer_extend(&body, record->plain_size),
                              record->plain_size, scratch);
-    j->forms[wanted] = blob_adopt(&body, &j->owner->cache.ledger);
+    j->forms[wanted] = keep(j, &body);
     return sound;
 }
 
@@ -114,7 +136,7 @@ static void finish(job *j, size_t *counter, arena *scratch) {
         waiter = j->waiters;
     }
     for (form f = 0; j->order.key && f < FORMS; f++)
-        if (wanted[f])
+        if (wanted[f] && j->forms[f]->size <= MAX_IN_MEMORY)
             memory_insert(&s->cache, j->order.key, f, j->forms[f]);
     conclude(j, counter, NULL);
 }
@@ -152,8 +174,8 @@ static bool generate(void *argument, worker *self) {
         return result == PRODUCE_MORE;
 
     arena_rewind(&self->scratch, 0);
-    j->forms[FORM_PLAIN] = blob_adopt(&j->output, &s->cache.ledger);
-    if (s->disk && j->order.key) {
+    j->forms[FORM_PLAIN] = keep(j, &j->output);
+    if (s->disk && j->order.key && j->forms[FORM_PLAIN]->size <= MAX_ON_DISK) {
         make_record(j, &self->scratch);
         disk_put(s->disk, j->order.key, j->record);
     }
@@ -168,7 +190,7 @@ static bool look_on_disk(void *argument, worker *self) {
     if (j->record)
         finish(j, &s->stats.disk_hits, &self->scratch);
     else
-        submit(j, s->workers, j->order.rank);
+        submit_to_make(j);
     return false;
 }
 
@@ -190,10 +212,13 @@ static void start(job *j) {
     if (s->cache.ledger > s->cache.limit + MEMORY_GRACE)
         fail(j, &s->stats.refused,
              &(problem){STATUS_UNAVAILABLE, "unread replies fill the memory; try again shortly"});
+    else if (j->order.bulky && s->spooled > MAX_SPOOLED / 2)
+        fail(j, &s->stats.refused,
+             &(problem){STATUS_UNAVAILABLE, "unread exports fill the spool; try again shortly"});
     else if (s->disk && j->order.key)
         submit(j, s->readers, 0);
     else
-        submit(j, s->workers, j->order.rank);
+        submit_to_make(j);
 }
 
 void store_request(store *s, store_order order, store_waiter *waiter) {
@@ -228,6 +253,7 @@ store *store_open(store_options options, problem *why) {
     memory_init(&s->cache, options.memory_limit);
     s->jobs = table_create();
     s->workers = pool_create("worker", generate, options.workers, options.max_queue, true);
+    s->exporter = pool_create("exporter", generate, 1, MAX_EXPORTS, true);
     if (!options.path)
         return s;
 
@@ -248,6 +274,7 @@ void store_close(store *s) {
     if (s->readers)
         pool_destroy(s->readers);
     pool_destroy(s->workers);
+    pool_destroy(s->exporter);
     if (s->disk)
         disk_close(s->disk);
     memory_destroy(&s->cache);
@@ -259,7 +286,7 @@ store_stats store_read_stats(store *s) {
     pthread_mutex_lock(&s->lock);
     store_stats stats = s->stats;
     pthread_mutex_unlock(&s->lock);
-    stats.queued = (size_t)pool_queued(s->workers);
+    stats.queued = (size_t)pool_queued(s->workers) + (size_t)pool_queued(s->exporter);
     stats.memory_bytes = s->cache.ledger;
     if (s->disk)
         stats.disk = disk_read_stats(s->disk);

@@ -30,6 +30,8 @@ typedef struct {
     // Appends to `out`. A long job does a slice, returns PRODUCE_MORE, and is called again later.
     produce_result (*produce)(void *work, arena *scratch, buffer *out, problem *why);
     void (*release)(void *work);
+
+    bool bulky; // such jobs run one at a time, on a thread of their own
 } store_order;
 
 // Someone who wants an order's bytes. The callbacks run on any thread, with no lock held.

@@ -54,10 +54,6 @@ static const setting settings[] = {
     {0},
 };
 
-static void default_to(double *value, double otherwise) {
-    *value = isnan(*value) ? otherwise : *value;
-}
-
 static bool settle(caves *c, double radius, problem *why) {
     default_to(&c->wavelength, fmin(DEFAULT_WAVELENGTH, MAX_DEFAULT_WAVELENGTH_IN_RADII * radius));
     default_to(&c->amplitude, DEFAULT_AMPLITUDE * c->wavelength);

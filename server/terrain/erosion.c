@@ -23,6 +23,7 @@ typedef struct {
 
 #define DEFAULT_WAVELENGTH_IN_RADII 0.021
 #define EARTH_AMPLITUDE 1500.0
+#define DETAIL_STEEPNESS 0.02 // of the first wave, under stored relief
 #define LONG_WAVE_GAIN 0.85
 #define LOWLAND_SHARE 0.42 // of the longest wave, which would otherwise drown low hills
 
@@ -89,10 +90,10 @@ static void plan_swells(erosion *e) {
 
 static bool prepare(void *layer, const layer_context *context, problem *why) {
     erosion *e = layer;
-    if (isnan(e->wavelength))
-        e->wavelength = DEFAULT_WAVELENGTH_IN_RADII * context->shape.radius;
-    if (isnan(e->amplitude))
-        e->amplitude = EARTH_AMPLITUDE * relief_scale(context->shape);
+    default_to(&e->wavelength, fmin(DEFAULT_WAVELENGTH_IN_RADII * context->shape.radius,
+                                    context->below->unresolved));
+    default_to(&e->amplitude, fmin(EARTH_AMPLITUDE * relief_scale(context->shape),
+                                   DETAIL_STEEPNESS * context->below->unresolved));
     e->has_plates = context->below->geography && context->below->geography->plate;
     octaves_plan(&e->octaves, (spectrum){e->wavelength}, WAVE_SPACINGS_PER_CELL, context->shape,
                  context->finest, context->seed);
@@ -135,10 +136,6 @@ PD_INLINE phasor square_wave(uint32_t plane, lattice_span x, lattice_span y, uin
                       y.blend);
 }
 
-PD_INLINE float float3_dot(float3 a, float3 b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
 // `axes` are the lattice's, scaled to waves for each cell. The result is at most 1 long.
 PD_INLINE phasor waves_at(const octave *o, const float3 axes[3], pd_vec3 direction, float3 across) {
     lattice_span x = lattice_locate(o, 0, direction), y = lattice_locate(o, 1, direction);
@@ -163,14 +160,13 @@ PD_KERNEL(carve, (const octave *next, const struct swell *size, const strip *sam
     float3 axes[3];
     double to_waves = WAVES_PER_CELL / pd_length(o.axes[0]);
     for (int k = 0; k < 3; k++)
-        axes[k] = (float3){(float)(o.axes[k].x * to_waves), (float)(o.axes[k].y * to_waves),
-                           (float)(o.axes[k].z * to_waves)};
+        axes[k] = float3_from(pd_scale(o.axes[k], to_waves));
     float *gx = s.steering[SLOPE_X], *gy = s.steering[SLOPE_Y], *gz = s.steering[SLOPE_Z];
     float *ruggedness = s.steering[RUGGEDNESS], *crest = s.channels[CREST];
     PD_INDEPENDENT
     for (int k = 0; k < s.count; k++) {
         pd_vec3 direction = vectors_get(s.direction, k);
-        float3 up = {(float)direction.x, (float)direction.y, (float)direction.z};
+        float3 up = float3_from(direction);
         float3 across = {up.y * gz[k] - up.z * gy[k], up.z * gx[k] - up.x * gz[k],
                          up.x * gy[k] - up.y * gx[k]};
         float rugged = pd_clamp(ruggedness[k], w.least + 0.001f, 1);

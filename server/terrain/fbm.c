@@ -1,6 +1,7 @@
 // The `fbm` layer: octaves of noise, summed.
 #include "server/terrain/layer.h"
 #include "server/terrain/noise.h"
+#include "server/terrain/terrain.h"
 
 typedef struct {
     double wavelength, amplitude, gain;
@@ -9,6 +10,7 @@ typedef struct {
 
 #define DEFAULT_WAVELENGTH_IN_RADII 1.0
 #define DEFAULT_AMPLITUDE_IN_WAVELENGTHS 0.001
+#define DETAIL_AMPLITUDE_IN_WAVELENGTHS 0.004 // under stored relief
 
 static const setting settings[] = {
     {SETTING(fbm, wavelength, SETTING_NUMBER), UNSET, MIN_WAVELENGTH, MAX_WAVELENGTH, "metres"},
@@ -19,10 +21,11 @@ static const setting settings[] = {
 
 static bool prepare(void *layer, const layer_context *context, problem *why) {
     fbm *f = layer;
-    if (isnan(f->wavelength))
-        f->wavelength = DEFAULT_WAVELENGTH_IN_RADII * context->shape.radius;
-    if (isnan(f->amplitude))
-        f->amplitude = DEFAULT_AMPLITUDE_IN_WAVELENGTHS * f->wavelength;
+    default_to(&f->wavelength, fmin(DEFAULT_WAVELENGTH_IN_RADII * context->shape.radius,
+                                    context->below->unresolved));
+    default_to(&f->amplitude, f->wavelength * (isinf(context->below->unresolved)
+                                                   ? DEFAULT_AMPLITUDE_IN_WAVELENGTHS
+                                                   : DETAIL_AMPLITUDE_IN_WAVELENGTHS));
     octaves_plan(&f->octaves, (spectrum){f->wavelength, f->amplitude, f->gain}, SPACINGS_PER_CELL,
                  context->shape, context->finest, context->seed);
     return true;

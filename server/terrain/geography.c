@@ -33,8 +33,7 @@ static void read_group(window area, const probe *group, int count, void *context
 
 static void read_ground(const terrain *ground, const regions *graph) {
     probe *probes = ALLOCATE(probe, graph->count);
-    for (int r = 0; r < graph->count; r++)
-        probes[r] = probe_locate(ground->shape.mapping, graph->sites[r], GEOGRAPHY_DEPTH, r);
+    probe_locate_all(ground->shape.mapping, graph->sites, graph->count, GEOGRAPHY_DEPTH, probes);
     reading context = {ground, arena_create()};
     probe_groups(probes, graph->count, read_group, &context, &context.scratch);
     arena_destroy(&context.scratch);

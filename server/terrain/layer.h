@@ -8,6 +8,7 @@
 #define LAYER_H
 
 #include "common/shape.h"
+#include "common/simd.h"
 #include "server/base/setting.h"
 #include "server/terrain/window.h"
 
@@ -25,7 +26,17 @@ typedef struct {
     float *temperature; // degrees Celsius
     float *moisture;    // 0..1
     float *grain;       // like the tint, but of the last few levels only
+    // Colour that layers lay over the gradients: red, green and blue to 255, times the fourth, its
+    // cover. They are NULL unless a layer dyes.
+    float *dye[4];
 } attributes;
+
+PD_INLINE void dye_over(const attributes *a, int index, float red, float green, float blue,
+                        float cover) {
+    const float coat[] = {red, green, blue, 1};
+    for (int c = 0; c < 4; c++)
+        a->dye[c][index] = pd_mix(a->dye[c][index], coat[c], cover);
+}
 
 // Channels that all layers share: the slope so far, as a vector in the planet frame, and how
 // rugged the ground should be, from 0 to 1.
@@ -41,6 +52,7 @@ typedef struct {
     // The layer's own values at each sample. They start at 0 and are interpolated like heights.
     float *const *channels;
     float *const *steering; // NULL unless the planet has a layer that is steered
+    bool steering_read;     // by any layer, at this depth or before
     // `refine` may set this if the layer has nothing more to do here, at any finer depth.
     bool *spent;
     attributes about; // for `describe`
@@ -76,6 +88,7 @@ typedef struct {
     // Whether the layer reads the steering, and whether it keeps the slope up to date by itself.
     // If it does not, synthesis measures its slope, at four times the cost.
     bool steered, keeps_slope;
+    bool dyes;
     bool levelling; // it makes no height beyond the range that the planet has without it
     bool smooth;    // its heights have no wave shorter than five samples
 } layer_type;
@@ -90,6 +103,10 @@ extern const setting no_settings[];
 
 // NULL when there is none.
 const layer_type *layer_type_named(const char *name);
+
+static inline void default_to(double *value, double otherwise) {
+    *value = isnan(*value) ? otherwise : *value;
+}
 
 // Default heights are Earth's, times this. Smaller bodies get lower relief, but steeper.
 static inline double relief_scale(pd_shape shape) {

@@ -107,6 +107,14 @@ typedef struct {
     float x, y, z;
 } float3;
 
+PD_INLINE float3 float3_from(pd_vec3 v) {
+    return (float3){(float)v.x, (float)v.y, (float)v.z};
+}
+
+PD_INLINE float float3_dot(float3 a, float3 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
 PD_INLINE float3 float3_mix(float3 a, float3 b, float t) {
     return (float3){pd_mix(a.x, b.x, t), pd_mix(a.y, b.y, t), pd_mix(a.z, b.z, t)};
 }

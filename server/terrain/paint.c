@@ -167,6 +167,10 @@ PD_KERNEL(paint_run,
     }
     overlay(&b->height, r->height, everywhere, colour);
     overlay(&b->slope, r->slope, everywhere, colour);
+    float *const *dye = s->samples.about.dye;
+    for (int c = 0; dye[0] && c < ALPHA; c++)
+        for (int k = 0; k < count; k++)
+            colour[c][k] = colour[c][k] * (1 - dye[ALPHA][start + k]) + dye[c][start + k];
     for (int c = 0; c < ALPHA; c++)
         for (int k = 0; k < RUN; k++)
             colour[c][k] *= r->shade[k];
@@ -196,4 +200,16 @@ void paint(const terrain *ground, const palette *colours, const surface *s, bool
             pixels += 3 * count;
         }
     }
+}
+
+// Alpha is the one channel that is never 0, because some decoders premultiply by it.
+void paint_surface(const terrain *ground, const patch *samples, int index, uint8_t pixel[4]) {
+    const float coldest = -64; // temperature is in half degrees from this
+    const attributes *a = &samples->about;
+    double height = samples->height[index], water = a->water[index];
+    pixel[0] = (uint8_t)biome_at(height, water, ground->sea_level, a->temperature[index],
+                                 a->moisture[index]);
+    pixel[1] = water > height ? UINT8_MAX : 0;
+    pixel[2] = (uint8_t)(pd_clamp(a->moisture[index], 0, 1) * UINT8_MAX + 0.5f);
+    pixel[3] = (uint8_t)(pd_clamp(2 * (a->temperature[index] - coldest), 1, UINT8_MAX) + 0.5f);
 }

@@ -10,4 +10,7 @@
 void paint(const terrain *ground, const palette *colours, const surface *s, bool water,
            uint8_t *pixels);
 
+// One pixel of a surface tile, from a patch that has its look.
+void paint_surface(const terrain *ground, const patch *samples, int index, uint8_t pixel[4]);
+
 #endif

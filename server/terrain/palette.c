@@ -2,6 +2,8 @@
 
 #include "server/terrain/caves.h"
 
+#define FINER_RELIEF 1.5 // over that of level 0
+
 // The heights of these two are fractions of the planet's relief above and below its datum.
 static const gradient living = {8,
                                 {{-0.05, 0x8a8468ff},
@@ -65,7 +67,8 @@ void palette_complete(palette *colours, const terrain *ground) {
     struct relief range = ground->relief;
     bool dry = isnan(ground->sea_level);
     double datum = dry ? (range.lowest + range.highest) / 2 : ground->sea_level;
-    double below = fmax(datum - range.lowest, 1), above = fmax(range.highest - datum, 1);
+    double below = FINER_RELIEF * fmax(datum - range.lowest, 1),
+           above = FINER_RELIEF * fmax(range.highest - datum, 1);
     double scale = relief_scale(ground->shape);
     colours->biomes = ground->geography && !dry;
     if (!colours->height.count)

@@ -81,10 +81,8 @@ static bool prepare(void *layer, const layer_context *context, problem *why) {
     geography *world = geography_of(context->below);
     if (world->plate || world->height)
         return FAIL(why, "may come only once, and before any rivers");
-    if (isnan(p->options.mountains))
-        p->options.mountains = EARTH_MOUNTAINS * relief_scale(context->shape);
-    if (isnan(p->options.ocean_depth))
-        p->options.ocean_depth = EARTH_OCEAN_DEPTH * relief_scale(context->shape);
+    default_to(&p->options.mountains, EARTH_MOUNTAINS * relief_scale(context->shape));
+    default_to(&p->options.ocean_depth, EARTH_OCEAN_DEPTH * relief_scale(context->shape));
 
     const regions *graph = &world->graph;
     float *height = ALLOCATE(float, graph->count), *ruggedness = ALLOCATE(float, graph->count);

@@ -14,6 +14,12 @@ probe probe_locate(pd_mapping mapping, pd_vec3 direction, int depth, int index) 
         {point.face, depth, i, j}, (float)(x - (double)i), (float)(y - (double)j), index};
 }
 
+void probe_locate_all(pd_mapping mapping, const pd_vec3 *directions, int count, int depth,
+                      probe *out) {
+    for (int k = 0; k < count; k++)
+        out[k] = probe_locate(mapping, directions[k], depth, k);
+}
+
 enum { BY_FACE, BY_COLUMN, BY_ROW, KEYS };
 
 static int64_t key_of(const probe *p, int key) {

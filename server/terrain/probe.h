@@ -12,6 +12,10 @@ typedef struct {
 
 probe probe_locate(pd_mapping mapping, pd_vec3 direction, int depth, int index);
 
+// Each gets its place in the list as its index.
+void probe_locate_all(pd_mapping mapping, const pd_vec3 *directions, int count, int depth,
+                      probe *out);
+
 // The four samples of its cell.
 static inline window probe_window(const probe *p) {
     return (window){p->cell.face, p->cell.depth, p->cell.i, p->cell.j, 2, 2};

@@ -2,6 +2,7 @@
 // coarser ones, so that ranges are rough and the valleys between them smooth.
 #include "server/terrain/layer.h"
 #include "server/terrain/noise.h"
+#include "server/terrain/terrain.h"
 
 typedef struct {
     double wavelength, amplitude, gain;
@@ -35,10 +36,9 @@ static const setting settings[] = {
 
 static bool prepare(void *layer, const layer_context *context, problem *why) {
     ridged *r = layer;
-    if (isnan(r->wavelength))
-        r->wavelength = DEFAULT_WAVELENGTH_IN_RADII * context->shape.radius;
-    if (isnan(r->amplitude))
-        r->amplitude = DEFAULT_AMPLITUDE_IN_WAVELENGTHS * r->wavelength;
+    default_to(&r->wavelength, fmin(DEFAULT_WAVELENGTH_IN_RADII * context->shape.radius,
+                                    context->below->unresolved));
+    default_to(&r->amplitude, DEFAULT_AMPLITUDE_IN_WAVELENGTHS * r->wavelength);
     octaves_plan(&r->octaves, (spectrum){r->wavelength, r->amplitude, r->gain},
                  FOLDED_SPACINGS_PER_CELL, context->shape, context->finest, context->seed);
     return true;

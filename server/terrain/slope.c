@@ -4,17 +4,24 @@
 
 #include <string.h>
 
-#define NUDGE_IN_SPACINGS 0.25
+PD_KERNEL(shift, (vectors from, int count, pd_vec3 nudge, vectors out), (from, count, nudge, out)) {
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++)
+        vectors_set(out, k, pd_unit(pd_add(vectors_get(from, k), nudge)));
+}
+
+void nudge_directions(vectors from, int count, int axis, double angle, vectors out) {
+    shift(from, count, pd_scale((pd_vec3){axis == 0, axis == 1, axis == 2}, angle), out);
+}
 
 static void *copy_of(const void *values, size_t size, arena *scratch) {
     return memcpy(arena_take(scratch, size), values, size);
 }
 
-static const double *nudged_heights(const terrain_layer *l, strip s, pd_vec3 nudge,
+static const double *nudged_heights(const terrain_layer *l, strip s, int axis, double angle,
                                     arena *scratch) {
     vectors moved = vectors_take(s.count, scratch);
-    for (int k = 0; k < s.count; k++)
-        vectors_set(moved, k, pd_unit(pd_add(vectors_get(s.direction, k), nudge)));
+    nudge_directions(s.direction, s.count, axis, angle, moved);
     float *channels[MAX_CHANNELS];
     for (int c = 0; c < layer_channels(l, s.area.depth, s.wanted); c++)
         channels[c] = copy_of(s.channels[c], (size_t)s.count * sizeof(float), scratch);
@@ -30,10 +37,9 @@ void refine_measuring_slope(const terrain_layer *l, pd_shape shape, const strip 
     size_t mark = scratch->used;
     double metres = NUDGE_IN_SPACINGS * pd_spacing(shape, samples->area.depth);
     double angle = metres / shape.radius;
-    const pd_vec3 nudges[] = {{angle, 0, 0}, {0, angle, 0}, {0, 0, angle}};
     const double *beside[3];
     for (int axis = 0; axis < 3; axis++)
-        beside[axis] = nudged_heights(l, *samples, nudges[axis], scratch);
+        beside[axis] = nudged_heights(l, *samples, axis, angle, scratch);
     l->type->refine(l->state, samples);
     for (int axis = 0; axis < 3; axis++)
         for (int k = 0; k < samples->count; k++)

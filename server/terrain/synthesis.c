@@ -1,6 +1,7 @@
 #include "server/terrain/synthesis.h"
 
 #include "common/simd.h"
+#include "server/base/alloc.h"
 #include "server/terrain/climate.h"
 #include "server/terrain/slope.h"
 #include "server/terrain/upsample.h"
@@ -26,6 +27,8 @@ patch patch_take(const terrain *ground, int capacity, want wanted, arena *scratc
     float **look[] = {&a->river, &a->tint, &a->temperature, &a->moisture, &a->grain};
     for (size_t k = 0; wanted == WANT_LOOK && k < sizeof look / sizeof *look; k++)
         *look[k] = ARENA_ARRAY(scratch, float, count);
+    for (int c = 0; wanted == WANT_LOOK && ground->dyed && c < COUNT_OF(a->dye); c++)
+        a->dye[c] = ARENA_ARRAY(scratch, float, count);
     return samples;
 }
 
@@ -33,8 +36,11 @@ static attributes attributes_from(const patch *samples, int start) {
     attributes a = samples->about;
     if (samples->wanted < WANT_LOOK)
         return (attributes){a.water + start};
-    return (attributes){a.water + start,       a.river + start,    a.tint + start,
-                        a.temperature + start, a.moisture + start, a.grain + start};
+    attributes from = {a.water + start,       a.river + start,    a.tint + start,
+                       a.temperature + start, a.moisture + start, a.grain + start};
+    for (int c = 0; a.dye[0] && c < COUNT_OF(a.dye); c++)
+        from.dye[c] = a.dye[c] + start;
+    return from;
 }
 
 PD_KERNEL(quantise, (double *height, int count, double step), (height, count, step)) {
@@ -85,6 +91,8 @@ PD_KERNEL(describe_plainly, (const strip *samples, double sea_level), (samples, 
         s.about.water[k] = water;
     if (s.wanted < WANT_LOOK)
         return;
+    for (int c = 0; s.about.dye[0] && c < COUNT_OF(s.about.dye); c++)
+        memset(s.about.dye[c], 0, (size_t)s.count * sizeof(float));
     PD_INDEPENDENT
     for (int k = 0; k < s.count; k++) {
         s.about.river[k] = 0;
@@ -150,7 +158,8 @@ static void refine(const terrain *ground, const patch *coarse, patch *fine, fini
                      .direction = vectors_take(strip_rows * area.columns, scratch),
                      .channels = channels,
                      .spent = &(bool){false},
-                     .steering = ground->steered ? channels : NULL};
+                     .steering = ground->steered ? channels : NULL,
+                     .steering_read = area.depth >= ground->steered_from};
 
     for (int row = 0; row < area.rows; row += strip_rows) {
         window rows = area;

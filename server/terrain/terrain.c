@@ -15,6 +15,8 @@
 
 void terrain_init(terrain *ground) {
     ground->sea_level = UNSET;
+    ground->unresolved = INFINITY;
+    ground->steered_from = MAX_DEPTH;
     settings_reset(region_settings, &ground->region_options);
 }
 
@@ -68,7 +70,7 @@ static double levelling_reach(const terrain *ground) {
 }
 
 // Level 0 bounds all that is finer. The coarser grids of the first meshes count by themselves.
-static void survey_face(terrain *ground, int face, int depth, double *summit, arena *scratch) {
+static void survey_face(terrain *ground, int face, int depth, arena *scratch) {
     window area = window_of_tile((pd_tile){.face = face}, depth);
     patch samples = synthesise(ground, window_grow(area, MAX_MARGIN), WANT_HEIGHT, scratch);
     if (depth == PD_TILE_DEPTH) {
@@ -80,10 +82,10 @@ static void survey_face(terrain *ground, int face, int depth, double *summit, ar
     for (int j = 0; j < area.rows; j++) {
         for (int i = 0; i < area.columns; i++) {
             double height = samples.height[patch_index(&samples, i, j)];
-            if (height < ground->min_height)
-                ground->min_height = height;
-            if (height > *summit) {
-                *summit = height;
+            if (height < ground->relief.lowest)
+                ground->relief.lowest = height;
+            if (height > ground->relief.highest) {
+                ground->relief.highest = height;
                 ground->summit =
                     pd_grid_to_direction(ground->shape.mapping, (pd_grid_point){face, depth, i, j});
             }
@@ -94,13 +96,15 @@ static void survey_face(terrain *ground, int face, int depth, double *summit, ar
 
 static void survey(terrain *ground) {
     arena scratch = arena_create();
-    double summit = -INFINITY;
+    ground->relief = (struct relief){INFINITY, -INFINITY};
     ground->min_height = INFINITY;
     ground->max_height = -INFINITY;
     for (int depth = PD_MESH_DEPTH; depth <= PD_TILE_DEPTH; depth++)
         for (int face = 0; face < PD_FACES; face++)
-            survey_face(ground, face, depth, &summit, &scratch);
-    ground->max_height = fmax(fmax(ground->max_height, summit), ceil(ground->sea_level));
+            survey_face(ground, face, depth, &scratch);
+    ground->min_height = fmin(ground->min_height, ground->relief.lowest);
+    ground->max_height =
+        fmax(fmax(ground->max_height, ground->relief.highest), ceil(ground->sea_level));
     arena_destroy(&scratch);
 }
 
@@ -115,6 +119,10 @@ static bool prepare_layer(terrain *ground, int index, problem *why) {
     ground->layer_count = count;
     if (!prepared)
         return FAIL_WITHIN(why, "terrain[%d]: %s ", index, next->type->name);
+    for (int depth = BASE_DEPTH; next->type->steered && depth < ground->steered_from; depth++)
+        if (next->type->reach(next->state, depth) > 0)
+            ground->steered_from = depth;
+
     next->first_channel = ground->channel_count;
     ground->channel_count += layer_channels(next, BASE_DEPTH, WANT_LOOK);
     if (ground->channel_count > MAX_CHANNELS)
@@ -134,6 +142,7 @@ static bool prepare_layers(terrain *ground, problem *why) {
     ground->filter = FILTER_NARROW;
     for (int k = 0; k < ground->layer_count; k++) {
         ground->steered |= ground->layers[k].type->steered;
+        ground->dyed |= ground->layers[k].type->dyes;
         if (!ground->layers[k].type->smooth)
             ground->filter = FILTER_WIDE;
     }
@@ -162,7 +171,6 @@ bool terrain_prepare(terrain *ground, problem *why) {
                     "terrain: may sink %.6g m, and this planet has room for %.6g m; lower an "
                     "amplitude or raise the radius",
                     -ground->min_height, -core);
-    ground->relief = (struct relief){ground->min_height, ground->max_height};
     if (ground->caves) {
         ground->min_height =
             fmax(core, fmin(ground->min_height - ground->caves->below, ground->caves->lowest));

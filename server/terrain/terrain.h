@@ -32,14 +32,17 @@ typedef struct terrain {
     int channel_count;
     uint64_t live[WANT_LOOK + 1][MAX_DEPTH + 1]; // a bit for each channel that a depth carries
     filter filter;
-    bool steered;
+    bool steered, dyed;
+    int steered_from;  // the first depth at which a layer reads the steering
+    double unresolved; // the longest wave that stored relief lacks, or INFINITY; later layers start
+                       // there
     struct geography *geography;     // NULL unless a layer needs regions
     const struct caves *caves;       // NULL without that layer, which owns them
     double remaining[MAX_DEPTH + 1]; // how far all finer depths together can move the ground
     double min_height, max_height;   // of everything, caves included
     struct relief {
         double lowest, highest;
-    } relief;       // of the heights alone
+    } relief;       // of the heights at level 0
     pd_vec3 summit; // the direction of the highest ground at level 0
 } terrain;
 

@@ -67,6 +67,10 @@ static inline pd_vec3 vectors_get(vectors from, int index) {
     return (pd_vec3){from.x[index], from.y[index], from.z[index]};
 }
 
+static inline vectors vectors_from(vectors all, int start) {
+    return (vectors){all.x + start, all.y + start, all.z + start};
+}
+
 static inline void vectors_set(vectors to, int index, pd_vec3 value) {
     to.x[index] = value.x;
     to.y[index] = value.y;

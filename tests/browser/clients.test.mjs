@@ -184,3 +184,30 @@ test("the viewer flies into a cave, whose floor stops the camera", () =>
     const [floor] = (await daemon.json(`${GROTTO}/raycast`, options)).hits;
     assert.ok(floor.distance > 0 && floor.distance < 6, `${floor.distance} m above the floor`);
   }));
+
+test("the viewer shows each grid, at the detail asked for", () =>
+  inPage(async (page) => {
+    await b.openViewer(page, daemon.url, { planet: "grotto", grid: "voxel", detail: 0, alt: 500 });
+    const grids = {
+      ico: [2, 320],
+      uv: [9, 288],
+      normalized: [5, 300],
+      spherified: [6, 432],
+      goldberg: [2, 960],
+      delaunay: [200, 396],
+      voronoi: [100, 588],
+    };
+    for (const [grid, [detail, triangles]] of Object.entries(grids)) {
+      await page.selectOption("[name=grid]", grid);
+      await page.fill("[name=detail]", String(detail));
+      await page
+        .locator("#loading", { hasText: `${triangles} triangles, complete` })
+        .waitFor(b.PATIENCE);
+    }
+    await page.fill("[name=jitter]", "1");
+    await page.locator("#curl", { hasText: "jitter=1" }).waitFor();
+    await b.viewerSettled(page);
+    await b.hidePanels(page);
+    const { data, width, height } = await b.photograph(page, "viewer-grid");
+    assert.ok(data[4 * (width * (height / 2) + width / 2) + 1] > 40);
+  }));

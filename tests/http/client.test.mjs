@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { build, folder, launch, plain, serve, until } from "../support/daemon.mjs";
 import * as f from "../support/formats.mjs";
+import { closedShape } from "../support/meshes.mjs";
 
 const moon = {
   id: "moon",
@@ -48,17 +49,11 @@ async function landing(flight) {
 
 function assertClosedSphere(path) {
   const { offsets, triangles, origin } = f.readObj(readFileSync(path));
-  const edges = new Set();
-  let volume = 0;
-  for (const corners of triangles) {
-    for (const k of [0, 1, 2]) edges.add(corners[k] * 2 ** 24 + corners[(k + 1) % 3]);
-    const [a, b, c] = corners.map((index) => f.add(offsets[index], origin));
-    volume += f.dot(a, f.cross(f.sub(b, a), f.sub(c, a))) / 6;
-  }
-  assert.equal(edges.size, 3 * triangles.length);
-  for (const edge of edges)
-    assert.ok(edges.has((edge % 2 ** 24) * 2 ** 24 + Math.floor(edge / 2 ** 24)));
-  assert.equal(offsets.length - edges.size / 2 + triangles.length, 2);
+  const { euler, volume, points } = closedShape(
+    offsets.map((offset) => f.add(offset, origin)),
+    triangles,
+  );
+  assert.deepEqual([euler, points], [2, offsets.length]);
   return volume;
 }
 

@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import validator from "gltf-validator";
 import { plain, residentMb, run, serve, writeTemporary } from "../support/daemon.mjs";
 import { assertProblem, near, range, seeded } from "../support/expect.mjs";
 import * as f from "../support/formats.mjs";
+import { assertValidGltf } from "../support/meshes.mjs";
 
 const grotto = JSON.parse(readFileSync("config/planets/grotto.json"));
 const crust = {
@@ -120,8 +120,7 @@ for (const { id, radius, places, max_level, caves } of planets.slice(0, 2)) {
     for (const shell of [...shells, ...hollow]) {
       for (const query of ["", "?colors=none&skirts=0"]) {
         const bytes = await daemon.bytes(`${P}/voxel/${tile}/${shell}.glb${query}`);
-        const { issues } = await validator.validateBytes(new Uint8Array(bytes));
-        assert.equal(issues.numErrors + issues.numWarnings, 0, JSON.stringify(issues.messages));
+        await assertValidGltf(bytes);
         assert.ok(bytes.length < 200 || shells.includes(shell));
       }
     }

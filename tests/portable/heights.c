@@ -6,6 +6,7 @@
 #include "common/simd.h"
 #include "server/base/random.h"
 #include "server/mesh/voxel.h"
+#include "server/terrain/heightmap.h"
 #include "server/terrain/synthesis.h"
 
 #include <stdio.h>
@@ -16,6 +17,14 @@ enum { SIMD = 1, SEED, RADIUS, POLAR_RADIUS, MAPPING, MAX_LEVEL, SEA_LEVEL, LAYE
 
 static int integer(const char *text) {
     return (int)strtol(text, NULL, 10);
+}
+
+// The generator reads no files, so a heightmap gets the test's own pattern.
+static void draw_chart(heightmap *layer) {
+    layer->elevation = (chart){sheet_create(layer->width, layer->width / 2), -180};
+    for (int k = 0; k < layer->width * layer->width / 2; k++)
+        sheet_row(&layer->elevation.cells, k / layer->width)[k % layer->width] =
+            (float)((uint16_t)(k * k) * layer->scale);
 }
 
 static bool add_layers(terrain *ground, char **words, problem *why) {
@@ -31,6 +40,8 @@ static bool add_layers(terrain *ground, char **words, problem *why) {
                            why))
             return false;
     }
+    if (ground->layers->type == &heightmap_layer)
+        draw_chart(ground->layers->state);
     return true;
 }
 

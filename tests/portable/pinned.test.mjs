@@ -7,20 +7,30 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { build, plain, withDaemon } from "../support/daemon.mjs";
+import { build, plain, withDaemon, writeTemporary } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
 import { decodePtile } from "../support/formats.mjs";
 
-const PINNED = "5a9420fb5e8214f72dd8b45340751898d514e26f4cbef8ae86fbcfd4514ac22b";
+const PINNED = "244a3e6d22ffdaccc4f416ccf78e535d7ea837fd8c6b6852e9f37cf3927122c3";
 
 const rough = [
   { type: "fbm", amplitude: 9 },
   { type: "ridged", above: 0 },
 ];
+const ramp = writeTemporary(Buffer.from(Uint16Array.from(range(128 * 64), (k) => k * k).buffer));
 const planets = [
   JSON.parse(readFileSync("config/planets/terra.json")),
   plain,
   { ...JSON.parse(readFileSync("config/planets/grotto.json")), max_level: 8 },
+  { ...JSON.parse(readFileSync("config/planets/luna.json")), max_level: 18 },
+  { ...JSON.parse(readFileSync("config/planets/isles.json")), max_level: 15 },
+  {
+    id: "dem",
+    seed: 0,
+    radius: 1e5,
+    max_level: 6,
+    terrain: [{ type: "heightmap", path: ramp, raw: "u16le", width: 128, scale: 0.05 }],
+  },
   { id: "crust", seed: 2, radius: 6371000, max_level: 20, terrain: [{ type: "caves" }] },
   { id: "pebble", seed: "x", radius: 100, mapping: "normalized", max_level: 9, terrain: rough },
   {
@@ -55,7 +65,7 @@ const hashOf = (parts) =>
 
 function generate(command, planet, simd) {
   const { seed, radius, polar_radius = radius, mapping = "spherified", max_level } = planet;
-  const layers = planet.terrain.flatMap(({ type, ...settings }) => [
+  const layers = planet.terrain.flatMap(({ type, path, ...settings }) => [
     type,
     ...Object.entries(settings).map((pair) => pair.join("=")),
   ]);

@@ -42,14 +42,14 @@ export async function photograph(page, name) {
   return PNG.sync.read(bytes);
 }
 
-/** Resolves, with the deepest level drawn, once the viewer has all that its view needs. */
+/** Resolves, with the deepest level or a globe's triangles, once the viewer has all that its view needs. */
 export async function viewerSettled(page) {
   const text = () => document.getElementById("loading").textContent;
   for (let calm = 0; calm < 3; await page.waitForTimeout(100)) {
     calm = /complete/.test(await page.evaluate(text)) ? calm + 1 : 0;
     await page.waitForFunction(`/complete/.test((${text})())`, null, PATIENCE);
   }
-  return Number((await page.evaluate(text)).match(/level (\d+)/)[1]);
+  return Number((await page.evaluate(text)).match(/(\d+)(,| triangles)/)[1]);
 }
 
 export async function openViewer(page, base, view) {

@@ -2,9 +2,14 @@
 
 #include "server/base/random.h"
 
+#include <stdio.h>
+
 #include <string.h>
 
 static uint64_t state = 2027;
+static buffer files;
+
+#define STATIC_PATH "build/static.raw"
 
 double draw(double low, double high) {
     return random_between(&state, low, high);
@@ -50,7 +55,7 @@ planet *make_planet(const char *format, ...) {
 
     problem why;
     cJSON *definition = reader_parse((char *)text.bytes, text.size, &why);
-    planet *world = definition ? planet_read(definition, &why) : NULL;
+    planet *world = definition ? planet_read(definition, (source_file){"", &files}, &why) : NULL;
     if (!world)
         fail_msg("%s", why.detail);
     cJSON_Delete(definition);
@@ -61,9 +66,17 @@ planet *make_planet(const char *format, ...) {
 static planet *read_planet(const char *path) {
     problem why;
     cJSON *definition = reader_parse_file(path, &why);
-    planet *world = planet_read(definition, &why);
+    planet *world = planet_read(definition, (source_file){"", &files}, &why);
     cJSON_Delete(definition);
     return world;
+}
+
+// A heightmap of pure noise, which is the hardest to bound.
+static void write_static(void) {
+    FILE *file = must(fopen(STATIC_PATH, "wb"));
+    for (uint64_t k = 0, seed = 1; k < 600 * 300 * sizeof(int16_t); k++)
+        fputc((uint8_t)random_next(&seed), file);
+    fclose(file);
 }
 
 const terrain *sample_ground(int index) {
@@ -81,8 +94,15 @@ const terrain *sample_ground(int index) {
         "]",
         "'sea_level':-900,'regions':{'count':30000},'terrain':[{'type':'fbm'},{'type':'ridged'},"
         "{'type':'erosion'},{'type':'rivers','density':1}]",
+        "'radius':1737400,'terrain':[{'type':'craters','maria':0.3,'depth':0.3}]",
+        "'radius':9000,'mapping':'s2','terrain':[{'type':'deposition','islands':900,'smoothing':0},"
+        "{'type':'erosion'}]",
+        "'radius':40000,'terrain':[{'type':'heightmap','path':'" STATIC_PATH
+        "','raw':'s16le','scale':0.05}]",
     };
     static planet *planets[SAMPLE_PLANETS];
+    if (!planets[index] && index == SAMPLE_PLANETS - 1)
+        write_static();
     if (!planets[index])
         planets[index] = index == 0 ? read_planet("config/planets/terra.json")
                                     : make_planet("%s", definitions[index - 1]);

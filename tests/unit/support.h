@@ -37,7 +37,7 @@ void side_sample(pd_side side, int cells, int along, int *column, int *row);
 __attribute__((format(printf, 1, 2))) planet *make_planet(const char *format, ...);
 
 // Planets of each mapping, from 100 m to 100,000 km, gentle and very steep.
-enum { SAMPLE_PLANETS = 8 };
+enum { SAMPLE_PLANETS = 11 };
 const terrain *sample_ground(int index);
 
 // Emptied by each call.

@@ -3,6 +3,7 @@ import { MathUtils, PerspectiveCamera, Ray, Raycaster, Scene, Vector2, WebGLRend
 import { listPlanets, type Planet, planetUrl, sample } from "./api";
 import { Controls } from "./controls";
 import { directionUnder, toLatLon, toPosition } from "./geodesy";
+import { Globe } from "./globe";
 import * as panel from "./panel";
 import { Pilot } from "./pilot";
 import { createSky, scenery } from "./sky";
@@ -30,6 +31,7 @@ class Viewer {
   private readonly scene = new Scene();
   private readonly pilot: Pilot;
   private readonly terrain: Terrain;
+  private readonly globe: Globe;
   private readonly controls: Controls;
   private changed = true;
   private stale = true;
@@ -43,13 +45,14 @@ class Viewer {
     };
     this.pilot = new Pilot(planet, panel.startingPose(planet));
     this.terrain = new Terrain(planet, this.camera, touch, showError);
+    this.globe = new Globe(planet, touch, showError);
     this.controls = new Controls(this.canvas, this.pilot, (event) => {
       this.pick(event).catch(showError);
     });
     panel.setUpForm(planet, touch, (place) =>
       this.pilot.flyTo(place, Math.max(VISIT_ALTITUDE_IN_RADII * planet.radius, LOWEST_VISIT)),
     );
-    this.scene.add(this.terrain.tiles.group, createSky());
+    this.scene.add(this.terrain.tiles.group, this.globe.group, createSky());
     window.onresize = () => this.resize();
     this.resize();
     setInterval(() => panel.saveView(planet, this.pilot.pose), SAVE_MILLISECONDS);
@@ -61,7 +64,7 @@ class Viewer {
     const at = new Vector2((2 * x) / innerWidth - 1, 1 - (2 * y) / innerHeight);
     caster.setFromCamera(at, this.camera);
     const hit = this.terrain.hit(caster.ray);
-    if (!hit) return;
+    if (!hit || this.globe.url) return;
     const [lat, lon] = toLatLon(directionUnder(this.planet, hit.point));
     const { height, biome } = await sample(this.planet, lat, lon);
     const place = `${lat.toFixed(6)}, ${lon.toFixed(6)}`;
@@ -96,13 +99,17 @@ class Viewer {
     scenery.unproject.value.copy(this.camera.projectionMatrixInverse);
   }
 
+  private get status(): { text: string; loading: boolean } {
+    return this.globe.url ? this.globe.status : this.terrain.status;
+  }
+
   private report(): void {
     const { lat, lon, alt } = this.pilot.pose;
-    const { shown, deepest, loading } = this.terrain.status;
+    const { text, loading } = this.status;
     const busy = loading || this.changed || !this.pilot.settled;
     const heights = `${panel.metres(alt)} above the ground, height ${panel.metres(this.pilot.height)}`;
     panel.say("position", `${lat.toFixed(5)}, ${lon.toFixed(5)}, ${heights}`);
-    panel.say("loading", `${shown} tiles to level ${deepest}, ${busy ? "loading" : "complete"}`);
+    panel.say("loading", `${text}, ${busy ? "loading" : "complete"}`);
   }
 
   private resize(): void {
@@ -124,11 +131,14 @@ class Viewer {
       this.changed = false;
       this.stale = true;
       this.pilot.place(this.camera, this.drawnHeight());
-      this.terrain.update(this.renderer, look);
+      this.globe.update(look);
+      this.terrain.tiles.group.visible = !look.grid;
+      if (look.grid) panel.say("curl", `curl -o globe.glb '${this.globe.url}'`);
+      else this.terrain.update(this.renderer, look);
     }
     // Where drawing is slow, it gives way to loading for as long as the camera is still.
     if (seconds > SLOW_FRAME_SECONDS) this.restUntil = time + REST_PER_DRAW * seconds;
-    if (this.stale && (moved || time > this.restUntil || !this.terrain.status.loading)) {
+    if (this.stale && (moved || time > this.restUntil || !this.status.loading)) {
       this.stale = false;
       this.light(look, time);
       this.renderer.render(this.scene, this.camera);

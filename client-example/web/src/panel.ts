@@ -1,5 +1,6 @@
 // The form, the read-outs, and the part of the URL after "#" that holds the view.
 import type { Place, Planet } from "./api";
+import type { Grid } from "./globe";
 import type { Pose } from "./pilot";
 
 const form = document.forms[0] as HTMLFormElement;
@@ -46,8 +47,22 @@ export function setUpForm(planet: Planet, onChange: () => void, visit: (to: Plac
   for (const [name, on] of Object.entries(defaults)) {
     field(name).checked = given.has(name) ? given.get(name) === "1" : on;
   }
-  for (const name of ["show", "sun"]) field(name).value = given.get(name) ?? field(name).value;
-  form.oninput = onChange;
+  for (const name of ["show", "sun", "grid", "detail", "jitter"])
+    field(name).value = given.get(name) ?? field(name).value;
+  const showRelevant = (): void => {
+    const grid = field("grid").value;
+    field("show").disabled = grid !== "";
+    field("detail").disabled = grid === "";
+    field("jitter").disabled = grid !== "delaunay" && grid !== "voronoi";
+  };
+  showRelevant();
+  form.onsubmit = (event) => event.preventDefault();
+  form.oninput = ({ target }) => {
+    if (target === field("grid")) field("detail").value = "";
+    showRelevant();
+    say("error", "");
+    onChange();
+  };
   for (const place of planet.places) {
     const button = Object.assign(document.createElement("button"), {
       type: "button",
@@ -58,16 +73,18 @@ export function setUpForm(planet: Planet, onChange: () => void, visit: (to: Plac
   }
 }
 
-export interface Settings {
+export interface Settings extends Grid {
   show: string;
   sun: number;
   atmosphere: boolean;
-  wireframe: boolean;
 }
 
 export function settings(): Settings {
   return {
     show: field("show").value,
+    grid: field("grid").value,
+    detail: field("detail").value,
+    jitter: Number(field("jitter").value),
     sun: Number(field("sun").value),
     atmosphere: field("atmosphere").checked,
     wireframe: field("wireframe").checked,
@@ -75,11 +92,11 @@ export function settings(): Settings {
 }
 
 export function saveView(planet: Planet, pose: Pose): void {
-  const { show, ...rest } = settings();
+  const { show, grid, detail, ...rest } = settings();
   const numbers = Object.entries({ ...pose, ...rest }).map(([name, value]) => {
     const places = name === "lat" || name === "lon" ? 8 : 1;
     return [name, String(Number(Number(value).toFixed(places)))];
   });
-  const hash = `#${new URLSearchParams([["planet", planet.id], ...numbers, ["show", show]])}`;
+  const hash = `#${new URLSearchParams([["planet", planet.id], ...numbers, ...Object.entries({ show, grid, detail }).filter(([, text]) => text)])}`;
   if (hash !== location.hash) history.replaceState(null, "", hash);
 }

@@ -43,7 +43,7 @@ const tileFragment = /* glsl */ `
   varying vec3 offset, meshNormal, wrapped;
   varying vec4 painted;
   varying float level;
-  #ifdef USE_COLOR_ALPHA
+  #ifdef ROCK
     ${rockShader}
   #endif
   const float LAMP_REACH = 24.0;
@@ -64,8 +64,9 @@ const tileFragment = /* glsl */ `
     vec3 ray = offset / distance, point = fromCentre(offset), up = normalize(point);
     vec3 normal = water ? waves(up, distance)
       : normalize(hasNormals ? texture(normals, texel).xyz - 0.5 : meshNormal);
-    #ifdef USE_COLOR_ALPHA
-      vec3 albedo = water ? painted.rgb : rock(painted, wrapped, level, up, normal);
+    vec3 albedo = painted.rgb;
+    #ifdef ROCK
+      if (!water) albedo = rock(painted, wrapped, level, up, normal);
     #endif
     vec3 sunlight = SUNLIGHT * sunlightAt(point);
     float day = smoothstep(-0.15, 0.35, dot(up, sun));
@@ -93,22 +94,24 @@ export class TileMaterial extends ShaderMaterial {
   /** The mesh's own texture, which an overlay may stand in for. */
   readonly natural: Texture | null;
 
-  /** `origin` is in the planet frame. A chunk has `rock`, and vertex colours for a texture. */
-  constructor(colours: Texture | null, water: boolean, origin: Vector3, rock?: Rock) {
+  /** `origin` is in the planet frame. Only a chunk has `rock`. */
+  constructor(source: Texture | "vertices", water: boolean, origin: Vector3, rock?: Rock) {
+    const colours = source === "vertices" ? null : source;
     const wrapped = origin.toArray().map((metres) => metres % ROCK_PERIOD);
     const own = {
       colours: { value: colours },
       normals: { value: null as Texture | null },
       hasNormals: { value: false },
       water: { value: water },
-      stain: { value: new Color() },
+      stain: { value: new Color(1, 1, 1) },
       origin: { value: origin },
       wrappedOrigin: { value: new Vector3(...wrapped) },
       phase: { value: rock?.phase(origin.length()) ?? 0 },
     };
     super({
       uniforms: { ...scenery, ...own, ...rock?.uniforms },
-      vertexColors: rock !== undefined,
+      vertexColors: source === "vertices",
+      defines: { ROCK: rock !== undefined },
       vertexShader: tileVertex,
       fragmentShader: tileFragment,
     });

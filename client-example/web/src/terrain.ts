@@ -90,10 +90,10 @@ export class Terrain {
     });
   }
 
-  get status(): { shown: number; deepest: number; loading: boolean } {
+  get status(): { text: string; loading: boolean } {
+    const deepest = Math.max(0, ...[...this.shown].map((piece) => piece.level));
     return {
-      shown: this.shown.size,
-      deepest: Math.max(0, ...[...this.shown].map((piece) => piece.level)),
+      text: `${this.shown.size} tiles to level ${deepest}`,
       loading: this.tiles.loadProgress < 1 || this.pendingImages > 0 || this.shown.size === 0,
     };
   }
@@ -107,7 +107,7 @@ export class Terrain {
       const { map } = part.material as MeshStandardMaterial;
       if (map) map.anisotropy = ANISOTROPY;
       part.material = new TileMaterial(
-        map,
+        map ?? "vertices",
         part.name === "water",
         fromYUp(part.position),
         kind === "voxel" ? this.rock : undefined,

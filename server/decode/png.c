@@ -1,0 +1,55 @@
+#include "server/base/alloc.h"
+#include "server/decode/raster.h"
+
+#include <png.h>
+
+static void on_error(png_structp png, png_const_charp message) {
+    problem_set(png_get_error_ptr(png), STATUS_MALFORMED, "is a truncated or damaged PNG: %s",
+                message);
+    png_longjmp(png, 1);
+}
+
+static void on_warning(png_structp png, png_const_charp message) {
+}
+
+// Samples are taken as they are stored, whatever gamma the file claims. An interlaced file needs
+// all its rows at once.
+static bool read_rows(png_structp png, png_infop info, uint8_t **rows, raster *r, problem *why) {
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    png_read_info(png, info);
+    png_set_expand(png);
+    int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    bool wide = png_get_bit_depth(png, info) == 16;
+    if (!raster_begin(r, png_get_image_width(png, info), png_get_image_height(png, info),
+                      png_get_channels(png, info), wide ? UINT16_MAX : UINT8_MAX, why))
+        return false;
+    sheet s = r->map.cells;
+    size_t stride = png_get_rowbytes(png, info);
+    *rows = allocate(stride * (size_t)(passes > 1 ? s.height : 1));
+    for (int pass = 1; pass <= passes; pass++) {
+        for (int row = 0; row < s.height; row++) {
+            uint8_t *bytes = *rows + (passes > 1 ? stride * (size_t)row : 0);
+            png_read_row(png, bytes, NULL);
+            for (int k = 0; k < s.width * r->channels; k++)
+                r->line[k] = (float)(wide ? bytes[2 * k] << 8 | bytes[2 * k + 1] : bytes[k]);
+            if (pass == passes)
+                raster_put(r, 0, row, s.width);
+        }
+    }
+    png_read_end(png, NULL);
+    return true;
+}
+
+bool decode_png(FILE *file, raster *out, problem *why) {
+    png_structp png =
+        must(png_create_read_struct(PNG_LIBPNG_VER_STRING, why, on_error, on_warning));
+    png_infop info = must(png_create_info_struct(png));
+    png_init_io(png, file);
+    uint8_t *rows = NULL;
+    bool read = read_rows(png, info, &rows, out, why);
+    png_destroy_read_struct(&png, &info, NULL);
+    free(rows);
+    return read;
+}

@@ -1,0 +1,75 @@
+#include "server/mesh/hull.h"
+
+#include "server/base/alloc.h"
+#include "server/base/random.h"
+
+#include <string.h>
+
+// Points and corners share the table, and their hashes differ in the lowest bit.
+struct hull_slot {
+    uint32_t hash;
+    int after; // the entry's index plus 1, or 0 for none
+};
+
+void hull_destroy(hull *h) {
+    free(h->points.bytes);
+    free(h->corners.bytes);
+    free(h->indices.bytes);
+    free(h->fans.bytes);
+    free(h->slots);
+}
+
+static void grow(hull *h) {
+    size_t count = h->slot_count ? 4 * h->slot_count : 1024;
+    struct hull_slot *slots = ALLOCATE(struct hull_slot, count);
+    for (size_t k = 0; k < h->slot_count; k++) {
+        size_t at = h->slots[k].hash >> 1;
+        while (h->slots[k].after && slots[at & (count - 1)].after)
+            at++;
+        if (h->slots[k].after)
+            slots[at & (count - 1)] = h->slots[k];
+    }
+    free(h->slots);
+    h->slots = slots;
+    h->slot_count = count;
+}
+
+static inline int intern(hull *h, buffer *list, const void *entry, size_t size, bool shared) {
+    int added = (int)(list->size / size);
+    if (shared) {
+        if (2 * h->used_slots >= h->slot_count)
+            grow(h);
+        uint64_t words[3] = {0}, state = 0;
+        memcpy(words, entry, size);
+        for (int k = 0; k < COUNT_OF(words); k++)
+            state = random_next(&(uint64_t){state ^ words[k]});
+        uint32_t hash = (uint32_t)state << 1 | (list == &h->points);
+        size_t at = hash >> 1;
+        struct hull_slot *slot;
+        while ((slot = &h->slots[at++ & (h->slot_count - 1)])->after)
+            if (slot->hash == hash &&
+                memcmp(list->bytes + (size_t)(slot->after - 1) * size, entry, size) == 0)
+                return slot->after - 1;
+        *slot = (struct hull_slot){hash, added + 1};
+        h->used_slots++;
+    }
+    memcpy(buffer_extend(list, size), entry, size);
+    return added;
+}
+
+// Adding 0 turns -0 into 0.
+int hull_point(hull *h, pd_vec3 place, bool shared) {
+    place = pd_add(place, (pd_vec3){0, 0, 0});
+    return intern(h, &h->points, &place, sizeof place, shared);
+}
+
+int hull_vertex(hull *h, hull_corner corner, bool shared) {
+    return intern(h, &h->corners, &corner, sizeof corner, shared);
+}
+
+void hull_triangle(hull *h, int a, int b, int c) {
+    const hull_corner *all = hull_corners(h);
+    if (all[a].point != all[b].point && all[b].point != all[c].point &&
+        all[c].point != all[a].point)
+        memcpy(buffer_extend(&h->indices, sizeof(int[3])), (int[]){a, b, c}, sizeof(int[3]));
+}

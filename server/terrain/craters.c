@@ -1,0 +1,287 @@
+// The `craters` layer: a power law of impacts, with two lattices for each doubling of size.
+//
+// Each lattice cell holds one ball, and the ball's slice through the ground is a crater with its
+// ejecta, so a sample looks at one cell only. A crater appears blurred on the first grid that can
+// carry it, and a few finer grids each add the difference to a sharper one.
+#include "server/base/alloc.h"
+#include "server/base/random.h"
+#include "server/terrain/noise.h"
+#include "server/terrain/terrain.h"
+
+enum { LATTICES = 2, LAVA_OCTAVES = 7, RUN = 16 * PD_LANES };
+
+// What the craters of one lattice share.
+typedef struct {
+    float cell;       // in metres
+    float curvature;  // of the ground, for each cell
+    float depth;      // over the radius, when fresh
+    float complexity; // 1 for a flat floor and a central peak
+    float flooding;   // how far it lets lava in
+    float drowning;   // the youth that it needs to show through the maria
+    float density;
+} family;
+
+typedef struct {
+    double largest, smallest, density, depth, transition, maria;
+    pd_shape shape;
+    octaves lattices[LATTICES], lava;
+    family families[LATTICES][MAX_OCTAVES];
+    float mare_depth, shore;
+    double reach[MAX_DEPTH + 1];
+} craters;
+
+// YOUTH is that of the last impact here, which has wiped out older ones. LAVA is above 0 in maria.
+enum { YOUTH, LAVA, GLARE, CHANNELS };
+
+// Depths after its first at which a crater is sharpened.
+static const int stages[] = {0, 1, 3, 5};
+
+#define DEFAULT_LARGEST_IN_RADII 0.5
+#define DEFAULT_SMALLEST 0.5
+#define MOON_TRANSITION (15000 * 1737400.0) // the diameter, times the radius
+#define MARE_DEPTH 4000.0                   // on a planet of Earth's size
+#define SPACINGS_PER_CRATER_CELL 8.0
+#define RIM 0.24f         // its height, over the depth from rim to floor
+#define PEAK 0.5f         // likewise
+#define FLOOR 0.5f        // a complex crater's, in radii
+#define OLDEST_DEPTH 0.3f // over a fresh crater's
+#define YOUTH_DECAY 0.8f  // small craters are on the whole younger than large ones
+
+static const setting settings[] = {
+    {SETTING(craters, largest, SETTING_NUMBER), UNSET, MIN_WAVELENGTH, MAX_HEIGHT, "metres"},
+    {SETTING(craters, smallest, SETTING_NUMBER), DEFAULT_SMALLEST, 0, MAX_HEIGHT, "metres"},
+    {SETTING(craters, density, SETTING_NUMBER), 0.9, 0, 1},
+    {SETTING(craters, depth, SETTING_NUMBER), 0.17, 0, 0.5},
+    {SETTING(craters, transition, SETTING_NUMBER), UNSET, 1, MAX_WAVELENGTH, "metres"},
+    {SETTING(craters, maria, SETTING_NUMBER), 0, 0, 1},
+    {0},
+};
+
+// Past the transition, walls slump, and depth grows only with the fourth root of the diameter.
+static double depth_ratio(const craters *c, double diameter) {
+    double root = sqrt(sqrt(fmin(1, c->transition / diameter)));
+    return c->depth * root * root * root;
+}
+
+static family family_of(const craters *c, double cell) {
+    double widest = cell / 2;
+    return (family){(float)cell,
+                    (float)(cell / c->shape.radius),
+                    (float)(2 * depth_ratio(c, widest)),
+                    pd_smoothstep((float)(widest / c->transition - 0.7) / 3),
+                    c->maria > 0 && widest > c->largest / 3 ? 0.45f : 0,
+                    (float)(0.95 * sqrt(sqrt(fmin(1, widest / c->transition)))),
+                    widest < c->smallest ? 0 : (float)c->density};
+}
+
+static void plan_reach(craters *c) {
+    for (int l = 0; l < LATTICES; l++) {
+        for (int depth = BASE_DEPTH; depth <= MAX_DEPTH; depth++) {
+            for (int k = c->lattices[l].first[depth]; k < c->lattices[l].first[depth + 1]; k++) {
+                const family *f = &c->families[l][k];
+                double deepest = f->density > 0 ? f->depth * f->cell / 4 : 0;
+                c->reach[depth] = depth == BASE_DEPTH ? c->reach[depth] + deepest
+                                                      : fmax(c->reach[depth], deepest);
+            }
+        }
+    }
+    for (int depth = BASE_DEPTH + 1; depth <= MAX_DEPTH; depth++)
+        c->reach[depth] = fmax(c->reach[depth], c->reach[depth - 1] / 4);
+    c->reach[BASE_DEPTH] += c->mare_depth;
+}
+
+static bool prepare(void *layer, const layer_context *context, problem *why) {
+    craters *c = layer;
+    double radius = context->shape.radius;
+    default_to(&c->largest, fmin(DEFAULT_LARGEST_IN_RADII * radius, context->below->unresolved));
+    if (c->largest > radius)
+        return FAIL(why, "need a largest of at most the radius, %.15g m", radius);
+    default_to(&c->transition, MOON_TRANSITION / radius);
+    c->shape = context->shape;
+    uint64_t seed = context->seed;
+    for (int l = 0; l < LATTICES; l++) {
+        double cell = 2 * c->largest * (l ? sqrt(0.5) : 1);
+        octaves_plan(&c->lattices[l], (spectrum){cell}, SPACINGS_PER_CRATER_CELL, c->shape,
+                     context->finest, random_next(&seed));
+        for (int k = 0; k < c->lattices[l].first[MAX_DEPTH + 1]; k++)
+            c->families[l][k] = family_of(c, ldexp(cell, -k));
+    }
+    if (c->maria > 0) {
+        octaves_plan(&c->lava, (spectrum){1.1 * radius, 1, 0.52}, SPACINGS_PER_CELL, c->shape,
+                     (int)fmin(context->finest, BASE_DEPTH + LAVA_OCTAVES), random_next(&seed));
+        c->mare_depth = (float)fmin(MARE_DEPTH * relief_scale(c->shape), radius / 50);
+    }
+    c->shore = c->maria > 0 ? (float)(1.5 * (0.55 - c->maria)) : 1;
+    plan_reach(c);
+    return true;
+}
+
+PD_INLINE float mare_at(float lava, float shore) {
+    return pd_smoothstep((lava - shore) * 5 + 0.5f);
+}
+
+PD_INLINE float unit_field(uint32_t hash, int field) {
+    return (float)(int32_t)(hash >> 8 * field & 0xff) * (1.0f / 255);
+}
+
+typedef struct {
+    float radius; // in cells; 0 if the cell has no crater here
+    float out;    // how far the sample is from its centre, in radii
+    float youth;  // 0..1
+} impact;
+
+PD_INLINE impact impact_at(const octave *o, const family *f, const float3 axes[3],
+                           pd_vec3 direction) {
+    lattice_span x = lattice_locate(o, 0, direction), y = lattice_locate(o, 1, direction);
+    lattice_span z = lattice_locate(o, 2, direction);
+    uint32_t first = lattice_hash(lattice_hash(o->salt ^ x.low ^ y.low ^ z.low));
+    uint32_t second = lattice_hash(first);
+    float ball = 0.36f + 0.14f * unit_field(first, 0), play = 1 - 2 * ball;
+    float3 from = {x.offset - ball - play * unit_field(first, 1),
+                   y.offset - ball - play * unit_field(first, 2),
+                   z.offset - ball - play * unit_field(first, 3)};
+    float3 up = float3_from(direction);
+    float squared = float3_dot(from, from);
+    float sunk = from.x * float3_dot(axes[0], up) + from.y * float3_dot(axes[1], up) +
+                 from.z * float3_dot(axes[2], up) - 0.5f * f->curvature * squared;
+    float slice = pd_clamp(ball * ball - sunk * sunk, 1e-6f, 1);
+    float level = pd_clamp(squared - sunk * sunk, 0, 1);
+    // A little lopsidedness, which only ever shrinks the crater.
+    float lobes = (from.x * from.y - from.z * from.x * (unit_field(second, 1) - 0.5f)) / slice;
+    float out = 2 * sqrtf(level / slice) * (1 + pd_clamp(0.06f + 0.5f * lobes, 0, 0.14f));
+    return (impact){unit_field(second, 3) < f->density ? sqrtf(slice) / 2 : 0, pd_clamp(out, 0, 2),
+                    unit_field(second, 2)};
+}
+
+// The crater's height over its depth, on a grid with this many samples to its radius.
+PD_INLINE float profile(impact hit, float complexity, float samples) {
+    float floor = FLOOR * complexity, steepness = 1 / (1 - floor);
+    float wall = pd_clamp((hit.out - floor) * steepness, 0, INFINITY), apron = 2 - hit.out;
+    float peak = pd_smoothstep(1 - 4 * hit.out) * pd_smoothstep(0.25f * samples - 1);
+    float inside = RIM - 1 + wall * wall + PEAK * complexity * peak;
+    float outside = RIM * apron * apron * apron;
+    float worn = 0.3f * (1 - hit.youth) * (1 - hit.youth);
+    float blur = pd_clamp((2 * steepness + 3 * RIM) * pd_clamp(1.2f / samples, worn, 1), 1e-3f, 2);
+    float overlap = pd_clamp(1 - fabsf(inside - outside) / blur, 0, 1);
+    return ((inside < outside ? inside : outside) - 0.25f * blur * overlap * overlap) *
+           pd_smoothstep(samples - 0.7f);
+}
+
+// Some samples of a strip, and the change in their heights so far.
+typedef struct {
+    vectors direction;
+    int count;
+    float *youth, *lava, *glare;
+    float shore, change[RUN];
+} run;
+
+// The grids have these many samples to a cell. The one before has none, at a crater's first stage.
+PD_KERNEL(strike, (const octave *lattice, const family *kind, float now, float before, run *r),
+          (lattice, kind, now, before, r)) {
+    octave o = *lattice;
+    family f = *kind;
+    float3 axes[3];
+    for (int k = 0; k < 3; k++)
+        axes[k] = float3_from(pd_unit(o.axes[k]));
+    vectors direction = r->direction;
+    float *youth = r->youth, *lava = r->lava, *glare = r->glare, *change = r->change;
+    float shore = r->shore, first = before == 0 ? 1 : 0;
+    int count = r->count;
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++) {
+        impact hit = impact_at(&o, &f, axes, vectors_get(direction, k));
+        float needed = pd_clamp(f.drowning * mare_at(lava[k], shore), youth[k], 1);
+        float present = pd_smoothstep(14 * hit.radius - 1);
+        float shown = present * pd_clamp(1 + 4 * (hit.youth - needed), 0.12f, 1);
+        float depth =
+            shown * f.depth * f.cell * hit.radius * pd_mix(OLDEST_DEPTH, 1, hit.youth * hit.youth);
+        change[k] += depth * (profile(hit, f.complexity, hit.radius * now + 1e-6f) -
+                              profile(hit, f.complexity, hit.radius * before + 1e-6f));
+
+        float cover = first * present * pd_smoothstep(2.6f - 2 * hit.out), apron = 1 - hit.out / 2;
+        float fresh = pd_clamp(10 * hit.youth - 9, 0, 1) * pd_smoothstep(hit.radius * now - 0.7f);
+        youth[k] = pd_clamp(cover * hit.youth, youth[k], 1);
+        lava[k] += cover * f.flooding;
+        glare[k] += first * present * fresh * apron * (1 - f.flooding * 2);
+    }
+}
+
+// Lava sinks the ground on the first grid only. Finer ones just fray its shores.
+PD_KERNEL(flood, (const craters *c, int depth, run *r), (c, depth, r)) {
+    vectors direction = r->direction;
+    float *lava = r->lava, *youth = r->youth, shore = r->shore;
+    float sinking = depth == BASE_DEPTH ? c->mare_depth : 0;
+    int count = r->count;
+    for (int next = c->lava.first[depth]; next < c->lava.first[depth + 1]; next++) {
+        octave o = c->lava.at[next];
+        PD_INDEPENDENT
+        for (int k = 0; k < count; k++)
+            lava[k] += o.amplitude * noise_at(&o, vectors_get(direction, k));
+    }
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++) {
+        r->change[k] = -sinking * pd_smoothstep((lava[k] - shore) * 1.6f + 0.6f);
+        youth[k] *= YOUTH_DECAY;
+    }
+}
+
+static void strike_all(const craters *c, int depth, run *r) {
+    for (int stage = COUNT_OF(stages) - 1; stage >= 0; stage--) {
+        int born = depth - stages[stage];
+        for (int l = 0; born >= BASE_DEPTH && l < LATTICES; l++) {
+            for (int k = c->lattices[l].first[born]; k < c->lattices[l].first[born + 1]; k++) {
+                const family *f = &c->families[l][k];
+                float now = (float)(f->cell / pd_spacing(c->shape, depth));
+                float before = stage ? ldexpf(now, stages[stage - 1] - stages[stage]) : 0;
+                if (f->density > 0)
+                    strike(&c->lattices[l].at[k], f, now, before, r);
+            }
+        }
+    }
+}
+
+// Craters that pile up are held to the reach of one, which keeps the bounds tight.
+PD_KERNEL(settle, (const run *r, float limit, double *height), (r, limit, height)) {
+    for (int k = 0; k < r->count; k++)
+        height[k] += pd_clamp(r->change[k], -limit, limit);
+}
+
+static void refine(const void *layer, const strip *s) {
+    const craters *c = layer;
+    run r;
+    r.shore = c->shore;
+    for (int start = 0; start < s->count; start += RUN) {
+        r.direction = vectors_from(s->direction, start);
+        r.count = s->count - start < RUN ? s->count - start : RUN;
+        r.youth = s->channels[YOUTH] + start;
+        r.lava = s->channels[LAVA] + start;
+        r.glare = s->channels[GLARE] + start;
+        flood(c, s->area.depth, &r);
+        strike_all(c, s->area.depth, &r);
+        settle(&r, (float)c->reach[s->area.depth], s->height + start);
+    }
+}
+
+PD_KERNEL(describe, (const void *layer, const strip *samples), (layer, samples)) {
+    const float3 basalt = {58, 58, 62}, ejecta = {226, 224, 218};
+    strip s = *samples;
+    float shore = ((const craters *)layer)->shore;
+    const float *lava = s.channels[LAVA], *glare = s.channels[GLARE];
+    int count = s.wanted == WANT_LOOK ? s.count : 0;
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++) {
+        dye_over(&s.about, k, basalt.x, basalt.y, basalt.z, 0.7f * mare_at(lava[k], shore));
+        dye_over(&s.about, k, ejecta.x, ejecta.y, ejecta.z, pd_clamp(0.55f * glare[k], 0, 0.7f));
+    }
+}
+
+static double reach(const void *layer, int depth) {
+    return ((const craters *)layer)->reach[depth];
+}
+
+static int channels(const void *layer, int depth, want wanted) {
+    return CHANNELS;
+}
+
+const layer_type craters_layer = {"craters", settings, sizeof(craters), prepare,     refine,
+                                  reach,     channels, describe,        .dyes = true};

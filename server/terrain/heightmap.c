@@ -1,0 +1,124 @@
+// The `heightmap` layer: real elevations, and the colours that go with them.
+#include "server/terrain/heightmap.h"
+
+#include "server/base/alloc.h"
+#include "server/base/circle.h"
+#include "server/terrain/terrain.h"
+
+enum { RUN = 8 * PD_LANES, MAX_SIDE = 1 << 17 };
+
+static const char *const raw_formats[] = {"none", "u16le", "u16be", "s16le", "s16be", NULL};
+
+static const setting settings[] = {
+    {"path", SETTING_OTHER},
+    {SETTING(heightmap, scale, SETTING_NUMBER), UNSET, -MAX_HEIGHT, MAX_HEIGHT, "metres"},
+    {SETTING(heightmap, offset, SETTING_NUMBER), UNSET, -1e9, 1e9, "metres"},
+    {SETTING(heightmap, no_data, SETTING_NUMBER), UNSET, -1e39, 1e39},
+    {SETTING(heightmap, left_longitude, SETTING_NUMBER), UNSET, -360, 360, "degrees"},
+    {SETTING(heightmap, raw, SETTING_CHOICE), RAW_NONE, .choices = raw_formats},
+    {SETTING(heightmap, width, SETTING_INTEGER), UNSET, 1, MAX_SIDE},
+    {SETTING(heightmap, height, SETTING_INTEGER), UNSET, 1, MAX_SIDE},
+    {"color", SETTING_OTHER},
+    {SETTING(heightmap, color_left_longitude, SETTING_NUMBER), UNSET, -360, 360, "degrees"},
+    {0},
+};
+
+// As fractions of the chart.
+PD_KERNEL(locate, (const chart *map, vectors directions, int count, double *right, double *down),
+          (map, directions, count, right, down)) {
+    double start = map->left / 360 - 2, top = 0.25 + map->margin / 360, scale = 0.5 / top;
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++) {
+        pd_vec3 d = vectors_get(directions, k);
+        double turns = turns_of(d.x, d.y) - start;
+        right[k] = turns - (int32_t)turns;
+        double below = (top - turns_of(sqrt(d.x * d.x + d.y * d.y), d.z)) * scale;
+        down[k] = below < 0 ? 0 : below > 1 ? 1 : below;
+    }
+}
+
+static int level_for(const heightmap *h, const pyramid *p, int depth) {
+    return pyramid_level(p, PD_PI * h->plan.shape.radius / pd_spacing(h->plan.shape, depth));
+}
+
+static void source(const void *layer, int depth, vectors directions, int count, float *heights) {
+    const heightmap *h = layer;
+    const sheet *s = &h->relief.sheets[level_for(h, &h->relief, depth)];
+    double right[RUN], down[RUN];
+    locate(&h->elevation, directions, count, right, down);
+    for (int k = 0; k < count; k++)
+        heights[k] = sheet_at(s, right[k], down[k]);
+}
+
+// One channel at a time goes through a pyramid of floats, and is kept as bytes.
+static void build_drape(heightmap *h) {
+    const sheet *packed = &h->colour.cells;
+    for (int channel = 0; channel < 3; channel++) {
+        sheet plane = sheet_create(packed->width, packed->height);
+        for (ptrdiff_t k = 0; k < sheet_index(&plane, 0, plane.height); k++)
+            plane.values[k] = (float)((uint32_t)packed->values[k] >> 8 * (2 - channel) & 0xff);
+        h->drape = pyramid_build(plane, true);
+        for (int level = 0; level < h->drape.count; level++) {
+            const sheet *s = &h->drape.sheets[level];
+            ptrdiff_t count = sheet_index(s, 0, s->height + 1);
+            if (channel == 0)
+                h->texels[level] = allocate((size_t)count * sizeof *h->texels[level]);
+            for (ptrdiff_t k = 0; k < count; k++)
+                h->texels[level][k][channel] = (uint8_t)(s->values[k] + 0.5f);
+        }
+        pyramid_destroy(&h->drape);
+    }
+    free(h->colour.cells.values);
+    h->colour.cells.values = NULL;
+}
+
+static bool prepare(void *layer, const layer_context *context, problem *why) {
+    heightmap *h = layer;
+    double extent = PD_PI * context->shape.radius;
+    h->relief = pyramid_build(h->elevation.cells, true);
+    h->elevation.cells.values = NULL;
+    h->plan = imprint_begin(source, context);
+    imprint_include(&h->plan, &h->relief, extent);
+    if (h->colour.cells.values)
+        build_drape(h);
+    context->below->unresolved =
+        fmin(context->below->unresolved, 2 * extent / h->elevation.cells.height);
+    return true;
+}
+
+static void drape_run(const heightmap *h, const strip *s, int start, int count) {
+    int level = level_for(h, &h->drape, s->area.depth);
+    const sheet *size = &h->drape.sheets[level];
+    double right[RUN], down[RUN];
+    locate(&h->colour, vectors_from(s->direction, start), count, right, down);
+    for (int k = 0; k < count; k++) {
+        double x = right[k] * size->width + 0.5, y = down[k] * size->height + 0.5;
+        const uint8_t *top = h->texels[level][sheet_index(size, (int)x - 1, (int)y - 1)];
+        const uint8_t *bottom = top + 3 * sheet_stride(size);
+        float across = (float)(x - (int)x), along = (float)(y - (int)y), rgb[3];
+        for (int c = 0; c < 3; c++)
+            rgb[c] = pd_mix(pd_mix(top[c], top[c + 3], across),
+                            pd_mix(bottom[c], bottom[c + 3], across), along);
+        dye_over(&s->about, start + k, rgb[0], rgb[1], rgb[2], 1);
+    }
+}
+
+static void describe(const void *layer, const strip *s) {
+    const heightmap *h = layer;
+    for (int start = 0; h->drape.count && s->wanted == WANT_LOOK && start < s->count; start += RUN)
+        drape_run(h, s, start, s->count - start < RUN ? s->count - start : RUN);
+}
+
+static void release(void *layer) {
+    heightmap *h = layer;
+    free(h->elevation.cells.values);
+    free(h->colour.cells.values);
+    pyramid_destroy(&h->relief);
+    for (int level = 0; level < h->drape.count; level++)
+        free(h->texels[level]);
+}
+
+const layer_type heightmap_layer = {
+    "heightmap",   settings,         sizeof(heightmap), prepare, imprint_refine,
+    imprint_reach, imprint_channels, describe,          release, .keeps_slope = true,
+    .dyes = true};

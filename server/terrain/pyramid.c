@@ -1,0 +1,159 @@
+#include "server/terrain/pyramid.h"
+
+#include "server/base/alloc.h"
+#include "server/base/circle.h"
+
+#include <string.h>
+
+sheet sheet_create(int width, int height) {
+    sheet s = {width, height};
+    s.values = ALLOCATE(float, sheet_stride(&s) * (height + 2 * SHEET_BORDER));
+    return s;
+}
+
+typedef float four __attribute__((vector_size(4 * sizeof(float))));
+
+static inline four spline_weights(float t) {
+    const four cubic = {-0.5f, 1.5f, -1.5f, 0.5f}, square = {1, -2.5f, 2, -0.5f};
+    return ((cubic * t + square) * t + (four){-0.5f, 0, 0.5f, 0}) * t + (four){0, 1, 0, 0};
+}
+
+// Differences from one value keep a level sheet exactly level.
+float sheet_at(const sheet *s, double right, double down) {
+    double x = right * s->width + 0.5, y = down * s->height + 0.5;
+    int column = (int)x, row = (int)y;
+    const float *first = s->values + row * sheet_stride(s) + column;
+    four across = spline_weights((float)(x - column)), along = spline_weights((float)(y - row));
+    four sum = {0};
+    float near = first[sheet_stride(s) + 1];
+    for (int k = 0; k < 4; k++) {
+        four taps;
+        memcpy(&taps, first + k * sheet_stride(s), sizeof taps);
+        sum += (taps - near) * along[k];
+    }
+    sum *= across;
+    return near + ((sum[0] + sum[1]) + (sum[2] + sum[3]));
+}
+
+float sheet_bend(const sheet *s) {
+    float most = 0;
+    ptrdiff_t stride = sheet_stride(s);
+    for (int row = 0; row < s->height; row++) {
+        for (const float *at = sheet_row(s, row), *end = at + s->width; at < end; at++) {
+            float bend =
+                fabsf(at[-1] - 2 * *at + at[1]) + fabsf(at[-stride] - 2 * *at + at[stride]);
+            most = bend > most ? bend : most;
+        }
+    }
+    return most;
+}
+
+static void join_up(const sheet *s) {
+    for (int k = 0; k < 2 * SHEET_BORDER; k++) {
+        int row = k < SHEET_BORDER ? -1 - k : s->height + k - SHEET_BORDER;
+        int mirrored = row < 0 ? -1 - row : 2 * s->height - 1 - row;
+        const float *from = sheet_row(s, s->height > 1 ? mirrored : 0);
+        for (int column = 0; column < s->width; column++)
+            sheet_row(s, row)[column] = from[(column + s->width / 2) % s->width];
+    }
+    for (int row = -SHEET_BORDER; row < s->height + SHEET_BORDER; row++) {
+        float *values = sheet_row(s, row);
+        for (int k = 0; k < SHEET_BORDER; k++) {
+            values[-1 - k] = values[s->width - 1 - k % s->width];
+            values[s->width + k] = values[k % s->width];
+        }
+    }
+}
+
+// The four finer cells under a tent, from the one returned.
+static int tent_over(int index, int coarse, int fine, float weights[4]) {
+    double centre = (index + 0.5) * fine / coarse - 0.5;
+    int first = (int)(centre + 1) - 2;
+    for (int k = 0; k < 4; k++)
+        weights[k] = (float)(2 - fabs(first + k - centre));
+    return first;
+}
+
+// A cell is NaN only if all under it are.
+static sheet halve(const sheet *fine) {
+    sheet coarse = sheet_create((fine->width + 1) / 2, (fine->height + 1) / 2);
+    ptrdiff_t stride = sheet_stride(fine);
+    double *sums = ALLOCATE(double, 2 * stride), *shares = sums + stride;
+    for (int row = 0; row < coarse.height; row++) {
+        float w[4];
+        const float *top = sheet_row(fine, tent_over(row, coarse.height, fine->height, w));
+        memset(sums, 0, 2 * (size_t)stride * sizeof *sums);
+        for (int k = 0; k < 4; k++) {
+            for (ptrdiff_t at = 0; at < stride; at++) {
+                float value = top[k * stride + at - SHEET_BORDER];
+                sums[at] += isnan(value) ? 0 : (double)w[k] * value;
+                shares[at] += isnan(value) ? 0 : w[k];
+            }
+        }
+        for (int column = 0; column < coarse.width; column++) {
+            int left = tent_over(column, coarse.width, fine->width, w) + SHEET_BORDER;
+            double sum = 0, share = 0;
+            for (int k = 0; k < 4; k++) {
+                sum += w[k] * sums[left + k];
+                share += w[k] * shares[left + k];
+            }
+            sheet_row(&coarse, row)[column] = (float)(sum / share);
+        }
+    }
+    free(sums);
+    return coarse;
+}
+
+static void fill_holes(const sheet *s, const sheet *coarser) {
+    for (int row = 0; row < s->height; row++) {
+        float *values = sheet_row(s, row);
+        for (int column = 0; column < s->width; column++)
+            if (isnan(values[column]))
+                values[column] =
+                    coarser ? sheet_at(coarser, (column + 0.5) / s->width, (row + 0.5) / s->height)
+                            : 0;
+    }
+}
+
+// Cells narrow towards the poles, where a row would alias unless it is blurred to match.
+static void blur_narrow_rows(const sheet *s) {
+    double *totals = ALLOCATE(double, 2 * s->width + 1);
+    for (int row = 0; row < s->height; row++) {
+        double ring = on_circle((row + 0.5) / s->height / 2).y;
+        int half = (int)fmin(s->width / (4 * s->height * ring), (s->width - 1) * 0.5);
+        float *values = sheet_row(s, row);
+        for (int k = 0; half > 0 && k < 2 * s->width; k++)
+            totals[k + 1] = totals[k] + values[(k + s->width - half) % s->width];
+        for (int k = 0; half > 0 && k < s->width; k++)
+            values[k] = (float)((totals[k + 2 * half + 1] - totals[k]) / (2 * half + 1));
+    }
+    free(totals);
+}
+
+pyramid pyramid_build(sheet finest, bool globe) {
+    pyramid p = {1, {finest}};
+    for (sheet *s = p.sheets; s->width > 1 || s->height > 1; s++, p.count++) {
+        if (globe)
+            join_up(s);
+        s[1] = halve(s);
+    }
+    for (int k = p.count - 1; globe && k >= 0; k--) {
+        fill_holes(&p.sheets[k], k + 1 < p.count ? &p.sheets[k + 1] : NULL);
+        if (k > 0)
+            blur_narrow_rows(&p.sheets[k]);
+        join_up(&p.sheets[k]);
+    }
+    return p;
+}
+
+void pyramid_destroy(pyramid *p) {
+    for (int k = 0; k < p->count; k++)
+        free(p->sheets[k].values);
+}
+
+int pyramid_level(const pyramid *p, double cells) {
+    int level = 0;
+    while (level < p->count && p->sheets[level].height > cells)
+        level++;
+    return level;
+}

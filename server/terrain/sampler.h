@@ -1,0 +1,30 @@
+// The ground under many directions at once, for pictures and whole-planet meshes.
+#ifndef SAMPLER_H
+#define SAMPLER_H
+
+#include "server/terrain/palette.h"
+
+// Each array has an entry for each direction, or is NULL if that is not wanted.
+typedef struct {
+    double *height;
+    double *water; // its level beside any wet sample, and otherwise -INFINITY
+    float (*normal)[3];
+    uint8_t (*colour)[3];
+    uint8_t (*surface)[4]; // as in surface tiles
+} readings;
+
+typedef struct {
+    const terrain *ground;
+    const palette *colours;
+    bool water; // whether it shows in the colours
+    int depth;
+} sampler;
+
+// The grid that suits samples which lie this many metres apart.
+int sampler_depth(const terrain *ground, double spacing);
+
+// Directions cost least when many lie close together.
+void sampler_read(const sampler *s, const pd_vec3 *directions, int count, readings out,
+                  arena *scratch);
+
+#endif

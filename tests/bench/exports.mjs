@@ -1,0 +1,118 @@
+// Each layer, base and projection, at a small size and at one that is ten times larger.
+import { randomInt } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { writeTemporary } from "../support/daemon.mjs";
+import { range } from "../support/expect.mjs";
+import * as f from "../support/formats.mjs";
+import { chart, lopsided } from "../support/rasters.mjs";
+import * as rig from "./rig.mjs";
+
+const builtIn = (id) => rig.reseeded(JSON.parse(readFileSync(`config/planets/${id}.json`)));
+
+function heightmap(width) {
+  const cells = Uint16Array.from(chart(width, width / 2, lopsided), (h) => h + 300 * Math.random());
+  return { type: "heightmap", path: writeTemporary(Buffer.from(cells.buffer)), raw: "u16le" };
+}
+
+export async function layers() {
+  const stacks = {
+    "craters, from 87 km": [{ type: "craters", largest: 87000 }],
+    "craters, from 870 km": [{ type: "craters", largest: 870000 }],
+    "deposition, 160 islands": [{ type: "deposition" }],
+    "deposition, 1,600 islands": [{ type: "deposition", islands: 1600 }],
+    "heightmap, 1 million pixels": [heightmap(1440)],
+    "heightmap, 10 million pixels": [heightmap(4554)],
+  };
+  for (const [name, terrain] of Object.entries(stacks)) {
+    const planet = rig.reseeded({ id: "a", radius: 1737400, max_level: 20, terrain });
+    const [coarse, fine] = [
+      await rig.measure("synthesis", 4, planet),
+      await rig.measure("synthesis", 20, planet),
+    ];
+    rig.report(`Synthesis at level 20: ${name}`, "ms", fine, "level 4", coarse, { most: 1.3 });
+    await rig.pinned({ planets: [planet] }, (daemon) =>
+      rig.report("Loading it", "ms", rig.cpuMs(daemon.child)),
+    );
+  }
+}
+
+// `{}` stands for the two sizes, and the last number is how many times larger the second is.
+const sized = [
+  ["globe.glb?colors=vertex&base=ico&detail={}", 6, 8, 16],
+  ["globe.glb?colors=vertex&base=uv&detail={}", 160, 506, 10],
+  ["globe.glb?colors=vertex&base=normalized&detail={}", 92, 291, 10],
+  ["globe.glb?colors=vertex&base=spherified&detail={}", 92, 291, 10],
+  ["globe.glb?base=goldberg&detail={}", 5, 7, 16],
+  ["globe.glb?base=delaunay&detail={}", 50000, 500000, 10],
+  ["globe.glb?base=voronoi&detail={}", 17000, 170000, 10],
+  ["globe.glb?base=voxel&detail={}", 0, 2, 16],
+  ["globe.glb?width={}", 1296, 4096, 10],
+  ["globe.obj?detail={}", 6, 8, 16],
+  ["globe.json?detail={}", 5, 7, 16],
+  ...["equirect", "ico", "cube"].map((name) => [
+    `map/color.png?projection=${name}&width={}`,
+    1296,
+    4096,
+    10,
+  ]),
+  ["map/height.png?width={}", 1296, 4096, 10],
+  ["map/normal.png?width={}", 1296, 4096, 10],
+  ...["height.r16", "color.png", "surface.png"].map((name) => [
+    `patch/${name}?samples={}`,
+    649,
+    2049,
+    10,
+  ]),
+  ["patch/mesh.glb?samples={}", 325, 1025, 10],
+];
+
+export const exported = () =>
+  rig.pinned(
+    { planets: [builtIn("terra"), builtIn("grotto")], cache: { disk_mb: 0 } },
+    async (daemon) => {
+      for (const [pattern, small, large, growth] of sized) {
+        const cost = async (size) => {
+          const place = pattern.startsWith("patch")
+            ? `&lat=${randomInt(80)}&lon=${randomInt(360)}`
+            : "";
+          const P = `/v1/planets/${pattern.includes("voxel") ? "grotto" : "terra"}`;
+          return (await rig.allIn(daemon, [`${P}/${pattern.replace("{}", size)}${place}`])).ms;
+        };
+        const [first, second] = [await cost(small), await cost(large)];
+        rig.report(
+          `\`${pattern.replace("{}", large)}\`, ${growth} times the size`,
+          "ms",
+          second,
+          `at ${small}`,
+          first,
+        );
+      }
+    },
+  );
+
+/** Not a timing: how even each grid's cells are. */
+export const spread = () =>
+  rig.pinned({ planets: [{ id: "a", radius: 1000, terrain: [] }] }, async (daemon) => {
+    const grids = ["ico", "uv", "normalized", "spherified", "goldberg"].concat(
+      ...["delaunay", "voronoi"].map((base) =>
+        [0, 0.5, 1].map((jitter) => `${base}&jitter=${jitter}`),
+      ),
+    );
+    for (const grid of grids) {
+      const obj = await daemon.bytes(`/v1/planets/a/globe.obj?colors=none&base=${grid}`);
+      const { offsets, triangles } = f.readObj(obj);
+      const areas = triangles
+        .map((corners) => {
+          const ring = corners.map((k) => offsets[k]);
+          return f.length(
+            range(ring.length, (k) => f.cross(ring[k], ring[(k + 1) % ring.length])).reduce(f.add),
+          );
+        })
+        .sort((a, b) => a - b);
+      rig.report(
+        `Largest of ${areas.length} faces over the smallest, \`${grid}\``,
+        "x",
+        areas.at(-1) / areas[0],
+      );
+    }
+  });
