@@ -1,12 +1,16 @@
 # make        builds into build/, and installs nothing
 # make run    installs missing packages, builds and serves; ARGS="--listen ..." adds flags
 # make test   installs missing packages, builds and tests
-# make lint, make test-asan, make test-tsan, make bench, make pictures, make clean
+# make install PREFIX=/usr/local DESTDIR=, make viewer, make deb
+# make lint, test-asan, test-tsan, fuzz, soak, bench, pictures, clean
 #
 # Each configuration has a folder of its own: make BUILD=build/clang CC=clang
 
 BUILD ?= build
 CFLAGS ?= -O3 -g
+PREFIX ?= /usr/local
+SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),,$(PREFIX))/etc
+VERSION = $(shell sed -n 's/.*PLANETD_VERSION "\(.*\)"/\1/p' server/base/version.h)
 MAKEFLAGS += --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
 # Heights must round alike everywhere, so nothing may be fused or reordered. The other two let
@@ -29,7 +33,8 @@ C_FILES = $(wildcard common/*.[ch] server/*/*.[ch] client-example/*.[ch] client-
 	 tests/*/*.[ch])
 WEB = client-example/web
 
-.PHONY: all run test check check-unit check-http generators test-asan test-tsan lint bench pictures clean
+.PHONY: all viewer run install deb test check generators test-asan test-tsan fuzz soak lint bench \
+	pictures clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -53,6 +58,8 @@ $(BUILD)/viewer.js: $(wildcard $(WEB)/src/*.ts $(WEB)/node_modules/.package-lock
 			--log-level=warning --outfile=$@; \
 	else : >$@; fi
 
+# Engines link the client library into shared objects.
+$(call objects,common/*.c client-example/*.c): CPPFLAGS += -fPIC -fno-semantic-interposition
 $(BUILD)/libplanet.a: $(call objects,common/*.c client-example/*.c)
 	@rm -f $@ && $(AR) rcs $@ $^
 
@@ -74,20 +81,51 @@ $(BUILD)/heights: $(call objects,tests/portable/heights.c) $(GENERATOR)
 $(BUILD)/measure: $(call objects,tests/bench/*.c) $(SERVER)
 	@$(LINK) -lLerc -ldl $(SERVER_LIBS)
 
+$(BUILD)/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(call objects,tests/fuzz/support.c) $(SERVER)
+	@$(LINK) -fsanitize=fuzzer $(SERVER_LIBS)
+
 %/node_modules/.package-lock.json: %/package-lock.json
 	cd $* && npm ci --ignore-scripts --no-audit --no-fund
 
+viewer:
+	@config/install-packages viewer
+	@$(MAKE) $(WEB)/node_modules/.package-lock.json
+
 run:
 	@config/install-packages build
-	@config/install-packages viewer && $(MAKE) $(WEB)/node_modules/.package-lock.json || \
-		echo "Going on without the viewer."
+	@$(MAKE) viewer || echo "Going on without the viewer."
 	@$(MAKE) all
 	@exec $(BUILD)/planetd serve $(ARGS)
+
+ROOT = $(DESTDIR)$(PREFIX)
+FILL = sed -e 's|@PREFIX@|$(PREFIX)|; s|@SYSCONFDIR@|$(SYSCONFDIR)|; s|@VERSION@|$(VERSION)|'
+install: all
+	install -D -t "$(ROOT)/bin" $(BUILD)/planetd $(BUILD)/planet-fly
+	install -D -m 644 -t "$(ROOT)/lib" $(BUILD)/libplanet.a
+	install -D -m 644 -t "$(ROOT)/include/planetd/common" common/*.h
+	install -D -m 644 -t "$(ROOT)/include/planetd/client-example" client-example/planet_client.h
+	install -D -m 644 -t "$(ROOT)/share/man/man1" docs/planetd.1
+	install -D -m 644 -t "$(ROOT)/share/doc/planetd" docs/*.md config/deploy/nginx.conf
+	install -D -m 644 -t "$(ROOT)/share/doc/planetd/images" docs/images/*
+	install -D -m 644 -t "$(ROOT)/share/planetd/planets" config/planets/*.json
+	$(FILL) config/deploy/planet.pc | install -D -m 644 /dev/stdin "$(ROOT)/lib/pkgconfig/planet.pc"
+	$(FILL) config/deploy/planetd.service | \
+		install -D -m 644 /dev/stdin "$(ROOT)/lib/systemd/system/planetd.service"
+	test -e "$(DESTDIR)$(SYSCONFDIR)/planetd/planetd.json" || \
+		install -D -m 644 -t "$(DESTDIR)$(SYSCONFDIR)/planetd" config/deploy/planetd.json
+
+deb:
+	@config/install-packages deb
+	@$(MAKE) viewer
+	@rm -rf $(BUILD)/deb
+	@$(MAKE) install PREFIX=/usr DESTDIR=$(BUILD)/deb
+	@config/deploy/make-deb $(BUILD)/deb $(VERSION) $(BUILD)
 
 test:
 	@config/install-packages test
 	@$(MAKE) generators $(WEB)/node_modules/.package-lock.json
-	@$(MAKE) check SUITES="tests/http/*.test.mjs tests/portable/*.test.mjs tests/browser/*.test.mjs"
+	@$(MAKE) check SUITES="tests/http/*.test.mjs tests/portable/*.test.mjs tests/deploy/*.test.mjs \
+		tests/browser/*.test.mjs"
 
 generators: $(BUILD)/heights
 	@$(MAKE) BUILD=build/clang CC=clang build/clang/heights
@@ -107,7 +145,26 @@ test-asan:
 test-tsan:
 	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) check BUILD=build/tsan CFLAGS="-O2 -g" \
 		SANITIZE=-fsanitize=thread UNITS=build/tsan/tests/test_store \
-		SUITES="tests/http/jobs.test.mjs tests/http/cache.test.mjs tests/http/batch.test.mjs"
+		SUITES="tests/http/jobs.test.mjs tests/http/cache.test.mjs tests/http/batch.test.mjs \
+		tests/http/operating.test.mjs tests/http/load.test.mjs"
+
+# What the fuzzers find stays in build/fuzz, and seeds the next run.
+FUZZ_SECONDS ?= 120
+FUZZERS = $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
+fuzz:
+	@config/install-packages ci
+	@$(MAKE) BUILD=build/fuzz CC=clang CFLAGS="-O1 -g" $(FUZZERS:%=fuzzed-%) \
+		SANITIZE="-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
+
+fuzzed-%: $(BUILD)/fuzz_%
+	@mkdir -p $(BUILD)/corpus/$*
+	@$< -max_total_time=$(FUZZ_SECONDS) -timeout=300 -rss_limit_mb=8192 -artifact_prefix=$(BUILD)/ \
+		$(BUILD)/corpus/$* tests/fuzz/seeds/$* 2>$<.log || { tail -n 60 $<.log; exit 1; }
+	@echo "$*: $$(tail -n 1 $<.log)"
+
+soak:
+	@config/install-packages soak
+	@$(MAKE) check UNITS= SUITES="tests/soak/*.test.mjs"
 
 lint: tests/node_modules/.package-lock.json $(WEB)/node_modules/.package-lock.json \
 		 $(patsubst %.c,build/tidy/%,$(filter %.c,$(C_FILES)))

@@ -107,7 +107,7 @@ static void keep_manifest(pd_fetcher *f) {
         pd_transfer_end(t, f->multi);
     }
     if (!t->handle && pd_seconds() >= f->manifest_due)
-        f->report->requests += pd_transfer_start(t, f->multi, f->url, NULL);
+        f->report->requests += pd_transfer_start(t, f->multi, f->url, f->key, NULL);
 }
 
 static void take_tile(pd_fetcher *f, pd_tile tile, const uint8_t *bytes, size_t size) {
@@ -128,15 +128,12 @@ static void take_tile(pd_fetcher *f, pd_tile tile, const uint8_t *bytes, size_t 
 static bool take_frame(pd_fetcher *f, pd_fetch *fetch) {
     const pd_transfer *t = &fetch->transfer;
     pd_frame_header header;
-    size_t left = t->size - fetch->consumed;
-    if (left < sizeof header)
+    const uint8_t *body = pd_frame_next(t->bytes, t->size, &fetch->consumed, &header);
+    if (!body)
         return false;
-    memcpy(&header, t->bytes + fetch->consumed, sizeof header);
-    if (left - sizeof header < header.length || header.line >= (uint32_t)fetch->count)
-        return false;
-    const uint8_t *body = t->bytes + fetch->consumed + sizeof header;
-    fetch->consumed += sizeof header + header.length;
-    if (header.status == HTTP_OK)
+    if (header.line >= (uint32_t)fetch->count)
+        pd_fetcher_fail(f, "the answer to a batch is not frames");
+    else if (header.status == HTTP_OK)
         take_tile(f, fetch->tiles[header.line], body, header.length);
     else
         note_refusal(f, header.status, body, header.length);
@@ -179,7 +176,7 @@ void pd_fetcher_cancel(pd_fetcher *f, long frame) {
 bool pd_fetcher_start(pd_fetcher *f, pd_transfer *t, const char *path, const char *body) {
     char url[sizeof f->url + sizeof f->manifest.version + PD_MAX_PATH + 1];
     snprintf(url, sizeof url, "%s@%s/%.*s", f->url, f->manifest.version, PD_MAX_PATH, path);
-    bool started = pd_transfer_start(t, f->multi, url, body);
+    bool started = pd_transfer_start(t, f->multi, url, f->key, body);
     f->report->requests += started;
     return started;
 }
@@ -220,6 +217,7 @@ bool pd_fetcher_init(pd_fetcher *f, pd_client_options options, pd_resident *resi
                       .resident = resident,
                       .report = report,
                       .backoff = FIRST_BACKOFF};
+    snprintf(f->key, sizeof f->key, "%s", options.key ? options.key : "");
     size_t length = (size_t)snprintf(f->url, sizeof f->url, "%s", options.url);
     if (length > 0 && length < sizeof f->url && f->url[length - 1] == '/')
         f->url[length - 1] = '\0';

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     CURLM *multi;
     char url[PD_MAX_URL]; // without a version
+    char key[128];
     bool batch;
     pd_resident *resident;
     pd_frame *report;

@@ -13,6 +13,7 @@ typedef struct {
     const char *url; // of a planet, such as http://127.0.0.1:8080/v1/planets/terra
     int memory_mb;   // for tiles, of 264 KB each; 0 means 256. Short of it, detail is given up.
     bool batch;      // fetch by POST batch, instead of by GETs that a CDN can cache
+    const char *key; // if the daemon has keys
 } pd_client_options;
 
 typedef struct {

@@ -16,7 +16,8 @@ static size_t gather(char *bytes, size_t unit, size_t count, void *context) {
     return count;
 }
 
-bool pd_transfer_start(pd_transfer *t, CURLM *multi, const char *url, const char *body) {
+bool pd_transfer_start(pd_transfer *t, CURLM *multi, const char *url, const char *key,
+                       const char *body) {
     CURL *handle = t->handle = curl_easy_init();
     if (!handle)
         return false;
@@ -29,6 +30,10 @@ bool pd_transfer_start(pd_transfer *t, CURLM *multi, const char *url, const char
     curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
     curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, body ? NULL : "gzip");
+    if (*key) {
+        curl_easy_setopt(handle, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+        curl_easy_setopt(handle, CURLOPT_XOAUTH2_BEARER, key);
+    }
     if (body)
         curl_easy_setopt(handle, CURLOPT_COPYPOSTFIELDS, body);
     if (curl_multi_add_handle(multi, handle) == CURLM_OK)

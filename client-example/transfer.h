@@ -16,8 +16,9 @@ typedef struct {
     const char *fault; // why none came
 } pd_transfer;
 
-// `body` makes it a POST, and is copied. False when out of memory.
-bool pd_transfer_start(pd_transfer *t, CURLM *multi, const char *url, const char *body);
+// `key` may be empty. `body` makes it a POST, and is copied. False when out of memory.
+bool pd_transfer_start(pd_transfer *t, CURLM *multi, const char *url, const char *key,
+                       const char *body);
 
 // Cancels it if need be, and makes it idle.
 void pd_transfer_end(pd_transfer *t, CURLM *multi);

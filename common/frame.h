@@ -3,6 +3,7 @@
 #define PD_FRAME_H
 
 #include <stdint.h>
+#include <string.h>
 
 enum { PD_FRAME_GZIP = 1, PD_MAX_BATCH_LINES = 4096 };
 
@@ -12,5 +13,18 @@ typedef struct {
     uint16_t flags;
     uint32_t length;
 } pd_frame_header;
+
+// The body of the frame at `*consumed`, which is moved past it. NULL if not all of it is there.
+static inline const uint8_t *pd_frame_next(const uint8_t *bytes, size_t size, size_t *consumed,
+                                           pd_frame_header *header) {
+    if (size - *consumed < sizeof *header)
+        return NULL;
+    memcpy(header, bytes + *consumed, sizeof *header);
+    size_t start = *consumed + sizeof *header;
+    if (size - start < header->length)
+        return NULL;
+    *consumed = start + header->length;
+    return bytes + start;
+}
 
 #endif

@@ -20,10 +20,25 @@ static const char help[] =
     "  --memory-mb N      for tiles (256)\n"
     "  --timeout SECONDS  give up after the server has failed for this long (10)\n"
     "  --batch            fetch by POST batch instead of by GET\n"
+    "  --key KEY          if the daemon has keys\n"
     "  --obj FILE         write the final view as one watertight mesh\n"
     "  --cells N          along a tile's side in that mesh: 4, 8, ... 256 (16)\n";
 
-enum { LAT, LON, ALT, SECONDS, ERROR, MEMORY, TIMEOUT, CELLS, NUMBERS, BATCH = NUMBERS, OBJ, HELP };
+enum {
+    LAT,
+    LON,
+    ALT,
+    SECONDS,
+    ERROR,
+    MEMORY,
+    TIMEOUT,
+    CELLS,
+    NUMBERS,
+    BATCH = NUMBERS,
+    OBJ,
+    KEY,
+    HELP
+};
 enum { EXIT_USAGE = 2, FRAME_MILLISECONDS = 16 };
 
 #define ORBIT_IN_RADII 2.0
@@ -40,7 +55,7 @@ static const struct {
 
 typedef struct {
     double number[NUMBERS];
-    const char *url, *obj;
+    const char *url, *obj, *key;
     bool batch;
 } plan;
 
@@ -58,6 +73,7 @@ static bool read_number(int which, const char *text, plan *p) {
 static bool read_plan(int count, char **words, plan *p) {
     struct option options[HELP + 2] = {[BATCH] = {"batch", no_argument, NULL, BATCH},
                                        [OBJ] = {"obj", required_argument, NULL, OBJ},
+                                       [KEY] = {"key", required_argument, NULL, KEY},
                                        [HELP] = {"help", no_argument, NULL, HELP}};
     for (int k = 0; k < NUMBERS; k++) {
         options[k] = (struct option){numbers[k].name, required_argument, NULL, k};
@@ -69,6 +85,7 @@ static bool read_plan(int count, char **words, plan *p) {
         if (code > HELP || (code < NUMBERS && !read_number(code, optarg, p)))
             return false;
         p->batch |= code == BATCH;
+        p->key = code == KEY ? optarg : p->key;
         p->obj = code == OBJ ? optarg : p->obj;
     }
     p->url = optind < count ? words[optind++] : "http://127.0.0.1:8080/v1/planets/terra";
@@ -153,7 +170,8 @@ int main(int count, char **words) {
     if (!read_plan(count, words, &p))
         return EXIT_USAGE;
     setvbuf(stdout, NULL, _IOLBF, 0);
-    pd_client *client = pd_client_open((pd_client_options){p.url, (int)p.number[MEMORY], p.batch});
+    pd_client *client =
+        pd_client_open((pd_client_options){p.url, (int)p.number[MEMORY], p.batch, p.key});
     if (!client) {
         fputs("planet-fly: out of memory\n", stderr);
         return EXIT_FAILURE;

@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <string.h>
 
-enum { LINES_IN_HAND = 32, MAX_LINE = 1024 };
+enum { LINES_IN_HAND = 32 };
 #define MAX_WHOLE_BYTES (8 * MEGABYTE)
 
 typedef struct line {
@@ -30,6 +30,7 @@ struct batch {
     batch_reader reader;
     service *service;
     planet *world;
+    uint32_t client;
     bool accepts_gzip;
     buffer text;
     struct iovec *pieces;
@@ -83,17 +84,6 @@ static bool has_left(store_waiter *waiter) {
     return left;
 }
 
-// The planet's version is named, so that all frames are of one planet.
-static bool parse_line(const batch *b, const line *l, resource *out, problem *why) {
-    if (l->length == 0 || l->length > MAX_LINE || memchr(l->path, '\0', l->length))
-        return FAIL(why, "a line must be a path of 1 to %d characters", MAX_LINE);
-    char target[sizeof PLANETS_PATH + MAX_ID_LENGTH + VERSION_LENGTH + MAX_LINE + 3];
-    char *end = stpcpy(stpcpy(stpcpy(target, PLANETS_PATH "/"), b->world->id), "@");
-    end = stpcpy(stpcpy(end, b->world->version), "/");
-    *(char *)mempcpy(end, l->path, l->length) = '\0';
-    return resource_parse(b->service, "GET", target, out, why);
-}
-
 // Returns whether the line was answered at once.
 static bool start_next(batch *b) {
     line *l = &b->lines[b->started++];
@@ -104,16 +94,19 @@ static bool start_next(batch *b) {
     resource wanted;
     problem why;
     blob *body = NULL;
-    if (parse_line(b, l, &wanted, &why)) {
+    why.status = STATUS_OK;
+    if (resource_parse_under(b->service, b->world, l->path, l->length, &wanted, &why)) {
+        wanted.client = b->client;
         l->waiter.wanted = resource_form(&wanted, b->accepts_gzip);
         body = resource_find(&wanted, l->waiter.wanted, &why);
-        if (!body && why.status == STATUS_OK) {
-            resource_request(&wanted, &l->waiter);
-            return false;
-        }
     }
-    deliver(&l->waiter, body, &why);
-    return true;
+    bool at_once = body || why.status != STATUS_OK;
+    if (at_once)
+        deliver(&l->waiter, body, &why);
+    else
+        resource_request(&wanted, &l->waiter);
+    resource_release(&wanted);
+    return at_once;
 }
 
 static int count_lines(const buffer *text) {
@@ -135,6 +128,7 @@ batch *batch_open(resource *request, bool accepts_gzip, batch_reader reader, pro
                  .reader = reader,
                  .service = request->service,
                  .world = planet_retain(request->world),
+                 .client = request->client,
                  .accepts_gzip = accepts_gzip,
                  .text = request->body,
                  .count = count};

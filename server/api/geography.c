@@ -3,8 +3,8 @@
 #include "server/api/producers.h"
 #include "server/api/query.h"
 #include "server/base/alloc.h"
+#include "server/base/json.h"
 #include "server/encode/geojson.h"
-#include "server/encode/json.h"
 #include "server/terrain/climate.h"
 #include "server/terrain/course.h"
 

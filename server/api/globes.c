@@ -1,8 +1,8 @@
 // The whole planet as one mesh, or as cells.
 #include "server/api/maps.h"
 #include "server/api/producers.h"
+#include "server/base/json.h"
 #include "server/encode/gltf.h"
-#include "server/encode/json.h"
 #include "server/encode/obj.h"
 #include "server/mesh/globe.h"
 #include "server/terrain/climate.h"

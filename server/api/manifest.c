@@ -1,7 +1,7 @@
 // What a client needs to know about a planet before it asks for tiles.
 #include "server/api/producers.h"
 
-#include "server/encode/json.h"
+#include "server/base/json.h"
 
 static void write_places(const places *sights, buffer *out) {
     json_open(out, "places", '[');
@@ -73,8 +73,9 @@ produce_result produce_planet_list(resource *r, arena *scratch, buffer *out, pro
     const config *settings = r->service->settings;
     json_open(out, NULL, '{');
     json_open(out, "planets", '[');
-    for (int k = 0; k < settings->planet_count; k++)
-        write_manifest(settings, settings->planets[k], out);
+    planet *world;
+    for (int k = 0; (world = catalog_at(r->service->planets, k)); k++, planet_release(world))
+        write_manifest(settings, world, out);
     buffer_text(out, "]}\n");
     return PRODUCE_DONE;
 }

@@ -23,7 +23,9 @@ static const char *const bases[] = {"ico",      "uv",      "normalized", "spheri
 #define COLORS CHOICE(colors, COLORS_TEXTURE, colorings)
 #define COMPRESSION CHOICE(compression, 0, compressions)
 #define LEVEL INTEGER(level, UNSET, 0, PD_MAX_LEVEL)
-#define PLACE NUMBER(lat, UNSET, -90, 90, "degrees"), NUMBER(lon, UNSET, -180, 360, "degrees")
+#define PLACE                                                                                      \
+    NUMBER(lat, UNSET, -90, 90, "degrees", .required = true),                                      \
+        NUMBER(lon, UNSET, -180, 360, "degrees", .required = true)
 #define WIDTH INTEGER(width, UNSET, 6, 16384, "pixels")
 #define MAP CHOICE(projection, MAP_EQUIRECT, projections), WIDTH
 #define PATCH PLACE, NUMBER(size, UNSET, 0.01, 2e8, "metres"), INTEGER(samples, 1025, 2, 8193)
@@ -43,7 +45,7 @@ const setting point_parameters[] = {PLACE, LEVEL, {0}};
 
 const setting view_parameters[] = {
     PLACE,
-    NUMBER(alt, UNSET, 0, 1e12, "metres"),
+    NUMBER(alt, UNSET, 0, 1e12, "metres", .required = true),
     NUMBER(heading, UNSET, -360, 360, "degrees"),
     NUMBER(pitch, UNSET, -90, 90, "degrees"),
     NUMBER(fov, 60, 1, 170, "degrees"),

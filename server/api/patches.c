@@ -1,10 +1,9 @@
 // One flat, north-up landscape, in the forms that engines' terrain tools import.
 #include "server/api/canvas.h"
 #include "server/api/producers.h"
-#include "server/api/query.h"
 #include "server/base/circle.h"
+#include "server/base/json.h"
 #include "server/encode/gltf.h"
-#include "server/encode/json.h"
 #include "server/mesh/landscape.h"
 
 #include <stdlib.h>
@@ -43,9 +42,7 @@ bool check_patch(const resource *r, problem *why) {
     double largest = MAX_SIZE_IN_RADII * r->world->ground.shape.polar_radius;
     if (r->route->produce == produce_patch_mesh && r->query.samples > MAX_MESH_SAMPLES)
         return FAIL(why, "samples: must be from 2 to %d for a mesh", MAX_MESH_SAMPLES);
-    return query_require(r, (const char *[]){"lat", "lon", NULL}, why) &&
-           (size_of(r) <= largest ||
-            FAIL(why, "size: must be at most %.15g here (metres)", largest));
+    return size_of(r) <= largest || FAIL(why, "size: must be at most %.15g here (metres)", largest);
 }
 
 // A spheroid curves by different radii along its meridians and across them.

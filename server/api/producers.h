@@ -7,6 +7,9 @@
 // status.c
 producer produce_health, produce_readiness, produce_metrics;
 
+// descriptions.c
+producer produce_openapi, produce_config_schema;
+
 // manifest.c
 producer produce_planet_list, produce_manifest;
 

@@ -19,15 +19,6 @@ bool query_range(const resource *r, double *min, double *max, problem *why) {
            FAIL(why, "min must be below max, but they are %.15g and %.15g", *min, *max);
 }
 
-bool query_require(const resource *r, const char *const *names, problem *why) {
-    for (; *names; names++) {
-        const setting *row = setting_find(r->route->parameters, *names);
-        if (isnan(setting_get(row, &r->query)))
-            return setting_refuse(row, "missing", why);
-    }
-    return true;
-}
-
 // A parsed value takes far more memory than its text, so they are counted first.
 static size_t count_values(const buffer *text) {
     size_t count = 0;

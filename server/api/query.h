@@ -13,9 +13,6 @@ bool query_level(const resource *r, int *level, problem *why);
 // `min` and `max`, or the planet's.
 bool query_range(const resource *r, double *min, double *max, problem *why);
 
-// Fails unless each of the parameters named, up to a NULL, was given.
-bool query_require(const resource *r, const char *const *names, problem *why);
-
 // Parses and frees the body: an object with just one of `keys`, which holds a list of at most
 // `max_items`, each of at most `max_values` values. That list is the result's `child`. The caller
 // deletes the result.

@@ -3,7 +3,7 @@
 #include "server/api/producers.h"
 #include "server/api/query.h"
 #include "server/base/alloc.h"
-#include "server/encode/json.h"
+#include "server/base/json.h"
 #include "server/terrain/raycast.h"
 
 enum { MAX_RAYS = 10000, VALUES_PER_RAY = 10 };

@@ -1,12 +1,29 @@
 #include "server/api/resource.h"
 
 #include "server/base/alloc.h"
-#include "server/encode/json.h"
+#include "server/base/json.h"
+
+#include <semaphore.h>
 
 enum { URGENT_RANK = -1000 };
 
 // Room for the largest export. Only what one touches is resident, and only while it runs.
 #define EXPORT_SCRATCH (1536 * MEGABYTE)
+
+bool service_open(service *out, config *settings, store_options options, problem *why) {
+    *out = (service){settings, .store = store_open(options, why)};
+    out->planets = out->store ? catalog_create(settings) : NULL;
+    return out->store;
+}
+
+void service_close(service *daemon) {
+    store_close(daemon->store);
+    catalog_destroy(daemon->planets);
+}
+
+void resource_release(resource *r) {
+    planet_release(r->world);
+}
 
 blob *resource_find(resource *r, form wanted, problem *why) {
     why->status = STATUS_OK;
@@ -33,7 +50,7 @@ static produce_result produce(void *work, arena *scratch, buffer *out, problem *
 
 static void release(void *work) {
     resource *r = work;
-    planet_release(r->world);
+    resource_release(r);
     free(r->body.bytes);
     free(r->progress);
     free(r);
@@ -48,14 +65,44 @@ void resource_request(resource *r, store_waiter *waiter) {
     store_request(r->service->store,
                   (store_order){flags & ROUTE_UNCACHED ? NULL : work->key, flags & ROUTE_GZIP,
                                 flags & ROUTE_URGENT ? URGENT_RANK : r->tile.level, work, produce,
-                                release, flags & ROUTE_EXPORT},
+                                release, flags & ROUTE_EXPORT, r->client},
                   waiter);
+}
+
+typedef struct {
+    store_waiter waiter; // first, so that a waiter is its fetch
+    sem_t delivered;
+    blob *body;
+    problem *why;
+} fetch;
+
+static void deliver(store_waiter *waiter, blob *body, const problem *why) {
+    fetch *f = (fetch *)waiter;
+    f->body = body;
+    if (why)
+        *f->why = *why;
+    sem_post(&f->delivered);
+}
+
+blob *resource_await(resource *r, form wanted, problem *why) {
+    fetch f = {{wanted, NULL, deliver}, .why = why};
+    f.body = resource_find(r, wanted, why);
+    if (f.body || why->status != STATUS_OK)
+        return f.body;
+    sem_init(&f.delivered, 0, 0);
+    resource_request(r, &f.waiter);
+    while (sem_wait(&f.delivered) != 0)
+        continue;
+    sem_destroy(&f.delivered);
+    return f.body;
 }
 
 static const char *title_of(status code) {
     switch (code) {
     case STATUS_MALFORMED:
         return "Bad Request";
+    case STATUS_UNAUTHORIZED:
+        return "Unauthorized";
     case STATUS_NOT_FOUND:
         return "Not Found";
     case STATUS_WRONG_METHOD:

@@ -2,21 +2,27 @@
 #ifndef RESOURCE_H
 #define RESOURCE_H
 
-#include "server/config/config.h"
+#include "server/api/tallies.h"
+#include "server/config/catalog.h"
 #include "server/mesh/bases.h"
 #include "server/store/store.h"
 
 #define PLANETS_PATH "/v1/planets"
 
-enum { MAX_KEY = 640, MAX_BODY = 16 << 20, STATUS_CLASSES = 6 };
+enum { MAX_KEY = 640, MAX_BODY = 16 << 20 };
 
 // All that a running planetd is.
 typedef struct {
     const config *settings;
+    catalog *planets;
     store *store;
     atomic_bool stopping;
-    atomic_size_t responses[STATUS_CLASSES]; // by the status's first digit
+    tallies counts;
 } service;
+
+// Takes the planets out of the config, which must outlive the service.
+bool service_open(service *out, config *settings, store_options options, problem *why);
+void service_close(service *daemon);
 
 typedef enum { COLORS_TEXTURE, COLORS_VERTEX, COLORS_NONE } mesh_colors;
 
@@ -55,6 +61,7 @@ typedef struct {
 
     const char *host; // as the client named this server, or NULL; for immediate routes only
     buffer body;      // of a POST; resource_request takes it over
+    uint32_t client;  // a hash of who asks
     void *progress;   // a producer's own between slices; freed with the job
 } resource;
 
@@ -69,6 +76,7 @@ enum {
     ROUTE_POST = 32,
     ROUTE_BATCH = 64,   // has no producer: see batch.h
     ROUTE_EXPORT = 128, // may be long and large, and so has a thread of its own
+    ROUTE_OPEN = 256,   // needs no key
 };
 
 struct route {
@@ -84,10 +92,22 @@ struct route {
 // Ended by a NULL pattern.
 extern const route routes[];
 
-// `target` is a path and query as a client sent them. The resource borrows its planet.
+// `target` is a path and query as a client sent them. Release `out` whatever the result.
 // On STATUS_WRONG_METHOD, `out->route` is one that the path does have.
 bool resource_parse(service *daemon, const char *method, const char *target, resource *out,
                     problem *why);
+
+// The same for a GET of a path under one version of a planet.
+bool resource_parse_under(service *daemon, const planet *world, const char *path, size_t length,
+                          resource *out, problem *why);
+
+void resource_release(resource *r);
+
+// The decoded value of any parameter. False if it is not there, or does not fit.
+bool url_parameter(const char *target, const char *name, char *value, size_t capacity);
+
+// By its name in the manifest, or NULL.
+const route *route_named(const char *name);
 
 // The methods that a route's path takes, as for the Allow header.
 const char *route_methods(const route *one);
@@ -104,6 +124,9 @@ static inline form resource_form(const resource *r, bool accepts_gzip) {
 blob *resource_find(resource *r, form wanted, problem *why);
 
 void resource_request(resource *r, store_waiter *waiter);
+
+// Waits for the bytes, however they come.
+blob *resource_await(resource *r, form wanted, problem *why);
 
 // The body of an error: RFC 9457 JSON.
 void problem_write(const problem *why, buffer *out);

@@ -78,9 +78,29 @@ const route routes[] = {
     {"/", NULL, "text/html; charset=utf-8", produce_viewer_page, ROUTE_IMMEDIATE},
     {"/viewer.js", NULL, "text/javascript; charset=utf-8", produce_viewer_script, ROUTE_IMMEDIATE},
     {PLANETS_PATH, NULL, JSON, produce_planet_list, ROUTE_IMMEDIATE},
-    {"/healthz", NULL, TEXT, produce_health, ROUTE_IMMEDIATE},
-    {"/readyz", NULL, TEXT, produce_readiness, ROUTE_IMMEDIATE},
+    {"/openapi.json", NULL, JSON, produce_openapi, ROUTE_IMMEDIATE},
+    {"/config.schema.json", NULL, "application/schema+json", produce_config_schema,
+     ROUTE_IMMEDIATE},
+    {"/healthz", NULL, TEXT, produce_health, ROUTE_IMMEDIATE | ROUTE_OPEN},
+    {"/readyz", NULL, TEXT, produce_readiness, ROUTE_IMMEDIATE | ROUTE_OPEN},
     {"/metrics", NULL, "text/plain; version=0.0.4; charset=utf-8", produce_metrics,
      ROUTE_IMMEDIATE},
     {0},
 };
+
+const char *route_methods(const route *one) {
+    bool gets = false, posts = false;
+    for (const route *row = routes; row->pattern; row++)
+        if (strcmp(row->pattern, one->pattern) == 0)
+            *(row->flags & ROUTE_POST ? &posts : &gets) = true;
+    return gets && posts ? "GET, HEAD, POST, OPTIONS"
+           : gets        ? "GET, HEAD, OPTIONS"
+                         : "POST, OPTIONS";
+}
+
+const route *route_named(const char *name) {
+    for (const route *row = routes; row->pattern; row++)
+        if (row->name && strcmp(row->name, name) == 0)
+            return row;
+    return NULL;
+}

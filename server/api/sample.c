@@ -3,7 +3,7 @@
 #include "server/api/producers.h"
 #include "server/api/query.h"
 #include "server/base/alloc.h"
-#include "server/encode/json.h"
+#include "server/base/json.h"
 #include "server/terrain/climate.h"
 #include "server/terrain/probe.h"
 #include "server/terrain/raycast.h"
@@ -36,8 +36,7 @@ static void write_address(const probe *p, int level, buffer *out) {
 
 produce_result produce_sample(resource *r, arena *scratch, buffer *out, problem *why) {
     int level;
-    if (!query_require(r, (const char *[]){"lat", "lon", NULL}, why) ||
-        !query_level(r, &level, why))
+    if (!query_level(r, &level, why))
         return PRODUCE_FAILED;
     const terrain *ground = &r->world->ground;
     pd_vec3 direction = pd_lat_lon_to_direction((pd_lat_lon){r->query.lat, r->query.lon});

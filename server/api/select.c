@@ -1,9 +1,8 @@
 // The tiles that a camera needs.
 #include "common/lod.h"
 #include "server/api/producers.h"
-#include "server/api/query.h"
 #include "server/base/alloc.h"
-#include "server/encode/json.h"
+#include "server/base/json.h"
 #include "server/terrain/descent.h"
 #include "server/terrain/probe.h"
 
@@ -44,8 +43,6 @@ static void write_leaves(const pd_cut *cut, buffer *out) {
 }
 
 produce_result produce_selection(resource *r, arena *scratch, buffer *out, problem *why) {
-    if (!query_require(r, (const char *[]){"lat", "lon", "alt", NULL}, why))
-        return PRODUCE_FAILED;
     const terrain *ground = &r->world->ground;
     pd_view view = view_of(r, scratch);
     pd_lod_planet world = {ground->shape, ground->max_level, ground->min_height, heights_of,

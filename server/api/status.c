@@ -19,8 +19,22 @@ static void declare(buffer *out, const char *name, const char *type, const char 
     buffer_format(out, "# HELP planetd_%s %s\n# TYPE planetd_%s %s\n", name, help, name, type);
 }
 
+static void write_latency(const tallies *counts, buffer *out) {
+    const char *name = "request_duration_seconds";
+    declare(out, name, "histogram", "From a request's first line to its answer's last byte.");
+    size_t sum = 0;
+    for (int k = 0; k < LATENCY_BUCKETS; k++)
+        buffer_format(out, "planetd_%s_bucket{le=\"%g\"} %zu\n", name, latency_bound(k),
+                      sum += counts->latencies[k]);
+    sum += counts->latencies[LATENCY_BUCKETS];
+    buffer_format(out,
+                  "planetd_%s_bucket{le=\"+Inf\"} %zu\nplanetd_%s_count %zu\nplanetd_%s_sum %.6f\n",
+                  name, sum, name, sum, name, (double)counts->latency_nanoseconds * 1e-9);
+}
+
 produce_result produce_metrics(resource *r, arena *scratch, buffer *out, problem *why) {
     store_stats s = store_read_stats(r->service->store);
+    const tallies *counts = &r->service->counts;
     const struct {
         const char *name, *type, *help;
         size_t value;
@@ -36,6 +50,23 @@ produce_result produce_metrics(resource *r, arena *scratch, buffer *out, problem
         {"disk_writes_total", "counter", "Tiles committed to the cache file.", s.disk.written},
         {"disk_dropped_writes_total", "counter", "Tiles served but not kept.", s.disk.dropped},
         {"disk_evictions_total", "counter", "Tiles evicted from the cache file.", s.disk.evicted},
+        {"disk_failing", "gauge", "1 while the cache file cannot be written.", s.disk.failing},
+        {"disk_damaged_tiles_total", "counter", "Cached tiles found damaged, and made again.",
+         s.disk.bad_rows},
+        {"disk_resets_total", "counter", "Times that a damaged cache file was emptied.",
+         s.disk.resets},
+        {"spooled_bytes", "gauge", "Of large replies, in temporary files.", s.spooled_bytes},
+        {"connections", "gauge", "Open connections.", counts->connections},
+        {"max_connections", "gauge", "Past this many, connections are refused.",
+         counts->max_connections},
+        {"timeouts_total", "counter", "Connections closed for being too slow.", counts->timeouts},
+        {"out_of_files_seconds_total", "counter", "Time with no descriptor to spare.",
+         counts->seconds_out_of_files},
+        {"reloads_total", "counter", "Reloads that took effect.", counts->reloads},
+        {"failed_reloads_total", "counter", "Reloads that kept the old planets.",
+         counts->failed_reloads},
+        {"dropped_log_lines_total", "counter", "Left out of the access log.",
+         counts->dropped_log_lines},
     };
     for (int k = 0; k < COUNT_OF(metrics); k++) {
         declare(out, metrics[k].name, metrics[k].type, metrics[k].help);
@@ -48,6 +79,7 @@ produce_result produce_metrics(resource *r, arena *scratch, buffer *out, problem
     declare(out, "responses_total", "counter", "HTTP responses, by class of status.");
     for (int digit = 2; digit < STATUS_CLASSES; digit++)
         buffer_format(out, "planetd_responses_total{class=\"%dxx\"} %zu\n", digit,
-                      atomic_load(&r->service->responses[digit]));
+                      counts->responses[digit]);
+    write_latency(counts, out);
     return PRODUCE_DONE;
 }

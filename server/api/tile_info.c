@@ -1,7 +1,7 @@
 // A tile's metadata: where it is, what holds it, and what lies around it.
 #include "server/api/producers.h"
 
-#include "server/encode/json.h"
+#include "server/base/json.h"
 #include "server/mesh/grid.h"
 #include "server/terrain/sounding.h"
 

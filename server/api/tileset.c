@@ -8,7 +8,7 @@
 // tree goes on as an octree.
 #include "server/api/producers.h"
 
-#include "server/encode/json.h"
+#include "server/base/json.h"
 #include "server/terrain/descent.h"
 #include "server/terrain/sounding.h"
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PATH = 200, MAX_VALUE = 64, MAX_DIGITS = 9, MAX_SHELL = 999999999 };
+enum { MAX_PATH = 200, MAX_LINE = 1024, MAX_VALUE = 64, MAX_DIGITS = 9, MAX_SHELL = 999999999 };
 
 // How many numbers each kind of address has.
 enum { WEB_MAP_NUMBERS = 3, TILE_NUMBERS, MAX_CAPTURES };
@@ -112,16 +112,6 @@ static bool parse_tile(const span *parts, int count, resource *r, problem *why) 
            (count <= TILE_NUMBERS || parse_shell(parts[3], &r->shell, why));
 }
 
-const char *route_methods(const route *one) {
-    bool gets = false, posts = false;
-    for (const route *row = routes; row->pattern; row++)
-        if (strcmp(row->pattern, one->pattern) == 0)
-            *(row->flags & ROUTE_POST ? &posts : &gets) = true;
-    return gets && posts ? "GET, HEAD, POST, OPTIONS"
-           : gets        ? "GET, HEAD, OPTIONS"
-                         : "POST, OPTIONS";
-}
-
 static bool takes(const route *row, const char *method) {
     return row->flags & ROUTE_POST ? strcmp(method, "POST") == 0
                                    : strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0;
@@ -148,21 +138,38 @@ static bool parse_route(const char *method, const char *path, resource *r, probl
 
 // Moves `*path` past "id", "id@version" and the slash after them.
 static bool parse_planet(const char **path, resource *r, problem *why) {
-    const char *id = *path;
-    size_t id_length = strcspn(id, "@/"), length = strcspn(id, "/");
-    *path += length + (id[length] == '/');
-    r->world = config_find_planet(r->service->settings, id, id_length);
-    if (!r->world)
-        return FAIL_WITH(why, STATUS_NOT_FOUND, "no planet is called \"%.*s\"; %s lists them",
-                         (int)id_length, id, PLANETS_PATH);
-    r->versioned = length > id_length;
-    const char *version = id + id_length + 1;
-    if (r->versioned && (id + length - version != VERSION_LENGTH ||
-                         memcmp(version, r->world->version, VERSION_LENGTH) != 0))
-        return FAIL_WITH(why, STATUS_NOT_FOUND,
-                         "%s has no version \"%.*s\"; the current version is %s", r->world->id,
-                         (int)(id + length - version), version, r->world->version);
-    return true;
+    const char *name = *path;
+    size_t length = strcspn(name, "/");
+    *path += length + (name[length] == '/');
+    r->versioned = memchr(name, '@', length);
+    r->world = catalog_find(r->service->planets, name, length, why);
+    return r->world;
+}
+
+typedef struct {
+    char name[MAX_VALUE];
+    span value; // still encoded
+} pair;
+
+// Moves `*query` past it.
+static pair next_pair(const char **query) {
+    const char *start = *query;
+    size_t length = strcspn(start, "&"), name_length = strcspn(start, "=&");
+    size_t skip = name_length + (name_length < length);
+    *query += length + (start[length] == '&');
+    pair found = {.value = {start + skip, (int)(length - skip)}};
+    percent_decode(start, name_length, found.name, sizeof found.name);
+    return found;
+}
+
+bool url_parameter(const char *target, const char *name, char *value, size_t capacity) {
+    const char *mark = strchr(target, '?');
+    for (const char *query = mark ? mark + 1 : ""; *query;) {
+        pair p = next_pair(&query);
+        if (strcmp(p.name, name) == 0)
+            return percent_decode(p.value.start, (size_t)p.value.length, value, capacity);
+    }
+    return false;
 }
 
 // Unknown names are skipped, because stock clients add their own.
@@ -170,23 +177,19 @@ static bool parse_query(const char *query, resource *r, problem *why) {
     const setting *known = r->route->parameters;
     uint32_t seen = 0;
     while (*query) {
-        const char *pair = query;
-        size_t length = strcspn(pair, "&"), name_length = strcspn(pair, "=&");
-        query += length + (pair[length] == '&');
-        char name[MAX_VALUE], value[MAX_VALUE];
-        percent_decode(pair, name_length, name, sizeof name);
-        const setting *row = setting_find(known, name);
+        pair p = next_pair(&query);
+        const setting *row = setting_find(known, p.name);
         if (!row)
             continue;
 
-        size_t skip = name_length + (name_length < length);
+        char value[MAX_VALUE];
         double before = setting_get(row, &r->query);
-        if (!percent_decode(pair + skip, length - skip, value, sizeof value))
+        if (!percent_decode(p.value.start, (size_t)p.value.length, value, sizeof value))
             return setting_refuse(row, "so long a value", why);
         if (!setting_parse(row, &r->query, value, why))
             return false;
         if (seen >> (row - known) & 1 && before != setting_get(row, &r->query))
-            return FAIL(why, "%s: given twice, with different values", name);
+            return FAIL(why, "%s: given twice, with different values", row->name);
         seen |= 1U << (row - known);
     }
     return true;
@@ -243,5 +246,21 @@ bool resource_parse(service *daemon, const char *method, const char *target, res
     if (has_query && !parse_query(target + length + 1, out, why))
         return false;
     make_key(out, path, has_query);
+    for (const setting *row = out->route->parameters; row && row->name; row++)
+        if (row->required && isnan(setting_get(row, &out->query)))
+            return setting_refuse(row, "missing", why);
     return !out->route->check || out->route->check(out, why);
+}
+
+bool resource_parse_under(service *daemon, const planet *world, const char *path, size_t length,
+                          resource *out, problem *why) {
+    if (length == 0 || length > MAX_LINE || memchr(path, '\0', length)) {
+        *out = (resource){daemon};
+        return FAIL(why, "a line must be a path of 1 to %d characters", MAX_LINE);
+    }
+    char target[sizeof PLANETS_PATH + MAX_ID_LENGTH + VERSION_LENGTH + MAX_LINE + 3];
+    char *end = stpcpy(stpcpy(stpcpy(target, PLANETS_PATH "/"), world->id), "@");
+    end = stpcpy(stpcpy(end, world->version), "/");
+    *(char *)mempcpy(end, path, length) = '\0';
+    return resource_parse(daemon, "GET", target, out, why);
 }

@@ -3,7 +3,7 @@
 #include "server/api/canvas.h"
 #include "server/api/producers.h"
 #include "server/base/circle.h"
-#include "server/encode/json.h"
+#include "server/base/json.h"
 
 #include <stdlib.h>
 

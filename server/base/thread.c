@@ -1,7 +1,10 @@
 #include "server/base/thread.h"
 
+#include "common/clock.h"
+#include "server/base/alloc.h"
 #include "server/base/problem.h"
 
+#include <semaphore.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +21,38 @@ pthread_t start_thread(const char *name, void *(*run)(void *), void *argument) {
     }
     pthread_setname_np(thread, name);
     return thread;
+}
+
+struct ticker {
+    double seconds;
+    void (*tick)(void *context);
+    void *context;
+    sem_t stopped;
+    pthread_t thread;
+};
+
+static void *keep_ticking(void *argument) {
+    ticker *t = argument;
+    for (;;) {
+        struct timespec next = pd_seconds_to_timespec(pd_seconds() + t->seconds);
+        if (sem_clockwait(&t->stopped, CLOCK_MONOTONIC, &next) == 0)
+            return NULL;
+        t->tick(t->context);
+    }
+}
+
+ticker *ticker_start(const char *name, double seconds, void (*tick)(void *context), void *context) {
+    ticker *t = ALLOCATE(ticker, 1);
+    *t = (ticker){seconds, tick, context};
+    sem_init(&t->stopped, 0, 0);
+    t->thread = start_thread(name, keep_ticking, t);
+    return t;
+}
+
+void ticker_stop(ticker *t) {
+    sem_post(&t->stopped);
+    pthread_join(t->thread, NULL);
+    free(t);
 }
 
 // Linux keeps a niceness for each thread.

@@ -7,6 +7,11 @@
 // Ends the process, with the cause, if the system has no thread to give.
 pthread_t start_thread(const char *name, void *(*run)(void *), void *argument);
 
+// A thread that calls `tick` at an interval, until it is stopped.
+typedef struct ticker ticker;
+ticker *ticker_start(const char *name, double seconds, void (*tick)(void *context), void *context);
+void ticker_stop(ticker *t);
+
 // Lowers the calling thread's claim on the CPU, so that it gives way to those that answer clients.
 void run_in_background(void);
 

@@ -1,13 +1,13 @@
 // The command line.
+#include "server/base/version.h"
 #include "server/cli/commands.h"
 
 #include "common/simd.h"
 #include "server/base/alloc.h"
 
 #include <getopt.h>
+#include <signal.h>
 #include <stdio.h>
-
-#define PLANETD_VERSION "0.1.0-dev"
 
 enum { EXIT_USAGE = 2 };
 
@@ -16,13 +16,22 @@ static const char help[] =
     "\n"
     "Usage:\n"
     "  planetd serve [--config FILE] [--listen HOST:PORT] [--cache FILE] [--workers N]\n"
+    "                [--watch]\n"
     "      Run the daemon in the foreground. Flags override the file. With no file,\n"
-    "      it serves the built-in planets on 127.0.0.1:8080.\n"
+    "      it serves the built-in planets on 127.0.0.1:8080. SIGHUP reloads the\n"
+    "      planets and keys, and --watch does so whenever their files change.\n"
     "  planetd check FILE\n"
     "      Validate a config, or one planet's file.\n"
     "  planetd get PATH [--config FILE] [-o FILE]\n"
     "      Write what GET PATH would return, with no server. For example:\n"
     "      planetd get /v1/planets/terra/height/0/0/0/0.png -o face.png\n"
+    "  planetd bake PLANET [--levels A-B] [--region S,W,N,E] [--tiles KIND] [-o FOLDER]\n"
+    "               [--shard I/N] [--dry-run] [--config FILE] [--cache FILE] [--workers N]\n"
+    "      Make tiles ahead of time, into the cache or a static folder. KIND is\n"
+    "      tileset, the default, or a name from the manifest's urls such as height,\n"
+    "      with any options: 'tileset?compression=meshopt'. Run it again to go on.\n"
+    "  planetd cache stats|verify|prune [--config FILE] [--cache FILE]\n"
+    "      Count or check the cache file, or drop what the config no longer serves.\n"
     "  planetd --help | --version\n"
     "\n"
     "PLANETD_SIMD=baseline|avx2|avx512 caps the instruction set.\n";
@@ -33,42 +42,47 @@ static bool command_check(const arguments *given, config *settings, problem *why
     return true;
 }
 
-static const struct option long_options[] = {
+// In the order of `flag`.
+static const struct option long_options[FLAGS + 1] = {
     {"config", required_argument, NULL, 'c'}, {"listen", required_argument, NULL, 'l'},
     {"cache", required_argument, NULL, 'd'},  {"workers", required_argument, NULL, 'w'},
-    {"output", required_argument, NULL, 'o'}, {0},
+    {"watch", no_argument, NULL, 'W'},        {"output", required_argument, NULL, 'o'},
+    {"levels", required_argument, NULL, 'L'}, {"region", required_argument, NULL, 'r'},
+    {"tiles", required_argument, NULL, 't'},  {"shard", required_argument, NULL, 's'},
+    {"dry-run", no_argument, NULL, 'n'},
 };
 
 typedef struct {
     const char *name;
     const char *operand; // what the one operand is, or NULL
     const char *flags;   // their codes in long_options
-    bool (*run)(const arguments *given, config *settings, problem *why);
+    command_runner *run;
 } command;
 
 static const command commands[] = {
-    {"serve", NULL, "cldw", command_serve},
+    {"serve", NULL, "cldwW", command_serve},
     {"check", "FILE", "", command_check},
     {"get", "PATH", "co", command_get},
+    {"bake", "PLANET", "cdwoLrtsn", command_bake},
+    {"cache", "word: stats, verify or prune", "cd", command_cache},
 };
 
 static bool read_flag(const command *chosen, int code, const char *word, arguments *given,
                       problem *why) {
-    const char **values[] = {&given->config, &given->listen, &given->cache, &given->workers,
-                             &given->output};
     if (code == ':')
         return FAIL(why, "%s needs a value", word);
-    for (int k = 0; long_options[k].name; k++) {
+    for (flag k = 0; k < FLAGS; k++) {
         if (long_options[k].val != code)
             continue;
         if (!strchr(chosen->flags, code))
             return FAIL(why, "%s does not take --%s", chosen->name, long_options[k].name);
-        if (*values[k] || !*optarg)
+        if (optarg && (given->flags[k] || !*optarg))
             return FAIL(why, "--%s needs exactly one value", long_options[k].name);
-        *values[k] = optarg;
+        given->flags[k] = optarg ? optarg : "";
         return true;
     }
-    return optopt ? FAIL(why, "unknown option -%c", optopt) : FAIL(why, "unknown option %s", word);
+    return optopt && word[1] != '-' ? FAIL(why, "unknown option -%c", optopt)
+                                    : FAIL(why, "unknown option %s", word);
 }
 
 // `words` start with the command's name.
@@ -82,7 +96,7 @@ static bool read_arguments(const command *chosen, int count, char **words, argum
     if (chosen->operand)
         given->operand = words[optind++];
     if (chosen->run == command_check)
-        given->config = given->operand;
+        given->flags[FLAG_CONFIG] = given->operand;
     return optind == count || FAIL(why, "unexpected argument \"%s\"", words[optind]);
 }
 
@@ -123,8 +137,9 @@ int main(int count, char **words) {
         log_line("%s; see planetd --help", why.detail);
         return EXIT_USAGE;
     }
+    signal(SIGXFSZ, SIG_IGN); // a write past the limit on a file's size then just fails
     config settings;
-    bool done = config_load(given.config, &settings, &why) && chosen->run(&given, &settings, &why);
+    bool done = load_settings(&given, &settings, &why) && chosen->run(&given, &settings, &why);
     config_release(&settings);
     if (!done)
         log_line("%s", why.detail);

@@ -1,60 +1,89 @@
-// `planetd serve`: wires the parts together and runs until a signal.
-#include "server/cli/commands.h"
-
-#include "server/base/alloc.h"
+// `planetd serve`: wires the parts together, and reloads until a signal stops it.
+#include "common/clock.h"
 #include "server/base/thread.h"
+#include "server/cli/commands.h"
 #include "server/http/server.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
-static bool apply_flags(const arguments *given, config *settings, problem *why) {
-    if (given->cache)
-        config_set_cache_path(settings, given->cache);
-    if ((given->listen && !config_set_listen(settings, given->listen, why)) ||
-        (given->workers && !config_set_workers(settings, given->workers, why)))
-        return FAIL_WITHIN(why, "--");
-    if (!settings->cache.path && settings->cache.disk_mb > 0)
-        return FAIL(why, "neither HOME nor XDG_CACHE_HOME is set; name a cache file with --cache");
-    return true;
-}
+#define WATCH_SECONDS 0.2
 
-static void announce(const config *settings, const char *url) {
+static void announce(catalog *planets, const char *url) {
     printf("planetd is serving at %s\n", url);
-    for (int k = 0; k < settings->planet_count; k++)
-        printf("  %s" PLANETS_PATH "/%s\n", url, settings->planets[k]->id);
+    planet *world;
+    for (int k = 0; (world = catalog_at(planets, k)); k++, planet_release(world))
+        printf("  %s" PLANETS_PATH "/%s\n", url, world->id);
     fflush(stdout);
 }
 
+// `latest` becomes this attempt, good or bad, so that its files are the ones to watch.
+static void reload(const arguments *given, service *daemon, config *latest) {
+    problem why;
+    config_release(latest);
+    if (!load_settings(given, latest, &why)) {
+        tally(&daemon->counts.failed_reloads, 1);
+        log_line("not reloaded, so nothing has changed: %s", why.detail);
+        return;
+    }
+    int count = latest->planet_count;
+    catalog_update(daemon->planets, latest, pd_seconds());
+    malloc_trim(0);
+    tally(&daemon->counts.reloads, 1);
+    log_line("reloaded %d planet%s%s", count, count == 1 ? "" : "s",
+             latest->restart_digest == daemon->settings->restart_digest
+                 ? ""
+                 : "; settings other than planets and keys need a restart");
+}
+
+static void run_until_stopped(const arguments *given, service *daemon, const sigset_t *signals) {
+    const struct timespec tick = pd_seconds_to_timespec(WATCH_SECONDS);
+    const config *watched = daemon->settings;
+    config latest = {0};
+    for (int received = 0; received != SIGINT && received != SIGTERM;
+         received = sigtimedwait(signals, NULL, &tick)) {
+        if (received == SIGHUP ||
+            (given->flags[FLAG_WATCH] && reader_files_changed(&watched->files))) {
+            reload(given, daemon, &latest);
+            watched = &latest;
+        }
+        catalog_expire(daemon->planets, pd_seconds());
+    }
+    config_release(&latest);
+}
+
 bool command_serve(const arguments *given, config *settings, problem *why) {
-    // Threads inherit the mask, so only sigwait below sees these.
-    sigset_t stop;
-    sigemptyset(&stop);
-    sigaddset(&stop, SIGINT);
-    sigaddset(&stop, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &stop, NULL);
+    if (given->flags[FLAG_WATCH] && !given->flags[FLAG_CONFIG])
+        return FAIL(why, "--watch needs --config, because the built-in planets cannot change");
+
+    // Threads inherit the mask, so only this one sees these.
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
     signal(SIGPIPE, SIG_IGN);
 
+    store_options options;
     listener socket;
-    if (!apply_flags(given, settings, why) || !listener_open(settings->listen, &socket, why))
+    if (!store_options_of(settings, &options, why) ||
+        !listener_open(settings->listen, &socket, why))
         return false;
-    cache_config cache = settings->cache;
-    store_options options = {cache.disk_mb > 0 ? cache.path : NULL,
-                             (size_t)cache.memory_mb * MEGABYTE, (size_t)cache.disk_mb * MEGABYTE,
-                             settings->workers, settings->max_queue};
-    service daemon = {settings, store_open(options, why)};
-    if (!daemon.store) {
+    service daemon;
+    if (!service_open(&daemon, settings, options, why)) {
         close(socket.socket);
         return false;
     }
     prefer_short_turns();
     server *http = server_start(&daemon, &socket, why);
     if (http) {
-        announce(settings, socket.url);
-        sigwait(&stop, &(int){0});
+        announce(daemon.planets, socket.url);
+        run_until_stopped(given, &daemon, &signals);
         server_stop(http);
     }
-    store_close(daemon.store);
+    service_close(&daemon);
     return http != NULL;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 // The range of a gradient's row is that of its stops.
-static const setting settings[] = {
+const setting colour_settings[] = {
     {SETTING(palette, height, SETTING_OTHER), 0, -MAX_HEIGHT, MAX_HEIGHT, "metres"},
     {SETTING(palette, slope, SETTING_OTHER), 0, 0, 90, "degrees"},
     {SETTING(palette, water, SETTING_OTHER), 0, 0, MAX_HEIGHT, "metres"},
@@ -47,10 +47,10 @@ static bool read_gradient(const cJSON *list, const setting *row, gradient *out, 
 }
 
 bool colours_read(const cJSON *definition, palette *out, problem *why) {
-    settings_reset(settings, out);
-    if (!reader_section(definition, "color", settings, out, why))
+    settings_reset(colour_settings, out);
+    if (!reader_section(definition, "color", colour_settings, out, why))
         return false;
-    for (const setting *row = settings; row->type == SETTING_OTHER; row++) {
+    for (const setting *row = colour_settings; row->type == SETTING_OTHER; row++) {
         const cJSON *list = reader_member(reader_member(definition, "color"), row->name);
         if (list && !read_gradient(list, row, (gradient *)((char *)out + row->offset), why))
             return FAIL_WITHIN(why, "color.");
@@ -60,7 +60,7 @@ bool colours_read(const cJSON *definition, palette *out, problem *why) {
 
 void colours_describe(const palette *colours, buffer *out) {
     buffer_format(out, "\nnoise %a", colours->noise);
-    for (const setting *row = settings; row->type == SETTING_OTHER; row++) {
+    for (const setting *row = colour_settings; row->type == SETTING_OTHER; row++) {
         const gradient *g = (const gradient *)((const char *)colours + row->offset);
         buffer_format(out, "\n%s", row->name);
         for (int k = 0; k < g->count; k++)

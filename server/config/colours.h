@@ -5,6 +5,8 @@
 #include "server/config/reader.h"
 #include "server/terrain/palette.h"
 
+extern const setting colour_settings[];
+
 // From a planet's definition. Gradients that it leaves out get no stops.
 bool colours_read(const cJSON *definition, palette *out, problem *why);
 

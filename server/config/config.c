@@ -2,6 +2,7 @@
 
 #include "server/base/alloc.h"
 #include "server/base/embed.h"
+#include "server/base/random.h"
 
 #include <sched.h>
 #include <stdio.h>
@@ -16,7 +17,7 @@ static const char *const built_in_planets[] = {terra_json, luna_json, isles_json
 
 enum { MAX_WORKERS = 1024, MAX_PORT = 65535 };
 
-static const setting config_settings[] = {
+const setting config_settings[] = {
     {"listen", SETTING_OTHER},
     {SETTING(config, workers, SETTING_INTEGER), UNSET, 1, MAX_WORKERS},
     {SETTING(config, max_queue, SETTING_INTEGER), 16384, 1, 1000000, "jobs"},
@@ -24,11 +25,14 @@ static const setting config_settings[] = {
     {"cache", SETTING_OTHER},
     {"public_url", SETTING_OTHER},
     {"cors", SETTING_OTHER},
+    {"keys", SETTING_OTHER},
+    {"access_log", SETTING_OTHER},
     {"planets", SETTING_OTHER},
+    {"$schema", SETTING_OTHER},
     {0},
 };
 
-static const setting cache_settings[] = {
+const setting cache_settings[] = {
     {"path", SETTING_OTHER},
     {SETTING(cache_config, memory_mb, SETTING_INTEGER), 256, 0, 1 << 20, "MB"},
     {SETTING(cache_config, disk_mb, SETTING_INTEGER), 4096, 0, 1 << 26, "MB"},
@@ -127,23 +131,40 @@ static bool read_cors(const cJSON *value, config *out, problem *why) {
     return true;
 }
 
-// The place in `by_id` of the first planet that does not sort before this id.
-static int place_of(const config *settings, const char *id, size_t length) {
-    int low = 0;
-    for (int high = settings->planet_count; low < high;) {
-        int middle = (low + high) / 2;
-        if (strncmp(settings->by_id[middle]->id, id, length) < 0)
-            low = middle + 1;
-        else
-            high = middle;
+// No message here quotes a value, so that no key reaches a log.
+static bool read_keys(const cJSON *list, config *out, problem *why) {
+    const char *allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._~+/=-";
+    if (list && (!cJSON_IsArray(list) || !list->child || cJSON_GetArraySize(list) > MAX_KEYS))
+        return FAIL(why, "keys: must be a list of 1 to %d strings", MAX_KEYS);
+    for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
+        const char *key = cJSON_IsString(item) ? item->valuestring : "";
+        size_t length = strspn(key, allowed);
+        if (length == 0 || length >= sizeof(access_key) || key[length])
+            return FAIL(why, "keys[%d]: must be 1 to %zu letters, digits and ._~+/=-",
+                        out->key_count, sizeof(access_key) - 1);
+        memcpy(out->keys[out->key_count++].text, key, length);
     }
-    return low;
+    return true;
 }
 
-planet *config_find_planet(const config *settings, const char *id, size_t length) {
-    int place = place_of(settings, id, length);
-    planet *world = place < settings->planet_count ? settings->by_id[place] : NULL;
-    return world && strncmp(world->id, id, length) == 0 && !world->id[length] ? world : NULL;
+static bool read_access_log(const cJSON *root, const char *file, config *out, problem *why) {
+    const char *path = NULL;
+    if (!reader_text(root, "access_log", &path, why))
+        return false;
+    out->access_log = path ? reader_resolve(strcmp(path, "-") == 0 ? "" : file, path) : NULL;
+    return true;
+}
+
+static uint64_t restart_digest_of(const cJSON *root) {
+    uint64_t digest = 0;
+    for (const cJSON *value = root ? root->child : NULL; value; value = value->next) {
+        if (strcmp(value->string, "planets") == 0 || strcmp(value->string, "keys") == 0)
+            continue;
+        char *text = must(cJSON_PrintUnformatted(value));
+        digest += random_branch(random_branch(0, value->string), text);
+        free(text);
+    }
+    return digest;
 }
 
 static bool add_planet(const cJSON *definition, const char *file, config *out, problem *why) {
@@ -152,11 +173,10 @@ static bool add_planet(const cJSON *definition, const char *file, config *out, p
     planet *world = planet_read(definition, (source_file){file, &out->files}, why);
     if (!world)
         return false;
-    bool taken = config_find_planet(out, world->id, strlen(world->id));
-    int place = place_of(out, world->id, strlen(world->id));
-    for (int k = out->planet_count; k > place; k--)
-        out->by_id[k] = out->by_id[k - 1];
-    out->planets[out->planet_count++] = out->by_id[place] = world;
+    bool taken = false;
+    for (int k = 0; k < out->planet_count; k++)
+        taken |= strcmp(out->planets[k]->id, world->id) == 0;
+    out->planets[out->planet_count++] = world;
     return !taken || FAIL(why, "id: duplicate; another planet is called \"%s\"", world->id);
 }
 
@@ -201,11 +221,14 @@ static bool read_server(const cJSON *root, const char *file, config *out, proble
     const char *listen = "127.0.0.1:8080";
     if (root && !reader_settings(root, config_settings, NULL, out, why))
         return false;
+    out->restart_digest = restart_digest_of(root);
     if (out->workers < 0)
         out->workers = usable_cores();
     return reader_text(root, "listen", &listen, why) && config_set_listen(out, listen, why) &&
            read_cache(root, file, &out->cache, why) && read_public_url(root, out, why) &&
-           read_cors(reader_member(root, "cors"), out, why);
+           read_cors(reader_member(root, "cors"), out, why) &&
+           read_access_log(root, file, out, why) &&
+           read_keys(reader_member(root, "keys"), out, why);
 }
 
 static bool read_root(const cJSON *root, const char *file, config *out, problem *why) {
@@ -236,10 +259,9 @@ void config_release(config *settings) {
         planet_release(settings->planets[k]);
     for (char **origin = settings->origins; origin && *origin; origin++)
         free(*origin);
-    for (size_t k = 0; k < settings->files.size / sizeof(char *); k++)
-        free(((char **)settings->files.bytes)[k]);
-    free(settings->files.bytes);
+    reader_forget_files(&settings->files);
     free(settings->origins);
+    free(settings->access_log);
     free(settings->public_url);
     free(settings->cache.path);
 }

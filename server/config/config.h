@@ -4,7 +4,14 @@
 
 #include "server/config/planet.h"
 
-enum { MAX_PLANETS = 1024 };
+enum { MAX_PLANETS = 1024, MAX_KEYS = 64 };
+
+// Padded with zeros.
+typedef struct {
+    char text[128];
+} access_key;
+
+extern const setting config_settings[], cache_settings[];
 
 typedef struct {
     char host[256]; // a name or an address, without brackets
@@ -24,10 +31,15 @@ typedef struct {
     cache_config cache;
     char *public_url; // without a slash at its end; "" when not given
     cors_policy cors;
-    char **origins; // for CORS_LISTED, ended by NULL
-    planet *planets[MAX_PLANETS], *by_id[MAX_PLANETS];
+    char **origins;          // for CORS_LISTED, ended by NULL
+    char *access_log;        // or NULL
+    uint64_t restart_digest; // of the settings so far, which a reload cannot change
+
+    access_key keys[MAX_KEYS];
+    int key_count;
+    planet *planets[MAX_PLANETS];
     int planet_count;
-    buffer files; // the paths of all that was read, or tried
+    buffer files; // all that was read, or tried
 } config;
 
 // `path` is a config, a single planet's file, or NULL. Release `out` whatever the result.
@@ -38,9 +50,6 @@ void config_release(config *settings);
 bool config_set_listen(config *settings, const char *text, problem *why);
 bool config_set_workers(config *settings, const char *text, problem *why);
 void config_set_cache_path(config *settings, const char *path);
-
-// NULL when there is none.
-planet *config_find_planet(const config *settings, const char *id, size_t length);
 
 // The cores that this process may run on.
 int usable_cores(void);

@@ -16,7 +16,7 @@
 #define DEFAULT_MIN_SPACING 0.02
 #define MAX_EXACT_INTEGER (0x1p53 - 1)
 
-static const setting settings[] = {
+const setting planet_settings[] = {
     {"id", SETTING_OTHER},
     {"seed", SETTING_OTHER},
     {"radius", SETTING_NUMBER, offsetof(terrain, shape.radius), EARTH_RADIUS, MIN_RADIUS,
@@ -30,6 +30,7 @@ static const setting settings[] = {
     {"regions", SETTING_OTHER},
     {"terrain", SETTING_OTHER},
     {"color", SETTING_OTHER},
+    {"$schema", SETTING_OTHER},
     {0},
 };
 
@@ -146,7 +147,7 @@ static void fingerprint(planet *world) {
     buffer text = {0};
     buffer_format(&text, "%d %" PRIx64 " %" PRIx64, GENERATOR_REVISION, ground->seed,
                   world->data_digest);
-    describe(settings, ground, &text);
+    describe(planet_settings, ground, &text);
     describe(region_settings, &ground->region_options, &text);
     for (int k = 0; k < ground->layer_count; k++) {
         buffer_format(&text, "\n%s", ground->layers[k].type->name);
@@ -162,8 +163,8 @@ planet *planet_read(const cJSON *definition, source_file holder, problem *why) {
     planet *world = planet_retain(allocate(sizeof *world));
     terrain *ground = &world->ground;
     terrain_init(ground);
-    settings_reset(settings, ground);
-    if (reader_settings(definition, settings, NULL, ground, why) &&
+    settings_reset(planet_settings, ground);
+    if (reader_settings(definition, planet_settings, NULL, ground, why) &&
         read_id(definition, world, why) &&
         read_seed(reader_member(definition, "seed"), &ground->seed, why) &&
         settle_shape(ground, why) &&

@@ -21,6 +21,8 @@ typedef struct {
     places sights;
 } planet;
 
+extern const setting planet_settings[];
+
 // `definition` is a JSON object. Returns one reference, or NULL.
 planet *planet_read(const cJSON *definition, source_file holder, problem *why);
 

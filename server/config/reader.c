@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define MAX_FILE_SIZE (16 * MEGABYTE)
 
@@ -104,6 +105,8 @@ static bool refuse_key(const char *key, const setting *table, const char *extra,
 }
 
 static bool read_value(const cJSON *value, const setting *row, void *owner, problem *why) {
+    if (*row->name == '$') // for editors, and of no use here
+        return cJSON_IsString(value) || reader_refuse(row->name, "a string", value, why);
     if (row->type == SETTING_OTHER || (cJSON_IsNull(value) && isnan(row->initial)))
         return true;
     if (row->type == SETTING_CHOICE && cJSON_IsString(value))
@@ -158,8 +161,34 @@ char *reader_resolve(const char *holder, const char *path) {
     return (char *)resolved.bytes;
 }
 
+typedef struct {
+    char *path;
+    int64_t stamp[4];
+} stamped_file;
+
+static stamped_file stamp(char *path) {
+    struct stat about = {0};
+    stat(path, &about);
+    return (stamped_file){
+        path, {about.st_ctim.tv_sec, about.st_ctim.tv_nsec, about.st_size, (int64_t)about.st_ino}};
+}
+
 source_file reader_refer(source_file holder, const char *path) {
-    char *resolved = reader_resolve(holder.path, path);
-    buffer_append(holder.all, &resolved, sizeof resolved);
-    return (source_file){resolved, holder.all};
+    stamped_file file = stamp(reader_resolve(holder.path, path));
+    buffer_append(holder.all, &file, sizeof file);
+    return (source_file){file.path, holder.all};
+}
+
+bool reader_files_changed(const buffer *all) {
+    const stamped_file *files = (const stamped_file *)all->bytes;
+    for (size_t k = 0; k < all->size / sizeof *files; k++)
+        if (memcmp(stamp(files[k].path).stamp, files[k].stamp, sizeof files->stamp) != 0)
+            return true;
+    return false;
+}
+
+void reader_forget_files(buffer *all) {
+    for (size_t k = 0; k < all->size / sizeof(stamped_file); k++)
+        free(((stamped_file *)all->bytes)[k].path);
+    free(all->bytes);
 }

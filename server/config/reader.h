@@ -33,11 +33,15 @@ bool reader_text(const cJSON *object, const char *key, const char **text, proble
 // A file that is being read, and the list of all that the config has drawn on.
 typedef struct {
     const char *path;
-    buffer *all; // of paths, which its owner frees
+    buffer *all; // zeroed at first
 } source_file;
 
 // Adds a file that `holder` names to the list.
 source_file reader_refer(source_file holder, const char *path);
+
+// Whether any file on such a list has been written, replaced or removed since it was added.
+bool reader_files_changed(const buffer *all);
+void reader_forget_files(buffer *all);
 
 // `path` as seen from the folder of the file that holds it. The caller frees the result.
 char *reader_resolve(const char *holder, const char *path);

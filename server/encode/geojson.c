@@ -1,6 +1,6 @@
 #include "server/encode/geojson.h"
 
-#include "server/encode/json.h"
+#include "server/base/json.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "server/encode/gltf.h"
 
 #include "server/base/alloc.h"
+#include "server/base/json.h"
 #include "server/encode/gltf_arrays.h"
-#include "server/encode/json.h"
 
 enum { GLB_MAGIC = 0x46546c67, JSON_CHUNK = 0x4e4f534a, BINARY_CHUNK = 0x004e4942 };
 

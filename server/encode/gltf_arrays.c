@@ -1,7 +1,7 @@
 #include "server/encode/gltf_arrays.h"
 
 #include "common/simd.h"
-#include "server/encode/json.h"
+#include "server/base/json.h"
 
 #include <meshoptimizer.h>
 #include <stdlib.h>

@@ -3,6 +3,8 @@
 #ifndef CONNECTIONS_H
 #define CONNECTIONS_H
 
+#include "server/api/tallies.h"
+
 #include <microhttpd.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -11,7 +13,7 @@ typedef struct connections connections;
 typedef struct connection connection;
 
 // `room` is how many bytes each connection keeps for its requests.
-connections *connections_create(int patience_seconds, size_t room);
+connections *connections_create(int patience_seconds, size_t room, tallies *counts);
 
 // All connections must have closed.
 void connections_destroy(connections *all);
@@ -20,11 +22,12 @@ void connections_destroy(connections *all);
 void connections_notify(void *context, struct MHD_Connection *link, void **state,
                         enum MHD_ConnectionNotificationCode event);
 
-int connections_count(connections *all);
-
 connection *connection_of(struct MHD_Connection *link);
 void *connection_room(connection *c);
 int connection_socket(const connection *c);
+
+// It came past `max_connections`, and is kept just long enough to be told so.
+bool connection_is_surplus(const connection *c);
 
 // From now, the client has its patience, and time for this many bytes on a very slow line.
 void connection_expect(connection *c, size_t bytes);

@@ -47,19 +47,25 @@ static void add_shared_headers(struct MHD_Response *response, client to, bool ha
         MHD_add_response_header(response, "Vary", "Accept-Encoding");
 }
 
+static const char *const policies[BLOB_MEMOS] = {"no-cache", "public, max-age=31536000, immutable",
+                                                 "private, no-cache",
+                                                 "private, max-age=31536000, immutable"};
+
+static int policy_of(client to, const resource *r) {
+    return (r->versioned && !(r->route->flags & ROUTE_POST)) +
+           2 * catalog_has_keys(to.service->planets);
+}
+
 static void add_cache_headers(struct MHD_Response *response, client to, const resource *r,
-                              const blob *body) {
-    bool posted = r->route->flags & ROUTE_POST;
-    if (!posted)
+                              int policy, const blob *body) {
+    if (!(r->route->flags & ROUTE_POST))
         MHD_add_response_header(response, "ETag", etag_of(r, body).text);
-    MHD_add_response_header(response, "Cache-Control",
-                            r->versioned && !posted ? "public, max-age=31536000, immutable"
-                                                    : "no-cache");
+    MHD_add_response_header(response, "Cache-Control", policies[policy]);
     add_shared_headers(response, to, r->route->flags & ROUTE_GZIP);
 }
 
 static enum MHD_Result queue(client to, unsigned code, struct MHD_Response *response) {
-    atomic_fetch_add_explicit(&to.service->responses[code / 100], 1, memory_order_relaxed);
+    *to.status = code;
     return MHD_queue_response(to.connection, code, response);
 }
 
@@ -69,7 +75,8 @@ static enum MHD_Result queue_once(client to, unsigned code, struct MHD_Response 
     return result;
 }
 
-static struct MHD_Response *make_response(client to, const resource *r, form given, blob *body) {
+static struct MHD_Response *make_response(client to, const resource *r, int policy, form given,
+                                          blob *body) {
     int file =
         body->file ? dup(fileno(body->file)) : -1; // sent unmapped, it never becomes resident
     struct MHD_Response *response =
@@ -79,7 +86,7 @@ static struct MHD_Response *make_response(client to, const resource *r, form giv
     MHD_add_response_header(response, "Content-Type", r->route->media_type);
     if (given == FORM_GZIP)
         MHD_add_response_header(response, "Content-Encoding", "gzip");
-    add_cache_headers(response, to, r, body);
+    add_cache_headers(response, to, r, policy, body);
     return response;
 }
 
@@ -99,14 +106,15 @@ bool client_is_current(client to, const resource *r, const blob *body) {
 // libmicrohttpd leaves out the body of a 304 by itself.
 enum MHD_Result reply_body(client to, const resource *r, form given, blob *body) {
     unsigned code = client_is_current(to, r, body) ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK;
+    int policy = policy_of(to, r);
     if (to.service->settings->cors != CORS_ANY && cors_origin(to))
-        return queue_once(to, code, make_response(to, r, given, body));
-    void *kept = body->memos[r->versioned];
+        return queue_once(to, code, make_response(to, r, policy, given, body));
+    void *kept = body->memos[policy];
     if (kept)
         return queue(to, code, kept);
-    struct MHD_Response *made = make_response(to, r, given, body);
+    struct MHD_Response *made = make_response(to, r, policy, given, body);
     body->free_memo = free_response;
-    bool first = atomic_compare_exchange_strong(&body->memos[r->versioned], &kept, made);
+    bool first = atomic_compare_exchange_strong(&body->memos[policy], &kept, made);
     return first ? queue(to, code, made) : queue_once(to, code, made);
 }
 
@@ -118,7 +126,7 @@ enum MHD_Result reply_not_modified(client to, const resource *r) {
     struct MHD_Response *response =
         must(MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1, no_content, NULL, NULL));
     MHD_set_response_options(response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
-    add_cache_headers(response, to, r, NULL);
+    add_cache_headers(response, to, r, policy_of(to, r), NULL);
     return queue_once(to, MHD_HTTP_NOT_MODIFIED, response);
 }
 
@@ -139,7 +147,7 @@ enum MHD_Result reply_batch(client to, const resource *r, batch *frames) {
               : MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK, read_frames,
                                                   frames, NULL));
     MHD_add_response_header(response, "Content-Type", r->route->media_type);
-    add_cache_headers(response, to, r, NULL);
+    add_cache_headers(response, to, r, policy_of(to, r), NULL);
     return queue_once(to, MHD_HTTP_OK, response);
 }
 
@@ -153,6 +161,8 @@ enum MHD_Result reply_problem(client to, const resource *r, const problem *why) 
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     if (why->status == STATUS_WRONG_METHOD)
         MHD_add_response_header(response, "Allow", route_methods(r->route));
+    if (why->status == STATUS_UNAUTHORIZED)
+        MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
     if (why->status == STATUS_UNAVAILABLE)
         MHD_add_response_header(response, "Retry-After", "1");
     if (to.service->stopping)
@@ -168,7 +178,7 @@ enum MHD_Result reply_options(client to) {
     MHD_add_response_header(response, "Cache-Control", "no-cache");
     if (cors_origin(to)) {
         MHD_add_response_header(response, "Access-Control-Allow-Methods", METHODS);
-        MHD_add_response_header(response, "Access-Control-Allow-Headers", "*");
+        MHD_add_response_header(response, "Access-Control-Allow-Headers", "*, Authorization");
         MHD_add_response_header(response, "Access-Control-Max-Age", "86400");
     }
     add_shared_headers(response, to, false);

@@ -9,6 +9,7 @@
 typedef struct {
     service *service;
     struct MHD_Connection *connection;
+    unsigned *status; // where the reply's goes
 } client;
 
 const char *client_header(client to, const char *name);

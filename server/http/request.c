@@ -1,8 +1,11 @@
 // A request that misses the memory tier suspends its connection until the store delivers.
 #include "server/http/request.h"
 
+#include "common/clock.h"
 #include "server/base/alloc.h"
+#include "server/base/random.h"
 #include "server/http/connections.h"
+#include "server/http/gate.h"
 #include "server/http/headers.h"
 #include "server/http/reply.h"
 
@@ -20,7 +23,10 @@ typedef struct {
     stage stage;
     bool admitted;
     connection *line;
-    char *target;
+    char *target, method[8];
+    double start;
+    unsigned status; // of the reply, or 0 for none yet
+    bool parsed;
     buffer upload;
     size_t uploaded;
     blob *body;
@@ -38,10 +44,36 @@ void *request_begin(void *context, const char *target, struct MHD_Connection *li
     request *r = connection_room(line);
     memset(r, 0, offsetof(request, why));
     r->owner = all;
-    r->from = (client){all->service, link};
+    r->from = (client){all->service, link, &r->status};
+    r->start = pd_seconds();
     r->line = line;
     r->target = must(strdup(target));
     return r;
+}
+
+// A proxy may send a whole URL.
+static const char *path_of(const char *target) {
+    const char *scheme_end = *target == '/' ? NULL : strstr(target, "://");
+    return scheme_end ? strchrnul(scheme_end + strlen("://"), '/') : target;
+}
+
+static void record(request *r) {
+    tallies *counts = &r->from.service->counts;
+    double seconds = pd_seconds() - r->start;
+    tally(&counts->responses[r->status / 100], 1);
+    tally_latency(counts, seconds);
+    if (!r->owner->log)
+        return;
+    address peer = gate_address(r->from);
+    bool has_body = r->body && r->status == STATUS_OK && strcmp(r->method, "HEAD") != 0;
+    access_entry entry = {peer.text,
+                          r->method,
+                          path_of(r->target),
+                          r->parsed ? strchrnul(r->resource.key, '?') : "",
+                          r->status,
+                          has_body ? r->body->size : 0,
+                          seconds};
+    tally(&counts->dropped_log_lines, !access_log_add(r->owner->log, entry));
 }
 
 void request_end(void *context, struct MHD_Connection *link, void **state,
@@ -49,6 +81,10 @@ void request_end(void *context, struct MHD_Connection *link, void **state,
     request *r = *state;
     if (!r)
         return;
+    if (r->status)
+        record(r);
+    if (r->parsed)
+        resource_release(&r->resource);
     if (r->frames)
         batch_close(r->frames);
     blob_release(r->body);
@@ -110,6 +146,7 @@ static enum MHD_Result answer(request *r) {
 // store may deliver at once.
 static enum MHD_Result hand_over(request *r) {
     r->resource.body = r->upload;
+    r->resource.client = (uint32_t)random_branch(0, gate_address(r->from).text);
     enum MHD_Result result = MHD_NO;
     if (r->resource.route->flags & ROUTE_BATCH) {
         r->frames = batch_open(&r->resource, r->waiter.wanted == FORM_GZIP,
@@ -135,17 +172,15 @@ static bool admit(request *r) {
     return r->admitted || FAIL_WITH(&r->why, STATUS_UNAVAILABLE, "the server is stopping");
 }
 
-// A proxy may send a whole URL.
-static const char *path_of(const char *target) {
-    const char *scheme_end = *target == '/' ? NULL : strstr(target, "://");
-    return scheme_end ? strchrnul(scheme_end + strlen("://"), '/') : target;
-}
-
 static enum MHD_Result dispatch(request *r, const char *method) {
     resource *wanted = &r->resource;
     if (strcmp(method, "OPTIONS") == 0)
         return reply_options(r->from);
-    if (!resource_parse(r->from.service, method, path_of(r->target), wanted, &r->why))
+    // Without a key, even which planets there are stays unknown.
+    r->parsed = true;
+    bool valid = resource_parse(r->from.service, method, path_of(r->target), wanted, &r->why);
+    bool open = valid && wanted->route->flags & ROUTE_OPEN;
+    if (!(open || gate_admits(r->from, r->target, &r->why)) || !valid)
         return answer(r);
     if (wanted->route->flags & ROUTE_IMMEDIATE)
         wanted->host = plain_host(client_header(r->from, MHD_HTTP_HEADER_HOST));
@@ -167,6 +202,8 @@ static bool check_size(size_t size, problem *why) {
 
 // No answer can be queued in the middle of a body, so the rest of a refused one is thrown away.
 static void receive(request *r, const char *bytes, size_t size) {
+    if (r->stage != REFUSED && !r->uploaded && !gate_admits(r->from, r->target, &r->why))
+        r->stage = REFUSED;
     if (r->stage == REFUSED)
         return;
     r->uploaded += size;
@@ -178,21 +215,25 @@ static void receive(request *r, const char *bytes, size_t size) {
         r->stage = REFUSED;
 }
 
-// A response queued on the first call closes the connection, which suits only a body too large to
-// be worth reading.
+// A response queued on the first call closes the connection, which suits only those that are not
+// worth keeping, or whose body is not worth reading.
+static bool greet(request *r, const char *method) {
+    r->stage = READING;
+    memcpy(r->method, method, strnlen(method, sizeof r->method - 1));
+    const char *length = client_header(r->from, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    size_t announced = length ? strtoull(length, NULL, 10) : 0;
+    connection_expect(r->line, announced < MAX_BODY ? announced : 0);
+    if (connection_is_surplus(r->line))
+        return FAIL_WITH(&r->why, STATUS_UNAVAILABLE, "too many connections; try again shortly");
+    return check_size(announced, &r->why);
+}
+
 enum MHD_Result request_handle(void *context, struct MHD_Connection *link, const char *url,
                                const char *method, const char *version, const char *upload,
                                size_t *upload_size, void **state) {
     request *r = *state;
-    if (r->stage == ARRIVED) {
-        r->stage = READING;
-        const char *length = client_header(r->from, MHD_HTTP_HEADER_CONTENT_LENGTH);
-        size_t announced = length ? strtoull(length, NULL, 10) : 0;
-        if (!check_size(announced, &r->why))
-            return answer(r);
-        connection_expect(r->line, announced);
-        return MHD_YES;
-    }
+    if (r->stage == ARRIVED)
+        return greet(r, method) ? MHD_YES : answer(r);
     if (*upload_size > 0) {
         receive(r, upload, *upload_size);
         *upload_size = 0;

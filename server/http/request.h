@@ -3,11 +3,13 @@
 #define REQUEST_H
 
 #include "server/api/resource.h"
+#include "server/http/access_log.h"
 
 #include <microhttpd.h>
 
 typedef struct {
     service *service;
+    access_log *log;         // or NULL
     atomic_int in_flight;    // requests admitted before `service->stopping`, until they complete
     atomic_int suspended;    // connections that wait for the store
     atomic_bool out_of_time; // once set, no connection is suspended and every job is dropped

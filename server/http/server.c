@@ -11,6 +11,7 @@
 
 enum {
     MAX_CONNECTIONS = 50000,
+    SURPLUS_SHARE = 16, // one in this many is for refusals
     SPARE_FILES = 64,
     CONNECTION_MEMORY = 16 << 10, // bounds a request's line and headers
     CORES_PER_THREAD = 2,
@@ -39,15 +40,28 @@ static unsigned connection_limit(void) {
     return usable < MAX_CONNECTIONS ? (unsigned)usable : MAX_CONNECTIONS;
 }
 
+static void release(server *s) {
+    connections_destroy(s->open);
+    access_log_close(s->requests.log);
+    free(s);
+}
+
 server *server_start(service *daemon, const listener *socket, problem *why) {
+    const char *log_path = daemon->settings->access_log;
+    access_log *log = log_path ? access_log_open(log_path, why) : NULL;
+    if (log_path && !log)
+        return NULL;
     server *s = allocate(sizeof *s);
+    s->requests.log = log;
     s->requests.service = daemon;
     int patience = daemon->settings->timeout;
-    s->open = connections_create(patience, request_size);
+    unsigned limit = connection_limit();
+    daemon->counts.max_connections = limit - limit / SURPLUS_SHARE;
+    s->open = connections_create(patience, request_size, &daemon->counts);
     int threads = usable_cores() / CORES_PER_THREAD;
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, socket->socket},
-        {MHD_OPTION_CONNECTION_LIMIT, connection_limit()},
+        {MHD_OPTION_CONNECTION_LIMIT, limit},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY},
         {MHD_OPTION_CONNECTION_TIMEOUT, patience},
         {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)connections_notify, s->open},
@@ -64,8 +78,7 @@ server *server_start(service *daemon, const listener *socket, problem *why) {
     if (s->daemon)
         return s;
     problem_set(why, STATUS_UNAVAILABLE, "libmicrohttpd cannot start: %s", strerror(errno));
-    connections_destroy(s->open);
-    free(s);
+    release(s);
     return NULL;
 }
 
@@ -82,6 +95,5 @@ void server_stop(server *s) {
     s->requests.out_of_time = true;
     await_zero(&s->requests.suspended, INFINITY);
     MHD_stop_daemon(s->daemon);
-    connections_destroy(s->open);
-    free(s);
+    release(s);
 }

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-enum { BLOB_MEMOS = 2 };
+enum { BLOB_MEMOS = 4 };
 
 typedef struct {
     atomic_int references;

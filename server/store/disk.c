@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/queue.h>
 
-enum { BATCH_ROWS = 64 };
+enum { BATCH_ROWS = 64, PATIENT_TRIES = 10 };
 #define BATCH_SECONDS 0.1
 
 typedef struct pending {
@@ -23,19 +23,23 @@ typedef struct pending {
 struct disk {
     disk_options options;
     pthread_mutex_t lock;
-    pthread_cond_t changed;
+    pthread_cond_t changed, written;
     STAILQ_HEAD(, pending) queue;
     table index;
     size_t queued_bytes;
     disk_stats stats;
     database_extent extent;
-    bool closing, failing;
+    bool closing;
+    int settling; // threads that wait for the queue to empty
+    atomic_bool failing;
+    atomic_size_t resets, bad_rows;
     pthread_t writer;
     database *connections[]; // the readers', then the writer's
 };
 
 static bool batch_is_ready(const disk *d) {
-    return d->index.count >= BATCH_ROWS || d->queued_bytes >= d->options.queue_limit / 4;
+    return d->settling || d->index.count >= BATCH_ROWS ||
+           d->queued_bytes >= d->options.queue_limit / 4;
 }
 
 static void await_batch(disk *d) {
@@ -47,11 +51,28 @@ static void await_batch(disk *d) {
         continue;
 }
 
+// Damage that fails a read makes the tile anew, and then fails this write of it too.
+static bool commit(disk *d, const database_row *rows, int count, database_extent *after,
+                   problem *why) {
+    database *db = d->connections[d->options.readers];
+    if (database_write(db, rows, count, after, why))
+        return true;
+    if (database_last_fault(db) != FAULT_DAMAGED)
+        return false;
+    log_line("cache %s: emptying it, because it is damaged: %s", d->options.path, why->detail);
+    bool reset = database_reset(db, why);
+    d->resets += reset;
+    return reset && database_write(db, rows, count, after, why);
+}
+
 // The log tells when writing stops and starts to work, not of each batch.
 static bool write_rows(disk *d, const database_row *rows, int count, database_extent *after) {
     problem why;
-    bool written = database_write(d->connections[d->options.readers], rows, count, d->options.limit,
-                                  after, &why);
+    bool written = commit(d, rows, count, after, &why);
+    for (int tries = 1; !written && d->options.patient && !d->failing && tries < PATIENT_TRIES &&
+                        database_last_fault(d->connections[d->options.readers]) == FAULT_LOCKED;
+         tries++)
+        written = commit(d, rows, count, after, &why);
     if (!written && !d->failing)
         log_line("cache %s: cannot write, so new tiles are not kept: %s", d->options.path,
                  why.detail);
@@ -86,11 +107,13 @@ static void write_batch(disk *d) {
         d->stats.written += (size_t)count;
         d->stats.evicted += (size_t)after.evicted;
     } else {
-        count = d->closing ? (int)d->index.count : count; // a stop does not wait out a lock
+        count = d->closing || d->options.patient ? (int)d->index.count
+                                                 : count; // a stop does not wait out a lock
         d->stats.dropped += (size_t)count;
     }
     while (count-- > 0)
         forget_first(d);
+    pthread_cond_broadcast(&d->written);
 }
 
 // The first batch may be empty, and brings a file within a limit that has been lowered.
@@ -108,7 +131,7 @@ static void *write_behind(void *argument) {
 
 static void release(disk *d) {
     for (int k = 0; k <= d->options.readers; k++)
-        database_close(d->connections[k]);
+        database_destroy(d->connections[k]);
     table_destroy(&d->index);
     free(d);
 }
@@ -118,17 +141,19 @@ disk *disk_open(disk_options options, problem *why) {
     d->options = options;
     d->index = table_create();
     STAILQ_INIT(&d->queue);
-    for (int k = 0; k <= options.readers; k++) {
-        d->connections[k] = database_open(options.path, why);
-        if (!d->connections[k]) {
-            release(d);
-            return NULL;
-        }
+    for (int k = 0; k <= options.readers; k++)
+        d->connections[k] = database_create(options.path, options.limit);
+    database *own = d->connections[options.readers];
+    if (!database_connect(own, why) && database_last_fault(own) == FAULT_FOREIGN) {
+        problem_prefix(why, "cache %s: ", options.path);
+        release(d);
+        return NULL;
     }
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     pthread_cond_init(&d->changed, &monotonic);
+    pthread_cond_init(&d->written, NULL);
     pthread_mutex_init(&d->lock, NULL);
     d->writer = start_thread("writer", write_behind, d);
     return d;
@@ -160,6 +185,10 @@ blob *disk_get(disk *d, int reader, const char *key) {
 
     int64_t id;
     record = database_read(d->connections[reader], key, d->options.ledger, &id);
+    if (database_last_fault(d->connections[reader]) == FAULT_BAD_ROW) {
+        d->bad_rows++;
+        log_line("cache: %s is damaged, and will be made again", key);
+    }
     if (record && nears_eviction(d, extent, id))
         disk_put(d, key, record);
     return record;
@@ -167,6 +196,9 @@ blob *disk_get(disk *d, int reader, const char *key) {
 
 void disk_put(disk *d, const char *key, blob *record) {
     pthread_mutex_lock(&d->lock);
+    while (d->options.patient && d->index.count > 0 &&
+           d->queued_bytes + record->size > d->options.queue_limit)
+        pthread_cond_wait(&d->written, &d->lock);
     if (d->queued_bytes + record->size > d->options.queue_limit) {
         d->stats.dropped++;
     } else if (!table_find(&d->index, key)) {
@@ -182,10 +214,23 @@ void disk_put(disk *d, const char *key, blob *record) {
     pthread_mutex_unlock(&d->lock);
 }
 
+void disk_settle(disk *d) {
+    pthread_mutex_lock(&d->lock);
+    d->settling++;
+    pthread_cond_signal(&d->changed);
+    while (d->index.count > 0)
+        pthread_cond_wait(&d->written, &d->lock);
+    d->settling--;
+    pthread_mutex_unlock(&d->lock);
+}
+
 disk_stats disk_read_stats(disk *d) {
     pthread_mutex_lock(&d->lock);
     disk_stats stats = d->stats;
     stats.bytes = d->extent.bytes;
+    stats.failing = d->failing;
+    stats.resets = d->resets;
+    stats.bad_rows = d->bad_rows;
     stats.pending = d->index.count;
     pthread_mutex_unlock(&d->lock);
     return stats;

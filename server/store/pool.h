@@ -14,7 +14,7 @@ typedef struct {
 } worker;
 
 // A task that asks to run again is due this many seconds from then, so others overtake it.
-#define POOL_REQUEUE_DELAY 1.0
+#define POOL_REQUEUE_DELAY 1.6
 
 // Returns false when the task is done, and true to run it again.
 typedef bool task_runner(void *task, worker *self);

@@ -1,6 +1,6 @@
-// `lock` guards the memory tier, the table of jobs, each job's list of waiters, and `stats`. A job
-// enters the memory tier and leaves the table under one hold of it, so a request always finds one
-// or the other. The rest of a job belongs to the thread that is running it.
+// `lock` guards the memory tier, the table of jobs and their counts, each job's list of waiters,
+// and `stats`. A job enters the memory tier and leaves the table under one hold of it, so a request
+// always finds one or the other. The rest of a job belongs to the thread that is running it.
 #include "server/store/store.h"
 
 #include "common/clock.h"
@@ -12,6 +12,11 @@
 
 // A job may be overtaken by one that is a rank lower and came up to this much later.
 #define SECONDS_PER_RANK 0.05
+
+// And this much later for each job that its own client had open before it, which is more than
+// such a job takes. So a client that floods the queue waits behind those that do not.
+#define SECONDS_PER_OWN_JOB 0.01
+#define SECONDS_PER_OWN_EXPORT 10.0
 // How far replies in flight may push memory past its limit before new work is refused.
 #define MEMORY_GRACE (64 * MEGABYTE)
 
@@ -23,12 +28,13 @@
 #define MAX_SPOOLED (4096 * MEGABYTE)
 
 #define MIN_WRITE_QUEUE (16 * MEGABYTE)
-enum { WORKERS_PER_READER = 4, MAX_EXPORTS = 256 };
+enum { WORKERS_PER_READER = 4, MAX_EXPORTS = 256, MAX_EXPORTS_EACH = 64, CLIENT_BUCKETS = 4096 };
 
 struct store {
     pthread_mutex_t lock;
     memory cache;
     table jobs;
+    int open_jobs[2][CLIENT_BUCKETS]; // by whether they are bulky, and by client
     store_stats stats;
     atomic_size_t spooled;
     disk *disk;
@@ -40,15 +46,21 @@ typedef struct {
     store *owner;
     store_order order;
     store_waiter *waiters; // newest first
+    int ahead;             // its client's open jobs when it came
     buffer output;
     blob *record; // the zlib stream, as SQLite holds it
     blob *forms[FORMS];
 } job;
 
+static int *open_jobs_of(store *s, const store_order *order) {
+    return &s->open_jobs[order->bulky][order->client % CLIENT_BUCKETS];
+}
+
 // Call with the lock held, which this lets go. `why` is NULL on success.
 static void conclude(job *j, size_t *counter, const problem *why) {
     store *s = j->owner;
     ++*counter;
+    --*open_jobs_of(s, &j->order);
     if (j->order.key)
         table_remove(&s->jobs, &j->node);
     pthread_mutex_unlock(&s->lock);
@@ -70,14 +82,16 @@ static void fail(job *j, size_t *counter, const problem *why) {
     conclude(j, counter, why);
 }
 
-static void submit(job *j, pool *to, int rank) {
-    if (!pool_submit(to, j, pd_seconds() + rank * SECONDS_PER_RANK))
+static void submit(job *j, pool *to, double delay) {
+    if (!pool_submit(to, j, pd_seconds() + delay))
         fail(j, &j->owner->stats.refused,
              &(problem){STATUS_UNAVAILABLE, "the job queue is full; try again shortly"});
 }
 
 static void submit_to_make(job *j) {
-    submit(j, j->order.bulky ? j->owner->exporter : j->owner->workers, j->order.rank);
+    submit(j, j->order.bulky ? j->owner->exporter : j->owner->workers,
+           j->order.rank * SECONDS_PER_RANK +
+               j->ahead * (j->order.bulky ? SECONDS_PER_OWN_EXPORT : SECONDS_PER_OWN_JOB));
 }
 
 // A large body goes to a file, so that it cannot crowd tiles out of memory.
@@ -148,7 +162,7 @@ static bool drop_if_abandoned(job *j) {
     store_waiter *front = j->waiters;
     pthread_mutex_unlock(&s->lock);
     for (store_waiter *waiter = front; waiter; waiter = waiter->next)
-        if (!waiter->has_left(waiter))
+        if (waiter->has_left == NULL || !waiter->has_left(waiter))
             return false;
 
     pthread_mutex_lock(&s->lock);
@@ -212,6 +226,9 @@ static void start(job *j) {
     if (s->cache.ledger > s->cache.limit + MEMORY_GRACE)
         fail(j, &s->stats.refused,
              &(problem){STATUS_UNAVAILABLE, "unread replies fill the memory; try again shortly"});
+    else if (j->order.bulky && j->ahead >= MAX_EXPORTS_EACH)
+        fail(j, &s->stats.refused,
+             &(problem){STATUS_UNAVAILABLE, "this client has too many exports waiting"});
     else if (j->order.bulky && s->spooled > MAX_SPOOLED / 2)
         fail(j, &s->stats.refused,
              &(problem){STATUS_UNAVAILABLE, "unread exports fill the spool; try again shortly"});
@@ -228,7 +245,7 @@ void store_request(store *s, store_order order, store_waiter *waiter) {
     bool first = !body && !j;
     if (first) {
         j = allocate(sizeof *j);
-        *j = (job){.owner = s, .order = order};
+        *j = (job){.owner = s, .order = order, .ahead = (*open_jobs_of(s, &order))++};
         if (order.key)
             table_insert(&s->jobs, &j->node, order.key);
     }
@@ -259,9 +276,9 @@ store *store_open(store_options options, problem *why) {
 
     int readers = (options.workers + WORKERS_PER_READER - 1) / WORKERS_PER_READER;
     size_t queue_limit = MIN_WRITE_QUEUE + options.memory_limit / 4;
-    s->disk = disk_open(
-        (disk_options){options.path, options.disk_limit, queue_limit, readers, &s->cache.ledger},
-        why);
+    s->disk = disk_open((disk_options){options.path, options.disk_limit, queue_limit, readers,
+                                       &s->cache.ledger, options.patient},
+                        why);
     if (!s->disk) {
         store_close(s);
         return NULL;
@@ -287,8 +304,15 @@ store_stats store_read_stats(store *s) {
     store_stats stats = s->stats;
     pthread_mutex_unlock(&s->lock);
     stats.queued = (size_t)pool_queued(s->workers) + (size_t)pool_queued(s->exporter);
+    stats.spooled_bytes = s->spooled;
     stats.memory_bytes = s->cache.ledger;
     if (s->disk)
         stats.disk = disk_read_stats(s->disk);
     return stats;
+}
+
+store_stats store_settle(store *s) {
+    if (s->disk)
+        disk_settle(s->disk);
+    return store_read_stats(s);
 }

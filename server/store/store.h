@@ -17,6 +17,7 @@ typedef struct {
     const char *path; // of the SQLite file, or NULL for none; it must outlive the store
     size_t memory_limit, disk_limit;
     int workers, max_queue;
+    bool patient; // workers wait for the file, instead of dropping writes
 } store_options;
 
 typedef enum { PRODUCE_DONE, PRODUCE_MORE, PRODUCE_FAILED } produce_result;
@@ -31,13 +32,14 @@ typedef struct {
     produce_result (*produce)(void *work, arena *scratch, buffer *out, problem *why);
     void (*release)(void *work);
 
-    bool bulky; // such jobs run one at a time, on a thread of their own
+    bool bulky;      // such jobs run one at a time, on a thread of their own
+    uint32_t client; // a hash of who asks; the more jobs they have open, the longer each waits
 } store_order;
 
 // Someone who wants an order's bytes. The callbacks run on any thread, with no lock held.
 typedef struct store_waiter {
     form wanted;
-    // A job is dropped when this is true of all its waiters.
+    // A job is dropped when this is true of all its waiters. It is NULL for one that stays.
     bool (*has_left)(struct store_waiter *self);
     // Runs exactly once, maybe within store_request. `body` is a new reference, or NULL with `why`.
     void (*deliver)(struct store_waiter *self, blob *body, const problem *why);
@@ -46,7 +48,7 @@ typedef struct store_waiter {
 
 typedef struct {
     size_t memory_hits, disk_hits, generated, coalesced, abandoned, refused;
-    size_t queued, memory_bytes;
+    size_t queued, memory_bytes, spooled_bytes;
     disk_stats disk;
 } store_stats;
 
@@ -63,5 +65,8 @@ blob *store_find(store *s, const char *key, form wanted);
 void store_request(store *s, store_order order, store_waiter *waiter);
 
 store_stats store_read_stats(store *s);
+
+// The same, once all writes are committed or dropped.
+store_stats store_settle(store *s);
 
 #endif

@@ -1,7 +1,20 @@
 // Making tiles, against FastNoise2 and LERC.
-import { plain } from "../support/daemon.mjs";
+import { readFileSync, rmSync } from "node:fs";
+import { binary, plain, writeTemporary } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
-import { allIn, alternate, drawTile, measure, noise, pinned, report, reseeded } from "./rig.mjs";
+import { freshConfig } from "../support/faults.mjs";
+import {
+  allIn,
+  alternate,
+  drawTile,
+  measure,
+  noise,
+  output,
+  paired,
+  pinned,
+  report,
+  reseeded,
+} from "./rig.mjs";
 
 export async function synthesis() {
   const planet = reseeded(plain);
@@ -50,5 +63,32 @@ export async function size() {
   }
   report("`.ptile` size, mean of levels 0 to 20", "B", total.ptile, "LERC", total.lerc, {
     most: 0.5,
+  });
+}
+
+export async function bake() {
+  const rate = (cores) => async () => {
+    const config = writeTemporary({ ...freshConfig(), planets: [reseeded(plain)] });
+    const args = [
+      "bake",
+      "plain",
+      "--config",
+      config,
+      "--tiles",
+      "height",
+      "--levels",
+      "16",
+      "--region",
+      "0,0,0.09,0.09",
+    ];
+    const [, tiles, seconds] = (await output(["taskset", "-c", cores, binary, ...args])).match(
+      /baked (\d+) tiles in (\S+)/,
+    );
+    rmSync(JSON.parse(readFileSync(config)).cache.path);
+    return tiles / seconds;
+  };
+  const [two, one] = await paired(rate("0,1"), rate("0"));
+  report("`bake` on two cores, to the last commit", "tiles/s", two, "one core", one, {
+    least: 1.8,
   });
 }

@@ -1,13 +1,12 @@
 // What the benchmark's rows share. Servers run on one core, and their load on another.
 import { execFile } from "node:child_process";
 import { randomInt } from "node:crypto";
-import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import net from "node:net";
-import { userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import * as d from "../support/daemon.mjs";
+import { flushed } from "../support/faults.mjs";
+import { withStaticSite } from "../support/nginx.mjs";
 
 export const SERVER_CORE = ["taskset", "-c", "0"];
 export const LOAD_CORE = ["taskset", "-c", "1"];
@@ -73,9 +72,6 @@ export const listFile = (paths) => d.writeTemporary(paths.join("\n"), "paths");
 export const wrkPaths = (url, list, options) =>
   wrk(url, "tests/bench/tiles.lua", [`@${list}`], options);
 
-export const flushed = (daemon) =>
-  d.until(async () => (await daemon.metric("disk_pending_writes")) === 0);
-
 /** The daemon's whole CPU time for each of these cold requests in ms, and their mean size. */
 export async function allIn(daemon, paths, headers) {
   const start = cpuMs(daemon.child);
@@ -88,17 +84,9 @@ export async function allIn(daemon, paths, headers) {
   return { ms, bytes: sizes.reduce((sum, size) => sum + size) / paths.length };
 }
 
-async function freePort() {
-  const probe = net.createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await new Promise((done) => probe.close(done));
-  return port;
-}
-
 /** Runs `body` with nginx serving the daemon's bytes for these paths from files. */
 export async function withNginx(daemon, paths, headers, body) {
-  const [root, port] = [d.folder(), await freePort()];
+  const root = d.folder();
   let bytes = 0;
   for (const path of paths) {
     const content = await daemon.bytes(path, { headers });
@@ -107,27 +95,8 @@ export async function withNginx(daemon, paths, headers, body) {
     writeFileSync(file, content);
     bytes += content.length / paths.length;
   }
-  const temporaries = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
-  const config = d.writeTemporary(
-    `daemon off; master_process off; pid ${root}/pid; user ${userInfo().username};
-     worker_rlimit_nofile 8192; events { worker_connections 1024; }
-     http { access_log off; sendfile on; tcp_nopush on; open_file_cache max=4096;
-       keepalive_requests 100000000;
-       ${temporaries.map((name) => `${name}_temp_path ${root}/${name};`).join(" ")}
-       server { listen 127.0.0.1:${port}; root ${root}; } }`,
-    "nginx.conf",
-  );
-  const [command, ...args] = [...SERVER_CORE, "prlimit", "--nofile=4096", "nginx"];
-  const child = d.launch(command, [...args, "-e", join(root, "log"), "-c", config], {
-    env: { PATH: `${process.env.PATH}:/usr/sbin` },
-  });
-  const url = `http://127.0.0.1:${port}`;
-  await d.until(() => d.request(url, paths[0]).catch(() => false));
-  try {
-    return await body({ url, child, bytes });
-  } finally {
-    child.kill();
-  }
+  const wrapper = [...SERVER_CORE, "prlimit", "--nofile=4096"];
+  return withStaticSite(root, (nginx) => body({ ...nginx, bytes }), wrapper);
 }
 
 const figure = (value) =>

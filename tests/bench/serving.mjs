@@ -3,6 +3,7 @@ import { randomInt } from "node:crypto";
 import { join } from "node:path";
 import { build, plain } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
+import { flushed } from "../support/faults.mjs";
 import * as rig from "./rig.mjs";
 
 const URLS = 2000;
@@ -35,7 +36,7 @@ async function compare(daemon, work, kind, size, least) {
   const list = rig.listFile(paths);
   const rate = (server) => async () => (await rig.wrkPaths(server.url, list, options)).rate;
   await rig.withNginx(daemon, paths, kind.headers, async (nginx) => {
-    await rig.flushed(daemon);
+    await flushed(daemon);
     const generated = await daemon.metric("generated_total");
     const [ours, peer] = await rig.paired(rate(daemon), rate(nginx));
     if ((await daemon.metric("generated_total")) > generated) throw new Error("not all were hits");
@@ -93,7 +94,7 @@ export const latency = () =>
       });
     let together;
     const [idle, alone, loaded, shared] = await rig.alternate(
-      async () => (await rig.flushed(daemon).then(hits)).p99,
+      async () => (await flushed(daemon).then(hits)).p99,
       async () => (await cold()).rate,
       async () => {
         together = await Promise.all([hits(), cold()]);

@@ -1,14 +1,15 @@
 // The real daemon in the viewer, in stock CesiumJS and in MapLibre.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { createReadStream } from "node:fs";
+import { createReadStream, symlinkSync, writeFileSync } from "node:fs";
 import http from "node:http";
 import { extname, join } from "node:path";
 import { after, test } from "node:test";
 import * as b from "../support/browser.mjs";
-import { serve } from "../support/daemon.mjs";
+import { folder, plain, run, serve, withDaemon, writeTemporary } from "../support/daemon.mjs";
 import { near } from "../support/expect.mjs";
 import { fromLatLon, scale } from "../support/formats.mjs";
+import { withStaticSite } from "../support/nginx.mjs";
 
 const daemon = await serve({});
 const browser = await b.openBrowser();
@@ -211,3 +212,44 @@ test("the viewer shows each grid, at the detail asked for", () =>
     const { data, width, height } = await b.photograph(page, "viewer-grid");
     assert.ok(data[4 * (width * (height / 2) + width / 2) + 1] > 40);
   }));
+
+const overhead = { lat: 20, lon: 20, height: 300000, pitch: -90 };
+
+test("with a key, CesiumJS streams, and the viewer follows an edit of the planet", () => {
+  const file = writeTemporary(plain);
+  const body = (locked) =>
+    inPage(async (page) => {
+      await page.goto(`${site}/browser/cesium.html`);
+      const args = [`${locked.url}/v1/planets/plain`, "?key=k-1", overhead];
+      assert.ok((await page.evaluate((given) => show(...given), args)) >= 3);
+
+      await page.goto(`${locked.url}/?key=k-1#lat=20&lon=20&alt=300000`);
+      assert.ok((await b.viewerSettled(page)) >= 3);
+      writeFileSync(file, JSON.stringify({ ...plain, terrain: [] }));
+      await page
+        .locator("#position", { hasText: /^20\.0+, 20\.0+, .* height 300\.0 km/ })
+        .waitFor(b.PATIENCE);
+    });
+  return withDaemon({ planets: [file], keys: ["k-1"] }, body, { args: ["--watch"] });
+});
+
+test("CesiumJS streams a baked folder from plain nginx", () => {
+  const root = folder();
+  const args = ["--levels", "0-6", "--region", "19,19,21,21", "--config", writeTemporary(plain)];
+  assert.equal(run(["bake", "plain", "-o", root, ...args]).status, 0);
+  for (const name of ["browser", "node_modules"])
+    symlinkSync(join(process.cwd(), "tests", name), join(root, name));
+  return withStaticSite(root, ({ url }) =>
+    inPage(async (page) => {
+      await page.goto(`${url}/browser/cesium.html`);
+      const given = [
+        url,
+        "",
+        { ...overhead, height: 30000 },
+        { radius: 6371000, polar_radius: 6371000 },
+      ];
+      assert.equal(await page.evaluate((all) => show(...all), given), 6);
+      await assertCovered(page, "cesium-baked", isMagenta);
+    }),
+  );
+});

@@ -8,6 +8,8 @@ const shots = {
   range: { place: "summit", back: 42000, alt: 2600, pitch: -9, sun: 22 },
   coast: { place: "coast", back: 9000, alt: 1800, pitch: -14, sun: 28 },
   river: { place: "river", back: 2600, alt: 450, pitch: -12, sun: 28 },
+  luna: { planet: "luna", at: { lat: 15, lon: -166 }, back: 0, alt: 100000, pitch: -38, sun: 16 },
+  isles: { planet: "isles", place: "summit", back: 42000, alt: 9000, pitch: -30, sun: 30 },
   arch: {
     planet: "grotto",
     at: { lat: 12.6215, lon: -79.4118 },

@@ -16,11 +16,11 @@ import {
   writeTemporary,
 } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
+import { flushed } from "../support/faults.mjs";
 
 const P = "/v1/planets/plain";
 const tile = (x) => `${P}/height/1/16/${x}/7.ptile`;
 const sql = (path, query) => String(execFileSync("sqlite3", [path, query])).trim();
-const flushed = (daemon) => until(async () => (await daemon.metric("disk_pending_writes")) === 0);
 
 function freshConfig(cache = {}) {
   return { planets: [plain], cache: { path: join(folder(), "new", "tiles.db"), ...cache } };

@@ -1,8 +1,8 @@
 // The manual's examples, run as they are printed.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { promisify } from "node:util";
 import { build, folder, run, serve, writeTemporary } from "../support/daemon.mjs";
@@ -50,4 +50,39 @@ test("the C listings build against the client library and run", async () => {
   assert.match(await runListing(tiles, "terra"), /^\d\d+ tiles; the first has \d{4} triangles/);
   assert.match(await runListing(chunks, "grotto"), /^24 chunks, \d{4,} triangles/);
   assert.match(await runListing(chunks, "terra"), /^0 chunks/);
+});
+
+test("every planetd line succeeds", async () => {
+  const env = { ...process.env, PATH: `${build}:${process.env.PATH}`, XDG_CACHE_HOME: folder() };
+  const lines = listings("sh")
+    .join("")
+    .match(/^planetd .*$/gm);
+  for (const line of lines) await execute("sh", ["-c", line], { cwd: folder(), env });
+});
+
+test("the heightmap listings work, on a raw file and on a regional one", async () => {
+  const file = writeTemporary(listings("jsonc")[0]);
+  const cwd = dirname(file);
+  writeFileSync(join(cwd, "megt90n000cb.img"), Buffer.alloc(2 * 144 * 72));
+  assert.equal(run(["check", file]).stderr, "");
+
+  const regional =
+    "gdal_create -of GTiff -outsize 9 9 -burn 70 -a_srs EPSG:32633 -a_ullr 4e5 5e6 6e5 48e5 input";
+  const warp = manual.match(/^gdalwarp .*$/m)[0].replace("8192 4096", "1024 512");
+  await execute("sh", ["-c", `${regional} && ${warp}`], { cwd });
+  const planet = { id: "a", terrain: [{ type: "heightmap", path: join(cwd, "output.tif") }] };
+  const { stdout } = run([
+    "get",
+    "/v1/planets/a/sample?lat=44&lon=15",
+    "--config",
+    writeTemporary(planet),
+  ]);
+  assert.equal(Math.round(JSON.parse(stdout).height), 70);
+});
+
+test("every link in the manual leads to a file and a heading", () => {
+  for (const [, path, anchor] of manual.matchAll(/\]\((?:docs\/)?([^)#]*)(?:#([^)]*))?\)/g)) {
+    const text = path ? readFileSync(`docs/${path}`, "latin1") : manual;
+    if (anchor) assert.match(text, RegExp(`^#+ ${anchor.replaceAll("-", " ")}$`, "im"));
+  }
 });

@@ -35,14 +35,28 @@ export function planetUrl(planet: Planet, path: string): string {
   return new URL(`v1/planets/${planet.id}@${planet.version}/${path}`, location.href).href;
 }
 
+/** The page is opened as /?key=KEY if the daemon has keys. Those may hold a plus, but no space. */
+const key = new URLSearchParams(location.search).get("key")?.replaceAll(" ", "+");
+export const credentials: Record<string, string> = key ? { authorization: `Bearer ${key}` } : {};
+
 export async function get(url: string, options?: RequestInit): Promise<Response> {
-  const response = await fetch(url, options);
+  const response = await fetch(url, { ...options, headers: credentials });
   if (!response.ok) throw new Error(`${response.status}: ${await response.text()}`);
   return response;
 }
 
+/** The key itself is left for the user to fill in, so that no screenshot shows it. */
+export function curlLine(url: string, output: string): string {
+  const quoted = url.includes("?") ? `'${url}'` : url;
+  return `curl ${key ? '-H "Authorization: Bearer $KEY" ' : ""}${output} ${quoted}`;
+}
+
 export async function listPlanets(): Promise<Planet[]> {
   return (await (await get("v1/planets")).json()).planets;
+}
+
+export async function currentVersion({ id }: Planet): Promise<string> {
+  return (await (await get(`v1/planets/${id}`)).json()).version;
 }
 
 export async function sample(planet: Planet, lat: number, lon: number): Promise<Sample> {

@@ -1,6 +1,6 @@
 // The viewer: wires the parts together, and draws a frame whenever something has changed.
 import { MathUtils, PerspectiveCamera, Ray, Raycaster, Scene, Vector2, WebGLRenderer } from "three";
-import { listPlanets, type Planet, planetUrl, sample } from "./api";
+import { curlLine, currentVersion, listPlanets, type Planet, planetUrl, sample } from "./api";
 import { Controls } from "./controls";
 import { directionUnder, toLatLon, toPosition } from "./geodesy";
 import { Globe } from "./globe";
@@ -12,6 +12,7 @@ import { Terrain } from "./terrain";
 const FIELD_OF_VIEW = 50;
 const SLOW_FRAME_SECONDS = 0.1;
 const REST_PER_DRAW = 10;
+const FOLLOW_MILLISECONDS = 1000;
 const SAVE_MILLISECONDS = 500;
 const LOWEST_VISIT = 40;
 const VISIT_ALTITUDE_IN_RADII = 0.0003;
@@ -56,7 +57,15 @@ class Viewer {
     window.onresize = () => this.resize();
     this.resize();
     setInterval(() => panel.saveView(planet, this.pilot.pose), SAVE_MILLISECONDS);
+    setInterval(() => this.follow().catch(showError), FOLLOW_MILLISECONDS);
     this.renderer.setAnimationLoop((time) => this.frame(time / 1000));
+  }
+
+  /** When the daemon reloads the planet, the page starts again from the same view. */
+  private async follow(): Promise<void> {
+    if (document.hidden || (await currentVersion(this.planet)) === this.planet.version) return;
+    panel.saveView(this.planet, this.pilot.pose);
+    location.reload();
   }
 
   private async pick({ x, y }: PointerEvent): Promise<void> {
@@ -69,7 +78,7 @@ class Viewer {
     const { height, biome } = await sample(this.planet, lat, lon);
     const place = `${lat.toFixed(6)}, ${lon.toFixed(6)}`;
     panel.say("picked", `Tile ${hit.address} at ${place}: ${panel.metres(height)}, ${biome}`);
-    panel.say("curl", `curl -O ${planetUrl(this.planet, hit.path)}`);
+    panel.say("curl", curlLine(planetUrl(this.planet, hit.path), "-O"));
   }
 
   private drawnHeight(): number {
@@ -133,7 +142,7 @@ class Viewer {
       this.pilot.place(this.camera, this.drawnHeight());
       this.globe.update(look);
       this.terrain.tiles.group.visible = !look.grid;
-      if (look.grid) panel.say("curl", `curl -o globe.glb '${this.globe.url}'`);
+      if (look.grid) panel.say("curl", curlLine(this.globe.url, "-o globe.glb"));
       else this.terrain.update(this.renderer, look);
     }
     // Where drawing is slow, it gives way to loading for as long as the camera is still.

@@ -14,7 +14,7 @@ import {
 } from "three";
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import { get, type Planet, planetUrl } from "./api";
+import { credentials, get, type Planet, planetUrl } from "./api";
 import { fromYUp } from "./geodesy";
 import { Rock } from "./rock";
 import { TileMaterial } from "./shading";
@@ -72,6 +72,7 @@ export class Terrain {
   ) {
     const tiles = new TilesRenderer(planetUrl(planet, "tileset.json?compression=meshopt"));
     this.tiles = tiles;
+    tiles.fetchOptions = { headers: credentials };
     this.rock = planet.caves ? new Rock(planet.caves, planet.radius) : undefined;
     tiles.manager.addHandler(/\.glb/, new GLTFLoader().setMeshoptDecoder(MeshoptDecoder));
     tiles.registerPlugin({ name: "VERSION_1_1", fetchData });

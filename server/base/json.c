@@ -1,4 +1,4 @@
-#include "server/encode/json.h"
+#include "server/base/json.h"
 
 #include <ctype.h>
 #include <stdlib.h>

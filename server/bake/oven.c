@@ -1,0 +1,185 @@
+// `lock` guards `in_hand`, `done`, `bytes` and `failure`, which deliveries touch from workers.
+#include "server/bake/oven.h"
+
+#include "common/clock.h"
+#include "server/base/alloc.h"
+#include "server/base/folders.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+enum { IN_HAND_PER_WORKER = 32, MOST_IN_HAND = 256 };
+
+struct oven {
+    oven_options options;
+    pthread_mutex_t lock;
+    pthread_cond_t room;
+    int in_hand, capacity;
+    size_t done, bytes;
+    problem failure;
+
+    size_t skipped, generated_before;
+    double start, shown_at;
+};
+
+typedef struct {
+    store_waiter waiter; // first, so that a waiter is its loaf
+    oven *owner;
+    char path[];
+} loaf;
+
+static bool parse(const oven_options *options, const char *path, resource *out, problem *why) {
+    return resource_parse_under(options->service, options->world, path, strlen(path), out, why);
+}
+
+blob *oven_fetch(const oven_options *options, const char *path, bool gzip, problem *why) {
+    resource r;
+    blob *body =
+        parse(options, path, &r, why) ? resource_await(&r, resource_form(&r, gzip), why) : NULL;
+    resource_release(&r);
+    return body;
+}
+
+static void file_name(const char *folder, const char *name, const char *suffix, char *out) {
+    snprintf(out, PATH_MAX, "%s/%.*s%s", folder, (int)strcspn(name, "?"), name, suffix);
+}
+
+// Shards may share a folder, and each writes the same tilesets.
+bool oven_save(const char *folder, const char *name, const void *bytes, size_t size, problem *why) {
+    char path[PATH_MAX], partial[PATH_MAX], suffix[32];
+    snprintf(suffix, sizeof suffix, ".part%d", (int)getpid());
+    file_name(folder, name, "", path);
+    file_name(folder, name, suffix, partial);
+    FILE *file = fopen(partial, "wb");
+    if (!file && !make_folders(path, why))
+        return false;
+    file = file ? file : fopen(partial, "wb");
+    bool written = file && fwrite(bytes, 1, size, file) == size;
+    if (file && fclose(file) == 0 && written && rename(partial, path) == 0)
+        return true;
+    problem_set(why, STATUS_UNAVAILABLE, "cannot write %s: %s", path, strerror(errno));
+    unlink(partial);
+    return false;
+}
+
+void oven_fail(oven *o, const problem *why) {
+    pthread_mutex_lock(&o->lock);
+    if (o->failure.status == STATUS_OK)
+        o->failure = *why;
+    pthread_mutex_unlock(&o->lock);
+}
+
+static void deliver(store_waiter *waiter, blob *body, const problem *cause) {
+    loaf *l = (loaf *)waiter;
+    oven *o = l->owner;
+    problem why;
+    if (!body)
+        oven_fail(o, cause);
+    else if (o->options.folder &&
+             !oven_save(o->options.folder, l->path, body->bytes, body->size, &why))
+        oven_fail(o, &why);
+    size_t size = body ? body->size : 0;
+    blob_release(body);
+    free(l);
+    pthread_mutex_lock(&o->lock);
+    o->done++;
+    o->bytes += size;
+    if (--o->in_hand <= o->capacity / 2)
+        pthread_cond_signal(&o->room);
+    pthread_mutex_unlock(&o->lock);
+}
+
+// A terminal gets one line that changes, and a log a new one now and then. Tiles that were there
+// already take next to no time, so they are left out of the rate.
+static void show_progress(oven *o, size_t done, size_t generated) {
+    bool terminal = isatty(STDERR_FILENO);
+    double now = pd_seconds(), all = (double)(done + o->skipped);
+    if (now - o->shown_at < (terminal ? 0.25 : 2) || generated == 0)
+        return;
+    o->shown_at = now;
+    long left = lround(fmax(0, o->options.expected - all) * (now - o->start) / (double)generated);
+    fprintf(stderr, "%.0f tiles, %.0f%%, %ld:%02ld:%02ld left%s", all,
+            fmin(99, 100 * all / o->options.expected), left / 3600, left / 60 % 60, left % 60,
+            terminal ? "   \r" : "\n");
+}
+
+static bool await_room(oven *o, int most) {
+    pthread_mutex_lock(&o->lock);
+    while (o->in_hand > most)
+        pthread_cond_wait(&o->room, &o->lock);
+    size_t done = o->done;
+    pthread_mutex_unlock(&o->lock);
+    store_stats stats = store_read_stats(o->options.service->store);
+    show_progress(o, done, stats.generated - o->generated_before);
+    return stats.disk.dropped == 0;
+}
+
+static bool is_baked(const oven *o, const char *name) {
+    char path[PATH_MAX];
+    struct stat file;
+    file_name(o->options.folder, name, "", path);
+    return stat(path, &file) == 0 && file.st_size > 0;
+}
+
+bool oven_add(oven *o, const char *path) {
+    size_t length = strlen(path);
+    if (XXH3_64bits(path, length) % (uint64_t)o->options.shards != (uint64_t)o->options.shard)
+        return true;
+    if (o->options.folder && is_baked(o, path)) {
+        o->skipped++;
+        return true;
+    }
+    loaf *l = allocate(sizeof *l + length + 1);
+    *l = (loaf){{.deliver = deliver}, o};
+    memcpy(l->path, path, length);
+    pthread_mutex_lock(&o->lock);
+    bool full = ++o->in_hand >= o->capacity, sound = o->failure.status == STATUS_OK;
+    pthread_mutex_unlock(&o->lock);
+
+    resource r;
+    problem why;
+    if (parse(&o->options, path, &r, &why)) {
+        l->waiter.wanted = resource_form(&r, !o->options.folder);
+        resource_request(&r, &l->waiter);
+    } else {
+        deliver(&l->waiter, NULL, &why);
+    }
+    resource_release(&r);
+    return sound && (!full || await_room(o, o->capacity / 2));
+}
+
+oven *oven_open(oven_options options) {
+    oven *o = ALLOCATE(oven, 1);
+    *o = (oven){options,
+                .capacity = (int)fmin(IN_HAND_PER_WORKER * options.service->settings->workers,
+                                      MOST_IN_HAND),
+                .failure = {STATUS_OK},
+                .generated_before = store_read_stats(options.service->store).generated,
+                .start = pd_seconds(),
+                .shown_at = pd_seconds()};
+    pthread_mutex_init(&o->lock, NULL);
+    pthread_cond_init(&o->room, NULL);
+    return o;
+}
+
+bool oven_close(oven *o, problem *why) {
+    await_room(o, 0);
+    store_stats stats = store_settle(o->options.service->store);
+    *why = o->failure;
+    if (why->status == STATUS_OK && stats.disk.dropped > 0)
+        problem_set(why, STATUS_UNAVAILABLE,
+                    "the cache could not be written; run this again to go on");
+    else if (why->status == STATUS_OK && stats.disk.evicted > 0 && o->bytes > stats.disk.bytes)
+        problem_set(why, STATUS_TOO_LARGE,
+                    "the tiles did not fit cache.disk_mb, and the first were evicted");
+    if (why->status == STATUS_OK)
+        printf("baked %zu tiles in %.2f s; %zu of them were there already\n", o->done + o->skipped,
+               pd_seconds() - o->start, o->skipped + stats.disk_hits);
+    free(o);
+    return why->status == STATUS_OK;
+}

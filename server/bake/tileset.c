@@ -1,0 +1,74 @@
+// Walks the daemon's own tilesets as a client would. A tile keeps all its children or none, because
+// they replace it.
+#include "server/bake/recipe.h"
+#include "server/base/alloc.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const recipe *what;
+    const oven_options *with;
+    oven *oven;
+    problem *why;
+} walk;
+
+static bool bake_file(const walk *w, const char *path, bool root);
+
+// Links keep their way up to the planet's folder, whose name has more than the version in it.
+static void relink(const walk *w, cJSON *content, const char *path, bool root) {
+    const char *uri = reader_member(content, "uri")->valuestring;
+    buffer link = {0};
+    buffer_format(&link, "%.*s%s/%.*s", root ? 0 : (int)strspn(uri, "./"), uri,
+                  strrchr(w->with->folder, '/') + 1, (int)strcspn(path, "?"), path);
+    cJSON_ReplaceItemInObject(content, "uri", must(cJSON_CreateString((char *)link.bytes)));
+    free(link.bytes);
+}
+
+static bool bake_node(const walk *w, cJSON *node, bool root) {
+    cJSON *content = cJSON_GetObjectItem(node, "content");
+    if (content) {
+        char path[MAX_KEY];
+        snprintf(path, sizeof path, "%s",
+                 strchr(strchr(reader_member(content, "uri")->valuestring, '@'), '/') + 1);
+        if (w->with->folder)
+            relink(w, content, path, root);
+        if (strstr(path, ".json"))
+            return bake_file(w, path, false);
+        if (!oven_add(w->oven, path))
+            return false;
+        pd_tile tile = {0};
+        (void)sscanf(strchr(path, '/') + 1, PD_TILE_FORMAT, &tile.face, &tile.level, &tile.x,
+                     &tile.y); // NOLINT(cert-err34-c)
+        if (tile.level >= w->what->last_level || !area_meets(&w->what->area, tile))
+            cJSON_DeleteItemFromObject(node, "children");
+    }
+    const cJSON *children = reader_member(node, "children");
+    for (cJSON *child = children ? children->child : NULL; child; child = child->next)
+        if (!bake_node(w, child, root))
+            return false;
+    return true;
+}
+
+// A tileset is saved after all below it, so the root appears when the folder is nearly whole.
+static bool bake_file(const walk *w, const char *path, bool root) {
+    blob *body = oven_fetch(w->with, path, false, w->why);
+    if (!body)
+        return false;
+    cJSON *tileset = must(cJSON_ParseWithLength((char *)body->bytes, body->size));
+    blob_release(body);
+    bool baked = bake_node(w, cJSON_GetObjectItem(tileset, "root"), root);
+    if (baked && w->with->folder) {
+        char *text = must(cJSON_PrintUnformatted(tileset));
+        baked =
+            oven_save(w->with->folder, root ? "../tileset.json" : path, text, strlen(text), w->why);
+        free(text);
+    }
+    cJSON_Delete(tileset);
+    return baked;
+}
+
+bool recipe_bake_tileset(const recipe *what, const oven_options *with, oven *o, problem *why) {
+    char path[MAX_KEY];
+    snprintf(path, sizeof path, "%s%s", what->kind->pattern, what->query);
+    return bake_file(&(walk){what, with, o, why}, path, true);
+}

@@ -1,0 +1,77 @@
+// `planetd cache stats|verify|prune`.
+#include "server/base/alloc.h"
+#include "server/cli/commands.h"
+#include "server/config/catalog.h"
+#include "server/store/database.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+static bool is_current(const char *key, void *planets) {
+    planet *world = catalog_find(planets, key, strcspn(key, "/"), &(problem){0});
+    planet_release(world);
+    return world;
+}
+
+static void print_version(const char *name, size_t rows, size_t bytes, void *planets) {
+    printf("%10zu tiles %10.1f MB  %s%s\n", rows, (double)bytes / MEGABYTE, name,
+           is_current(name, planets) ? "" : " (not in this config)");
+}
+
+static bool run_stats(database *db, catalog *planets, problem *why) {
+    return database_count(db, print_version, planets, why);
+}
+
+static bool run_verify(database *db, catalog *planets, problem *why) {
+    size_t rows, damaged;
+    if (!database_verify(db, &rows, &damaged, why))
+        return false;
+    printf("%zu tiles, %zu damaged\n", rows, damaged);
+    return !damaged ||
+           FAIL(why, "has damaged tiles; they are never served, and prune removes them");
+}
+
+static bool run_prune(database *db, catalog *planets, problem *why) {
+    size_t removed;
+    return database_prune(db, is_current, planets, &removed, why) &&
+           printf("%zu tiles removed\n", removed) > 0;
+}
+
+static const struct {
+    const char *name;
+    bool (*run)(database *db, catalog *planets, problem *why);
+} actions[] = {{"stats", run_stats}, {"verify", run_verify}, {"prune", run_prune}};
+
+static bool act(int action, store_options options, catalog *planets, problem *why) {
+    struct stat file;
+    if (stat(options.path, &file) != 0)
+        return FAIL(why, "%s", strerror(errno));
+    database *db = database_create(options.path, options.disk_limit);
+    bool done = database_connect(db, why) && actions[action].run(db, planets, why);
+    if (!done && database_last_fault(db) == FAULT_DAMAGED && actions[action].run == run_prune) {
+        printf("emptying the file, because %s\n", why->detail);
+        done = database_reset(db, why);
+    }
+    database_destroy(db);
+    if (done && stat(options.path, &file) == 0)
+        printf("%s takes %.1f of %zu MB\n", options.path, (double)file.st_size / MEGABYTE,
+               options.disk_limit / MEGABYTE);
+    return done;
+}
+
+bool command_cache(const arguments *given, config *settings, problem *why) {
+    int action = 0;
+    while (strcmp(actions[action].name, given->operand) != 0)
+        if (++action == COUNT_OF(actions))
+            return FAIL(why, "cache needs stats, verify or prune, not \"%.40s\"", given->operand);
+    store_options options;
+    if (!store_options_of(settings, &options, why))
+        return false;
+    if (!options.path)
+        return FAIL(why, "cache.disk_mb is 0, so there is no cache file");
+    catalog *planets = catalog_create(settings);
+    bool done = act(action, options, planets, why) || FAIL_WITHIN(why, "cache %s: ", options.path);
+    catalog_destroy(planets);
+    return done;
+}

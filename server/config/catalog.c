@@ -1,0 +1,155 @@
+// `lock` guards everything but `has_keys`. Planets are released outside it, because that is slow.
+#include "server/config/catalog.h"
+
+#include "server/base/alloc.h"
+
+#include <pthread.h>
+#include <string.h>
+
+// Each id has a current version or a previous one, or both.
+typedef struct {
+    planet *world;
+    double expires; // INFINITY while it is current
+} entry;
+
+struct catalog {
+    pthread_mutex_t lock;
+    entry *entries; // by id, and then the current one first
+    int count;
+    planet *listed[MAX_PLANETS + 1];
+    access_key keys[MAX_KEYS];
+    int key_count;
+    atomic_bool has_keys;
+};
+
+static int by_id(const void *a, const void *b) {
+    const entry *one = a, *other = b;
+    int order = strcmp(one->world->id, other->world->id);
+    return order ? order : (one->expires < other->expires) - (one->expires > other->expires);
+}
+
+static bool has_id(const entry *e, const char *id, size_t length) {
+    return strncmp(e->world->id, id, length) == 0 && !e->world->id[length];
+}
+
+// Keeps what is current, and the newest other version of each id whose time is not up.
+static void sift(catalog *c, double now, buffer *dropped) {
+    qsort(c->entries, (size_t)c->count, sizeof(entry), by_id);
+    int kept = 0;
+    for (const entry *e = c->entries; e < c->entries + c->count; e++) {
+        const entry *last = kept ? &c->entries[kept - 1] : NULL;
+        bool outdone =
+            last && strcmp(last->world->id, e->world->id) == 0 &&
+            (last->expires < INFINITY || strcmp(last->world->version, e->world->version) == 0);
+        if (outdone || e->expires <= now)
+            buffer_append(dropped, e, sizeof *e);
+        else
+            c->entries[kept++] = *e;
+    }
+    c->count = kept;
+}
+
+static void unlock_sifted(catalog *c, double now) {
+    buffer dropped = {0};
+    sift(c, now, &dropped);
+    pthread_mutex_unlock(&c->lock);
+    for (size_t k = 0; k < dropped.size / sizeof(entry); k++)
+        planet_release(((entry *)dropped.bytes)[k].world);
+    free(dropped.bytes);
+}
+
+void catalog_update(catalog *c, config *settings, double now) {
+    pthread_mutex_lock(&c->lock);
+    c->entries =
+        must(realloc(c->entries, (size_t)(c->count + settings->planet_count) * sizeof(entry)));
+    for (int k = 0; k < c->count; k++)
+        c->entries[k].expires = fmin(c->entries[k].expires, now + PREVIOUS_VERSION_SECONDS);
+    for (int k = 0; k < settings->planet_count; k++)
+        c->entries[c->count++] = (entry){c->listed[k] = settings->planets[k], INFINITY};
+    c->listed[settings->planet_count] = NULL;
+    settings->planet_count = 0;
+    memcpy(c->keys, settings->keys, sizeof c->keys);
+    c->key_count = settings->key_count;
+    c->has_keys = c->key_count > 0;
+    unlock_sifted(c, now);
+}
+
+void catalog_expire(catalog *c, double now) {
+    pthread_mutex_lock(&c->lock);
+    unlock_sifted(c, now);
+}
+
+catalog *catalog_create(config *settings) {
+    catalog *c = ALLOCATE(catalog, 1);
+    pthread_mutex_init(&c->lock, NULL);
+    catalog_update(c, settings, 0);
+    return c;
+}
+
+void catalog_destroy(catalog *c) {
+    catalog_expire(c, INFINITY);
+    free(c->entries);
+    free(c);
+}
+
+static planet *find_locked(const catalog *c, const char *name, size_t length, problem *why) {
+    const char *at = memchr(name, '@', length);
+    size_t id_length = at ? (size_t)(at - name) : length;
+    const entry *first = c->entries, *end = first + c->count;
+    for (const entry *high = end; first < high;) {
+        const entry *middle = first + (high - first) / 2;
+        if (strncmp(middle->world->id, name, id_length) < 0)
+            first = middle + 1;
+        else
+            high = middle;
+    }
+    for (const entry *e = first; e < end && has_id(e, name, id_length); e++)
+        if (at ? length == id_length + 1 + VERSION_LENGTH &&
+                     memcmp(at + 1, e->world->version, VERSION_LENGTH) == 0
+               : e->expires == INFINITY)
+            return planet_retain(e->world);
+    if (at && first < end && has_id(first, name, id_length) && first->expires == INFINITY)
+        problem_set(why, STATUS_NOT_FOUND, "%s has no version \"%.*s\"; the current version is %s",
+                    first->world->id, (int)(length - id_length - 1), at + 1, first->world->version);
+    else
+        problem_set(why, STATUS_NOT_FOUND, "no planet is called \"%.*s\"; /v1/planets lists them",
+                    (int)id_length, name);
+    return NULL;
+}
+
+planet *catalog_find(catalog *c, const char *name, size_t length, problem *why) {
+    pthread_mutex_lock(&c->lock);
+    planet *found = find_locked(c, name, length, why);
+    pthread_mutex_unlock(&c->lock);
+    return found;
+}
+
+planet *catalog_at(catalog *c, int index) {
+    pthread_mutex_lock(&c->lock);
+    int count = 0;
+    while (count <= index && c->listed[count])
+        count++;
+    planet *found = count > index ? planet_retain(c->listed[index]) : NULL;
+    pthread_mutex_unlock(&c->lock);
+    return found;
+}
+
+bool catalog_has_keys(catalog *c) {
+    return atomic_load_explicit(&c->has_keys, memory_order_relaxed);
+}
+
+// Text that is too long fills the last byte, which no key does.
+bool catalog_accepts(catalog *c, const char *key) {
+    access_key given = {{0}};
+    memcpy(given.text, key, strnlen(key, sizeof given.text));
+    int matches = 0;
+    pthread_mutex_lock(&c->lock);
+    for (const access_key *k = c->keys; k < c->keys + c->key_count; k++) {
+        unsigned char difference = 0;
+        for (size_t at = 0; at < sizeof given.text; at++)
+            difference |= (unsigned char)(given.text[at] ^ k->text[at]);
+        matches += difference == 0;
+    }
+    pthread_mutex_unlock(&c->lock);
+    return matches > 0;
+}

@@ -1,0 +1,33 @@
+// What a reload may change while requests run: the planets on offer, and the keys to them.
+#ifndef CATALOG_H
+#define CATALOG_H
+
+#include "server/config/config.h"
+
+// Every call but the last is safe from any thread.
+typedef struct catalog catalog;
+
+// How long a planet's previous version is still served.
+#define PREVIOUS_VERSION_SECONDS 600.0
+
+// Both take the config's planets out of it.
+catalog *catalog_create(config *settings);
+void catalog_update(catalog *c, config *settings, double now);
+
+// Lets go of the previous versions whose time is up.
+void catalog_expire(catalog *c, double now);
+
+// `name` is "id" or "id@version". Returns a new reference, or NULL.
+planet *catalog_find(catalog *c, const char *name, size_t length, problem *why);
+
+// A new reference to the current planet at this place in the config, or NULL past the last.
+planet *catalog_at(catalog *c, int index);
+
+bool catalog_has_keys(catalog *c);
+
+// It takes as long for any text of one length, right or wrong.
+bool catalog_accepts(catalog *c, const char *key);
+
+void catalog_destroy(catalog *c);
+
+#endif

@@ -1,0 +1,88 @@
+// `lock` guards `waiting`. The file is opened anew for each write, so it can be rotated at any
+// time.
+#include "server/http/access_log.h"
+
+#include "server/base/alloc.h"
+#include "server/base/json.h"
+#include "server/base/thread.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#define WRITE_SECONDS 0.1
+#define MAX_WAITING (8 * MEGABYTE)
+
+struct access_log {
+    pthread_mutex_t lock;
+    buffer waiting;
+    const char *path;
+    bool failing;
+    ticker *writer;
+};
+
+static bool append(const char *path, const buffer *lines, problem *why) {
+    FILE *file = strcmp(path, "-") == 0 ? stdout : fopen(path, "ae");
+    bool written = file && (!lines->size || fwrite(lines->bytes, lines->size, 1, file) == 1);
+    return (file && (file == stdout ? fflush(file) : fclose(file)) == 0 && written) ||
+           FAIL(why, "access_log: cannot write %s: %s", path, strerror(errno));
+}
+
+static void write_waiting(void *context) {
+    access_log *log = context;
+    pthread_mutex_lock(&log->lock);
+    buffer lines = log->waiting;
+    log->waiting = (buffer){0};
+    pthread_mutex_unlock(&log->lock);
+    if (!lines.size)
+        return;
+    problem why;
+    bool failed = !append(log->path, &lines, &why);
+    if (failed && !log->failing)
+        log_line("%s", why.detail);
+    log->failing = failed;
+    free(lines.bytes);
+}
+
+access_log *access_log_open(const char *path, problem *why) {
+    if (!append(path, &(buffer){0}, why))
+        return NULL;
+    access_log *log = ALLOCATE(access_log, 1);
+    pthread_mutex_init(&log->lock, NULL);
+    log->path = path;
+    log->writer = ticker_start("access log", WRITE_SECONDS, write_waiting, log);
+    return log;
+}
+
+void access_log_close(access_log *log) {
+    if (!log)
+        return;
+    ticker_stop(log->writer);
+    write_waiting(log);
+    free(log);
+}
+
+bool access_log_add(access_log *log, access_entry entry) {
+    enum { LONGEST_PATH = 256 };
+    char now[sizeof "2000-01-01T00:00:00Z"];
+    strftime(now, sizeof now, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    size_t length = strcspn(entry.path, "?");
+    buffer line = {0};
+    json_raw(&line, NULL, "{\"time\":\"%s\"", now);
+    json_string(&line, "client", "%s", entry.client);
+    json_string(&line, "method", "%s", entry.method);
+    json_string(&line, "url", "%.*s%s", length < LONGEST_PATH ? (int)length : LONGEST_PATH,
+                entry.path, entry.query);
+    json_number(&line, "status", entry.status);
+    json_number(&line, "bytes", (double)entry.bytes);
+    json_decimal(&line, "seconds", entry.seconds);
+    buffer_text(&line, "}\n");
+    pthread_mutex_lock(&log->lock);
+    bool room = log->waiting.size < MAX_WAITING;
+    if (room)
+        buffer_append(&log->waiting, line.bytes, line.size);
+    pthread_mutex_unlock(&log->lock);
+    free(line.bytes);
+    return room;
+}

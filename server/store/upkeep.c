@@ -1,0 +1,98 @@
+// Counting, verifying and pruning the cache file. All are safe beside a running daemon.
+#include "server/store/connection.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Deleting in short transactions leaves the write lock to a daemon in between.
+enum { ROWS_PER_DELETE = 256 };
+
+// Ends a statement that was stepped until it gave `result`.
+static bool end_rows(database *db, sqlite3_stmt *rows, int result, problem *why) {
+    bool whole = result == SQLITE_DONE || sql_explain(db, why);
+    sqlite3_finalize(rows);
+    return whole;
+}
+
+bool database_count(database *db, database_census *report, void *context, problem *why) {
+    sqlite3_stmt *rows;
+    if (!sql_prepare(
+            db,
+            "SELECT substr(key, 1, instr(key, '/') - 1) AS name, count(*), sum(length(data))"
+            "  FROM tiles GROUP BY name",
+            &rows, why))
+        return false;
+    int result;
+    while ((result = sqlite3_step(rows)) == SQLITE_ROW)
+        report((const char *)sqlite3_column_text(rows, 0), (size_t)sqlite3_column_int64(rows, 1),
+               (size_t)sqlite3_column_int64(rows, 2), context);
+    return end_rows(db, rows, result, why);
+}
+
+static bool check_structure(database *db, problem *why) {
+    sqlite3_stmt *rows;
+    if (!sql_prepare(db, "PRAGMA integrity_check(1)", &rows, why))
+        return false;
+    bool sound = sqlite3_step(rows) == SQLITE_ROW || sql_explain(db, why);
+    if (sound && strcmp((const char *)sqlite3_column_text(rows, 0), "ok") != 0) {
+        db->fault = FAULT_DAMAGED;
+        sound = FAIL(why, "the file is damaged: %s", sqlite3_column_text(rows, 0));
+    }
+    sqlite3_finalize(rows);
+    return sound;
+}
+
+// Lists the ids of the rows that are damaged or not wanted. `wanted` may be NULL.
+static bool find_rejects(database *db, bool (*wanted)(const char *key, void *context),
+                         void *context, size_t *count, buffer *ids, problem *why) {
+    enum { KEY = 5 };
+    sqlite3_stmt *rows;
+    if (!check_structure(db, why) ||
+        !sql_prepare(db, "SELECT id, size, crc, checksum, data, key FROM tiles", &rows, why))
+        return false;
+    int result;
+    for (*count = 0; (result = sqlite3_step(rows)) == SQLITE_ROW; ++*count) {
+        const char *key = (const char *)sqlite3_column_text(rows, KEY);
+        blob *record =
+            key && (!wanted || wanted(key, context)) ? sql_record(rows, key, NULL) : NULL;
+        if (!record)
+            buffer_append(ids, &(int64_t){sqlite3_column_int64(rows, 0)}, sizeof(int64_t));
+        blob_release(record);
+    }
+    return end_rows(db, rows, result, why);
+}
+
+bool database_verify(database *db, size_t *rows, size_t *damaged, problem *why) {
+    buffer ids = {0};
+    bool read = find_rejects(db, NULL, NULL, rows, &ids, why);
+    *damaged = ids.size / sizeof(int64_t);
+    free(ids.bytes);
+    return read;
+}
+
+static bool delete_rows(database *db, const int64_t *ids, size_t count, problem *why) {
+    buffer sql = {0};
+    for (size_t k = 0; k < count; k++)
+        buffer_format(&sql, "%s%lld", k ? "," : "DELETE FROM tiles WHERE id IN (",
+                      (long long)ids[k]);
+    buffer_format(&sql, ")");
+    bool deleted = sql_execute(db, (char *)sql.bytes, why);
+    free(sql.bytes);
+    return deleted;
+}
+
+bool database_prune(database *db, bool (*wanted)(const char *key, void *context), void *context,
+                    size_t *removed, problem *why) {
+    buffer ids = {0};
+    bool done = find_rejects(db, wanted, context, &(size_t){0}, &ids, why);
+    *removed = ids.size / sizeof(int64_t);
+    for (size_t k = 0; done && k < *removed; k += ROWS_PER_DELETE)
+        done = delete_rows(db, (int64_t *)ids.bytes + k,
+                           *removed - k < ROWS_PER_DELETE ? *removed - k : ROWS_PER_DELETE, why);
+    free(ids.bytes);
+    database_extent after = {0};
+    done = done && database_write(db, NULL, 0, &after, why) &&
+           sql_execute(db, "PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)", why);
+    *removed += (size_t)after.evicted;
+    return done;
+}

@@ -1,0 +1,112 @@
+// Three daemons behind the shipped nginx config.
+import assert from "node:assert/strict";
+import { execFile, execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { promisify } from "node:util";
+import { build, plain, request, serve, until } from "../support/daemon.mjs";
+import { range } from "../support/expect.mjs";
+import { freePort, withNginxOn } from "../support/nginx.mjs";
+
+const execute = promisify(execFile);
+const P = "/terrain/v1/planets/plain";
+
+/** Changes only addresses and paths, and switches on the lines for TLS. */
+async function withFleet(extra, body) {
+  const [port, securePort] = [await freePort(), await freePort()];
+  const public_url = `http://127.0.0.1:${port}/terrain`;
+  const nodes = await Promise.all(
+    range(3, () => serve({ planets: [plain], workers: 1, public_url, ...extra })),
+  );
+  const configFor = (root) => {
+    const names = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"];
+    const files = ["-keyout", join(root, "planetd.key"), "-out", join(root, "planetd.pem")];
+    execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", ...names, ...files], {
+      stdio: "ignore",
+    });
+    return readFileSync("config/deploy/nginx.conf", "utf8")
+      .replace(/10\.0\.0\.(\d):8080/g, (_, k) => `127.0.0.1:${nodes[k - 1].port}`)
+      .replace(/# (listen|ssl_)/g, "$1")
+      .replace("listen 80", `listen 127.0.0.1:${port}`)
+      .replace("listen 443", `listen 127.0.0.1:${securePort}`)
+      .replace(/\/(run|var\/\w+\/nginx|etc\/ssl\/\w+)\//g, `${root}/`);
+  };
+  await withNginxOn(port, configFor, (proxy) => body({ ...proxy, nodes, securePort }));
+  await Promise.all(nodes.map((node) => node.stop("SIGKILL")));
+}
+
+const generated = (nodes) => Promise.all(nodes.map((node) => node.metric("generated_total")));
+
+test("each tile is generated once in the fleet, and links and TLS work under the prefix", () =>
+  withFleet({}, async ({ url, nodes, root, securePort }) => {
+    const { urls, version } = JSON.parse((await request(url, P)).body);
+    const hits = [];
+    for (const planet of [`${P}@${version}`, P, `${P}@${version}`]) {
+      const replies = await Promise.all(
+        range(90, (x) => request(url, `${planet}/height/0/9/${x}/0.ptile`)),
+      );
+      assert.ok(replies.every(({ status }) => status === 200));
+      hits.push(replies.filter(({ headers }) => headers["x-cache"] === "HIT").length);
+    }
+    assert.deepEqual(hits, [0, 0, 90]);
+    const counts = await generated(nodes);
+    assert.ok(counts[0] + counts[1] + counts[2] === 90 && Math.min(...counts) > 10, String(counts));
+
+    const { tiles } = await (await fetch(urls.color_tilejson)).json();
+    const { root: top } = await (await fetch(urls.tileset)).json();
+    const links = [
+      urls.mesh,
+      tiles[0],
+      new URL(top.children[0].content.uri, urls.tileset).href,
+      `${url}/terrain/viewer.js`,
+    ];
+    for (const link of links)
+      assert.equal((await fetch(link.replace(/{\w+}/g, "0"))).status, 200, link);
+    await execute("curl", [
+      "-sSf",
+      "--cacert",
+      join(root, "planetd.pem"),
+      `https://127.0.0.1:${securePort}${P}`,
+    ]);
+  }));
+
+test("killing a node under wrk and a flight fails no request", () =>
+  withFleet({}, async ({ url, nodes }) => {
+    const template = `${P}/height/{face}/{level}/{x}/{y}.ptile`;
+    const load = execute("wrk", [
+      "-t1",
+      "-c16",
+      "-d4s",
+      "--timeout",
+      "20s",
+      "-s",
+      "tests/bench/tiles.lua",
+      url,
+      "--",
+      template,
+      16,
+      3000,
+    ]);
+    const flight = execute(join(build, "planet-fly"), [url + P, "--seconds", 3]);
+    await until(async () => (await generated(nodes))[1] > 100);
+    await nodes[1].stop("SIGKILL");
+    assert.doesNotMatch((await load).stdout, /Non-2xx|Socket errors/);
+    assert.match((await load).stdout, /\d{3} requests in/);
+    assert.equal((await flight).stderr, "");
+    assert.match((await flight).stdout, /full detail .* level 20/);
+  }));
+
+test("the proxy neither keeps nor logs what a key protects", () =>
+  withFleet({ keys: ["s3cret"] }, async ({ url, root }) => {
+    const options = { headers: { authorization: "Bearer s3cret" } };
+    const tile = `${P}@${JSON.parse((await request(url, P, options)).body).version}/height/0/0/0/0.ptile`;
+    for (const _ of range(2)) {
+      assert.equal((await request(url, tile, options)).headers["x-cache"], "MISS");
+      assert.equal((await request(url, `${tile}?key=s3cret`)).headers["x-cache"], "MISS");
+    }
+    assert.equal((await request(url, tile)).status, 401);
+    const log = () => readFileSync(join(root, "planetd-access.log"), "utf8");
+    await until(() => / 401 /.test(log()));
+    assert.doesNotMatch(log(), /s3cret/);
+  }));

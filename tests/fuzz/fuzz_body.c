@@ -1,0 +1,43 @@
+// The bodies of sample, raycast and batch. The first byte picks one.
+#include "server/api/batch.h"
+#include "server/base/alloc.h"
+#include "tests/fuzz/support.h"
+
+#include <stdlib.h>
+
+static bool decline(void *context) {
+    return false;
+}
+
+static bool has_left(void *context) {
+    return true;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    static const char *const targets[] = {"/v1/planets/a/sample", "/v1/planets/a/raycast",
+                                          "/v1/planets/a/batch"};
+    resource r;
+    problem why;
+    if (size == 0)
+        return 0;
+    if (!resource_parse(fuzzed_service(), "POST", targets[*bytes % 3], &r, &why))
+        abort();
+    buffer_append(&r.body, bytes + 1, size - 1);
+    if (r.route->flags & ROUTE_BATCH) {
+        batch *b = batch_open(&r, false, (batch_reader){NULL, decline, NULL, has_left}, &why);
+        for (char frames[500]; b && batch_read(b, frames, sizeof frames) > 0;)
+            continue;
+        if (b)
+            batch_close(b);
+    } else {
+        blob *answer = resource_await(&r, FORM_PLAIN, &why);
+        if (answer)
+            cJSON_Delete(must(reader_parse((char *)answer->bytes, answer->size, &why)));
+        else
+            check_problem(&why);
+        blob_release(answer);
+    }
+    free(r.body.bytes);
+    resource_release(&r);
+    return 0;
+}

@@ -1,0 +1,28 @@
+// URLs, queries and headers. A key must be a spelling of the same resource.
+#include "server/http/headers.h"
+#include "tests/fuzz/support.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    char *target = text_of(bytes, size), value[8], canonical[2 * MAX_KEY];
+    accepts_gzip(target);
+    plain_host(target);
+    allowed_origin(fuzzed_service()->settings, target);
+    url_parameter(target, "key", value, sizeof value);
+    resource r, again;
+    problem why;
+    if (resource_parse(fuzzed_service(), "GET", target, &r, &why)) {
+        snprintf(canonical, sizeof canonical, "%s%s", r.world ? PLANETS_PATH "/" : "", r.key);
+        if (!resource_parse(fuzzed_service(), "GET", canonical, &again, &why) ||
+            strcmp(r.key, again.key) != 0)
+            abort();
+        resource_release(&again);
+    } else {
+        check_problem(&why);
+    }
+    resource_release(&r);
+    free(target);
+    return 0;
+}
