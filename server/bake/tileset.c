@@ -24,6 +24,14 @@ static void relink(const walk *w, cJSON *content, const char *path, bool root) {
     free(link.bytes);
 }
 
+static pd_tile tile_of(char *path) {
+    int numbers[4];
+    char *slash = strchr(path, '/');
+    for (int k = 0; k < COUNT_OF(numbers); k++)
+        numbers[k] = (int)strtol(slash + 1, &slash, 10);
+    return (pd_tile){numbers[0], numbers[1], numbers[2], numbers[3]};
+}
+
 static bool bake_node(const walk *w, cJSON *node, bool root) {
     cJSON *content = cJSON_GetObjectItem(node, "content");
     if (content) {
@@ -36,9 +44,7 @@ static bool bake_node(const walk *w, cJSON *node, bool root) {
             return bake_file(w, path, false);
         if (!oven_add(w->oven, path))
             return false;
-        pd_tile tile = {0};
-        (void)sscanf(strchr(path, '/') + 1, PD_TILE_FORMAT, &tile.face, &tile.level, &tile.x,
-                     &tile.y); // NOLINT(cert-err34-c)
+        pd_tile tile = tile_of(path);
         if (tile.level >= w->what->last_level || !area_meets(&w->what->area, tile))
             cJSON_DeleteItemFromObject(node, "children");
     }

@@ -27,7 +27,7 @@ typedef struct {
     double initial, min, max;
     const char *unit;           // or NULL
     const char *const *choices; // ended by NULL
-    bool required;              // of a query parameter
+    int required;               // of a query parameter
 } setting;
 
 // The start of a table row for the field of the same name.

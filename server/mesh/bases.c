@@ -15,8 +15,9 @@ static void add_ico_face(hull *h, const ico_face *f, int cells, const double *we
         for (int k = 0, left = 0, above_left = 0; k <= row; k++) {
             const int shares[] = {cells - row, row - k, k};
             double place[2] = {0};
-            for (int c = 0; c < 6; c++)
-                place[c % 2] += shares[c / 2] * f->places[c / 2][c % 2];
+            for (int c = 0; c < 3; c++)
+                for (int axis = 0; axis < 2; axis++)
+                    place[axis] += shares[c] * f->places[c][axis];
             int here =
                 add_corner(h, ico_blend(f, weights[shares[0]], weights[shares[1]], weights[k]),
                            place[0] / (cells * ICO_NET_COLUMNS), place[1] / (cells * ICO_NET_ROWS),
@@ -68,10 +69,11 @@ static void add_uv_sphere(hull *h, int rows) {
         pd_vec3 arc = pole ? (pd_vec3){row ? -1 : 1} : on_circle((double)row / columns);
         for (int k = 0; k <= columns; k++) {
             double u = pole ? fmin(fmax(k + (row ? -0.5 : 0.5), 0.5), columns - 0.5) : k;
-            pd_vec3 direction = pd_along((pd_vec3){0, 0, arc.x}, meridians[k % columns], arc.y);
+            pd_vec3 direction =
+                pd_along((pd_vec3){0, 0, arc.x}, meridians[k < columns ? k : 0], arc.y);
             stitch(h, &q, k, row,
                    add_corner(h, direction, u / columns, (double)row / rows,
-                              pole || k % columns == 0));
+                              pole || k == 0 || k == columns));
         }
     }
     free(meridians);

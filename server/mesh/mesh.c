@@ -15,8 +15,6 @@ void mesh_set_normal(mesh *part, int vertex, pd_vec3 towards) {
 }
 
 static void *spread(const mesh *part, const void *values, size_t size, arena *scratch) {
-    if (!values)
-        return NULL;
     char *out = arena_take(scratch, (size_t)part->index_count * size);
     for (size_t k = 0; k < (size_t)part->index_count; k++)
         memcpy(out + k * size, (const char *)values + part->indices[k] * size, size);
@@ -26,8 +24,9 @@ static void *spread(const mesh *part, const void *values, size_t size, arena *sc
 void mesh_flatten(mesh *part, arena *scratch) {
     part->positions = spread(part, part->positions, sizeof *part->positions, scratch);
     part->normals = spread(part, part->normals, sizeof *part->normals, scratch);
-    part->uvs = spread(part, part->uvs, sizeof *part->uvs, scratch);
-    part->colours = spread(part, part->colours, sizeof *part->colours, scratch);
+    part->uvs = part->uvs ? spread(part, part->uvs, sizeof *part->uvs, scratch) : NULL;
+    part->colours =
+        part->colours ? spread(part, part->colours, sizeof *part->colours, scratch) : NULL;
     part->vertex_count = part->index_count;
     for (int k = 0; k < part->index_count; k++)
         part->indices[k] = (uint32_t)k;

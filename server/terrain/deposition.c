@@ -109,8 +109,9 @@ static void add_near(const deposition *d, int level, const uint16_t *candidates,
     uint16_t near[MAX_ISLANDS];
     int near_count = 0;
     for (int k = 0; k < candidate_count; k++) {
-        near[near_count] = candidates ? candidates[k] : (uint16_t)k;
-        near_count += 2 - 2 * pd_dot(d->grown[near[near_count]].centre, middle) <= reach * reach;
+        uint16_t index = candidates ? candidates[k] : (uint16_t)k;
+        if (2 - 2 * pd_dot(d->grown[index].centre, middle) <= reach * reach)
+            near[near_count++] = index;
     }
     if (near_count > 1 && count > PD_LANES && reach > 1.5 * own) {
         add_near(d, level, near, near_count, directions, count / 2, heights);

@@ -5,9 +5,10 @@ import * as caves from "./caves.mjs";
 import * as assets from "./exports.mjs";
 import * as generation from "./generation.mjs";
 import * as serving from "./serving.mjs";
+import * as survey from "./survey.mjs";
 import * as world from "./world.mjs";
 
-const rows = { ...generation, ...serving, ...world, ...caves, ...assets };
+const rows = { ...generation, ...serving, ...world, ...caves, ...assets, ...survey };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(rows);
 if (!chosen.every((name) => name in rows)) {
   console.error(`The rows are: ${Object.keys(rows).join(" ")}`);

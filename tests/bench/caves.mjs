@@ -1,9 +1,7 @@
 // Voxel chunks, against scikit-image and FastNoise2.
-import { readFileSync } from "node:fs";
 import { writeTemporary } from "../support/daemon.mjs";
 import * as rig from "./rig.mjs";
 
-const grotto = JSON.parse(readFileSync("config/planets/grotto.json"));
 const P = "/v1/planets/grotto";
 
 // Debian's scikit-image belongs to Debian's Python.
@@ -36,7 +34,7 @@ async function chunksWithSurface(daemon, count) {
 }
 
 export async function chunks() {
-  const planets = [rig.reseeded(grotto)];
+  const planets = [rig.builtIn("grotto")];
   const pool = await rig.pinned({ planets, cache: { disk_mb: 0 } }, (d) =>
     chunksWithSurface(d, 2000),
   );

@@ -1,18 +1,8 @@
 // Each layer, base and projection, at a small size and at one that is ten times larger.
 import { randomInt } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { writeTemporary } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
 import * as f from "../support/formats.mjs";
-import { chart, lopsided } from "../support/rasters.mjs";
 import * as rig from "./rig.mjs";
-
-const builtIn = (id) => rig.reseeded(JSON.parse(readFileSync(`config/planets/${id}.json`)));
-
-function heightmap(width) {
-  const cells = Uint16Array.from(chart(width, width / 2, lopsided), (h) => h + 300 * Math.random());
-  return { type: "heightmap", path: writeTemporary(Buffer.from(cells.buffer)), raw: "u16le" };
-}
 
 export async function layers() {
   const stacks = {
@@ -20,8 +10,8 @@ export async function layers() {
     "craters, from 870 km": [{ type: "craters", largest: 870000 }],
     "deposition, 160 islands": [{ type: "deposition" }],
     "deposition, 1,600 islands": [{ type: "deposition", islands: 1600 }],
-    "heightmap, 1 million pixels": [heightmap(1440)],
-    "heightmap, 10 million pixels": [heightmap(4554)],
+    "heightmap, 1 million pixels": [rig.heightmap(1440)],
+    "heightmap, 10 million pixels": [rig.heightmap(4554)],
   };
   for (const [name, terrain] of Object.entries(stacks)) {
     const planet = rig.reseeded({ id: "a", radius: 1737400, max_level: 20, terrain });
@@ -68,7 +58,7 @@ const sized = [
 
 export const exported = () =>
   rig.pinned(
-    { planets: [builtIn("terra"), builtIn("grotto")], cache: { disk_mb: 0 } },
+    { planets: [rig.builtIn("terra"), rig.builtIn("grotto")], cache: { disk_mb: 0 } },
     async (daemon) => {
       for (const [pattern, small, large, growth] of sized) {
         const cost = async (size) => {

@@ -36,18 +36,6 @@ export const cold = () =>
     report("Cold `plain` `.ptile`, level 16, all-in", "ms", ours, "F(16)", peer, { most: 1 / 2 });
   });
 
-export const formats = () =>
-  pinned({ planets: [reseeded(plain)] }, async (daemon) => {
-    const { urls } = await daemon.json("/v1/planets/plain");
-    for (const url of Object.values(urls).filter((template) => /{y}\./.test(template))) {
-      const pattern = url.replace(/.*@\w+\//, "").replace(/{face.*y}/, "T");
-      const { ms, bytes } = await allIn(daemon, coldPaths(500, pattern), {
-        "accept-encoding": "gzip",
-      });
-      report(`Cold \`${pattern}\`, all-in, ${(bytes / 1000).toFixed(1)} KB on the wire`, "ms", ms);
-    }
-  });
-
 export async function size() {
   const planet = reseeded(plain);
   const total = { ptile: 0, lerc: 0 };

@@ -7,6 +7,7 @@ import { promisify } from "node:util";
 import * as d from "../support/daemon.mjs";
 import { flushed } from "../support/faults.mjs";
 import { withStaticSite } from "../support/nginx.mjs";
+import { chart, lopsided } from "../support/rasters.mjs";
 
 export const SERVER_CORE = ["taskset", "-c", "0"];
 export const LOAD_CORE = ["taskset", "-c", "1"];
@@ -17,6 +18,14 @@ export const output = async ([command, ...args]) =>
   (await promisify(execFile)(command, args)).stdout;
 export const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
 export const reseeded = (planet) => ({ ...planet, seed: randomInt(2 ** 40) });
+export const builtIn = (id) => reseeded(JSON.parse(readFileSync(`config/planets/${id}.json`)));
+
+/** A layer of made-up elevations, as rough as real ones. */
+export function heightmap(width) {
+  const cells = Uint16Array.from(chart(width, width / 2, lopsided), (h) => h + 300 * Math.random());
+  return { type: "heightmap", path: d.writeTemporary(Buffer.from(cells.buffer)), raw: "u16le" };
+}
+
 export const drawTile = (level) =>
   `${randomInt(6)}/${level}/${randomInt(2 ** level)}/${randomInt(2 ** level)}`;
 

@@ -6,7 +6,6 @@ import { range } from "../support/expect.mjs";
 import { typed } from "../support/formats.mjs";
 import * as rig from "./rig.mjs";
 
-const terra = JSON.parse(readFileSync("config/planets/terra.json"));
 const P = "/v1/planets/terra";
 const GZIP = { "accept-encoding": "gzip" };
 
@@ -26,7 +25,7 @@ async function landTiles(daemon, count) {
 }
 
 export const land = () =>
-  rig.pinned({ planets: [rig.reseeded(terra)] }, async (daemon) => {
+  rig.pinned({ planets: [rig.builtIn("terra")] }, async (daemon) => {
     const rows = [
       ["height/T.ptile", 1],
       ["mesh/T.glb", 2, 150],
@@ -60,7 +59,7 @@ export const land = () =>
   });
 
 export const queries = () =>
-  rig.pinned({ planets: [rig.reseeded(terra)] }, async (daemon) => {
+  rig.pinned({ planets: [rig.builtIn("terra")] }, async (daemon) => {
     const cost = (path, body, count) => async () => {
       const [made, start] = [await body(), rig.cpuMs(daemon.child)];
       await post(daemon, path, made);
