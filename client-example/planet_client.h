@@ -7,6 +7,8 @@
 #include "common/lod.h"
 #include "common/ptile.h"
 
+PD_BEGIN_C
+
 typedef struct pd_client pd_client;
 
 typedef struct {
@@ -79,5 +81,7 @@ typedef struct {
 // Builds a tile of the current frame. Its border has exactly the positions and edges of the tiles
 // around it, so all the frame's meshes together are watertight with no skirts.
 void pd_client_mesh(const pd_client *client, pd_tile tile, pd_mesh *mesh);
+
+PD_END_C
 
 #endif

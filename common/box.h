@@ -5,6 +5,8 @@
 #include "common/shape.h"
 #include "common/tile.h"
 
+PD_BEGIN_C
+
 typedef struct {
     pd_vec3 centre;
     pd_vec3 axes[3]; // unit vectors; the last points up
@@ -22,5 +24,7 @@ double pd_box_reach(const pd_box *box, pd_vec3 along);
 
 // The distance at which a ray enters the box: 0 from inside, and INFINITY if it misses.
 double pd_box_entry(const pd_box *box, pd_vec3 origin, pd_vec3 direction);
+
+PD_END_C
 
 #endif

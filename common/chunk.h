@@ -7,6 +7,8 @@
 
 #include <stddef.h>
 
+PD_BEGIN_C
+
 enum {
     PD_CHUNK_DEPTH = 5, // a level-L chunk lies on the grid of depth L + 5
     PD_CHUNK_CELLS = 1 << PD_CHUNK_DEPTH,
@@ -64,5 +66,7 @@ typedef struct {
 
 // Safe on any bytes. Returns NULL, or a static text that says what is wrong with them.
 const char *pd_sdf_decode(const void *bytes, size_t size, pd_voxels *out);
+
+PD_END_C
 
 #endif

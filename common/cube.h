@@ -15,6 +15,8 @@
 
 #include <stdint.h>
 
+PD_BEGIN_C
+
 enum { PD_FACES = 6 };
 
 // The largest cell is 1.33, 2.09 and 5.18 times the smallest, in this order.
@@ -92,5 +94,7 @@ typedef struct {
 
 pd_vec3 pd_lat_lon_to_direction(pd_lat_lon place);
 pd_lat_lon pd_direction_to_lat_lon(pd_vec3 direction);
+
+PD_END_C
 
 #endif

@@ -7,6 +7,8 @@
 
 #include "common/chunk.h"
 
+PD_BEGIN_C
+
 // Its axes are a chunk's: right, down, and up out of the planet.
 typedef struct {
     const float *density; // the first sample
@@ -41,5 +43,7 @@ static inline float pd_crossing_fraction(float solid, float empty) {
     fraction = fraction > least ? fraction : least;
     return fraction < 1 - least ? fraction : 1 - least;
 }
+
+PD_END_C
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "common/box.h"
 
+PD_BEGIN_C
+
 // A set of split tiles. Its leaves cover the planet once, and those that share a side are at most
 // one level apart.
 typedef struct {
@@ -60,5 +62,7 @@ typedef struct {
 // Splits each tile that is in view, above the horizon and too coarse. Coarse tiles go first, so a
 // cut that fills up lacks only the finest detail, and then the result is false.
 bool pd_lod_select(const pd_lod_planet *planet, const pd_view *view, pd_cut *cut);
+
+PD_END_C
 
 #endif

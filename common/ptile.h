@@ -6,6 +6,8 @@
 
 #include <stddef.h>
 
+PD_BEGIN_C
+
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "planetd's formats are little-endian, and it writes them straight from memory"
 #endif
@@ -61,5 +63,7 @@ const char *pd_ptile_decode(const void *bytes, size_t size, pd_heights *out);
 static inline double pd_heights_at(const pd_heights *heights, int column, int row) {
     return ((double)heights->base + heights->offsets[row * PD_TILE_SIDE + column]) * heights->step;
 }
+
+PD_END_C
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "common/cube.h"
 
+PD_BEGIN_C
+
 typedef struct {
     double radius, polar_radius; // metres; polar_radius <= radius
     pd_mapping mapping;
@@ -34,5 +36,7 @@ double pd_sag(pd_shape shape, int depth, double height);
 
 // Heights at a grid depth are whole multiples of this power of two, in metres.
 double pd_height_step(pd_shape shape, int depth);
+
+PD_END_C
 
 #endif

@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 
+PD_BEGIN_C
+
 enum {
     PD_TILE_DEPTH = 8, // a level-L tile is a window on the grid of depth L + 8
     PD_TILE_CELLS = 1 << PD_TILE_DEPTH,
@@ -64,5 +66,7 @@ pd_face_point pd_tile_to_face(pd_tile tile, double right, double down);
 
 // The tile of a level that holds a point.
 pd_tile pd_face_to_tile(pd_face_point point, int level);
+
+PD_END_C
 
 #endif

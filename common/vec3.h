@@ -2,6 +2,8 @@
 #ifndef PD_VEC3_H
 #define PD_VEC3_H
 
+#include "common/linkage.h"
+
 #include <math.h>
 
 #define PD_PI 3.14159265358979323846

@@ -79,6 +79,7 @@ static void survey(const resource *r, relief *out, double *water, arena *scratch
         out->min = *h < out->min ? *h : out->min;
         out->max = *h > out->max ? *h : out->max;
     }
+    out->max += out->max == out->min; // importers need some range, even of level ground
 }
 
 produce_result produce_patch_f32(resource *r, arena *scratch, buffer *out, problem *why) {

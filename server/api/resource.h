@@ -9,7 +9,7 @@
 
 #define PLANETS_PATH "/v1/planets"
 
-enum { MAX_KEY = 640, MAX_BODY = 16 << 20 };
+enum { MAX_KEY = 640, MAX_QUERY = 340, MAX_BODY = 16 << 20 };
 
 // All that a running planetd is.
 typedef struct {
@@ -102,6 +102,10 @@ bool resource_parse_under(service *daemon, const planet *world, const char *path
                           resource *out, problem *why);
 
 void resource_release(resource *r);
+
+// The one spelling of a query, which is "" or starts with "?". Unlike in a URL, a name that the
+// route does not know is an error.
+bool query_canonical(const route *one, const char *query, char out[MAX_QUERY], problem *why);
 
 // The decoded value of any parameter. False if it is not there, or does not fit.
 bool url_parameter(const char *target, const char *name, char *value, size_t capacity);

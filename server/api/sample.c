@@ -34,6 +34,15 @@ static void write_address(const probe *p, int level, buffer *out) {
     json_decimal(out, "row", (double)(p->cell.j % PD_TILE_CELLS) + p->down);
 }
 
+// Caves may open the ground to the sea where its heights alone are dry.
+static double find_top(const terrain *ground, int level, pd_vec3 direction, contact *found,
+                       arena *scratch) {
+    double top = fmax(raycast_top(ground, level, direction, scratch), ground->min_height);
+    if (isnan(found->water) && top < ground->sea_level)
+        found->water = ground->sea_level;
+    return top;
+}
+
 produce_result produce_sample(resource *r, arena *scratch, buffer *out, problem *why) {
     int level;
     if (!query_level(r, &level, why))
@@ -44,11 +53,12 @@ produce_result produce_sample(resource *r, arena *scratch, buffer *out, problem 
     patch samples = synthesise(ground, probe_window(&p), WANT_LOOK, scratch);
     contact found = probe_contact(ground, &samples, &p, direction);
 
+    double top = ground->caves ? find_top(ground, level, direction, &found, scratch) : NAN;
     json_open(out, NULL, '{');
     json_decimal(out, "height", found.height);
     json_decimal(out, "water_height", found.water);
     if (ground->caves)
-        json_decimal(out, "top", raycast_top(ground, level, direction, scratch));
+        json_decimal(out, "top", top);
     json_decimal_vec3(out, "normal", found.normal);
     json_decimal_vec3(out, "position", found.position);
     write_address(&p, level, out);
@@ -156,8 +166,9 @@ produce_result produce_samples(resource *r, arena *scratch, buffer *out, problem
     for (; s->ground->caves && s->tops_done < s->count; s->tops_done++) {
         if (pd_seconds() > end)
             return PRODUCE_MORE;
-        s->points[s->tops_done].top = raycast_top(s->ground, s->depth - PD_TILE_DEPTH,
-                                                  s->points[s->tops_done].direction, scratch);
+        s->points[s->tops_done].top =
+            find_top(s->ground, s->depth - PD_TILE_DEPTH, s->points[s->tops_done].direction,
+                     &s->points[s->tops_done].found, scratch);
     }
     write_survey(s, out);
     return PRODUCE_DONE;

@@ -209,6 +209,26 @@ void parameters_write(const setting *known, const parameters *values, buffer *ou
     }
 }
 
+bool query_canonical(const route *one, const char *query, char out[MAX_QUERY], problem *why) {
+    resource r = {.route = one};
+    query += *query == '?';
+    for (const char *rest = query; *rest;) {
+        pair p = next_pair(&rest);
+        if (!one->parameters || !setting_find(one->parameters, p.name))
+            return FAIL(why, "%s has no option \"%s\"", one->name, p.name);
+    }
+    buffer text = {0};
+    if (*query) {
+        settings_reset(one->parameters, &r.query);
+        if (!parse_query(query, &r, why))
+            return false;
+        parameters_write(one->parameters, &r.query, &text);
+    }
+    snprintf(out, MAX_QUERY, "%.*s", (int)text.size, text.size ? (char *)text.bytes : "");
+    free(text.bytes);
+    return true;
+}
+
 static void make_key(resource *r, const char *path, bool has_query) {
     char *end = r->key;
     if (r->world)

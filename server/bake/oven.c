@@ -1,4 +1,5 @@
-// `lock` guards `in_hand`, `done`, `bytes` and `failure`, which deliveries touch from workers.
+// `lock` guards `in_hand`, `done`, `made`, `bytes` and `failure`, which deliveries touch from
+// workers.
 #include "server/bake/oven.h"
 
 #include "common/clock.h"
@@ -20,10 +21,10 @@ struct oven {
     pthread_mutex_t lock;
     pthread_cond_t room;
     int in_hand, capacity;
-    size_t done, bytes;
+    size_t done, made, bytes;
     problem failure;
 
-    size_t skipped, generated_before;
+    size_t skipped;
     double start, shown_at;
 };
 
@@ -85,9 +86,11 @@ static void deliver(store_waiter *waiter, blob *body, const problem *cause) {
         oven_fail(o, &why);
     size_t size = body ? body->size : 0;
     blob_release(body);
+    bool generated = waiter->generated;
     free(l);
     pthread_mutex_lock(&o->lock);
     o->done++;
+    o->made += generated;
     o->bytes += size;
     if (--o->in_hand <= o->capacity / 2)
         pthread_cond_signal(&o->room);
@@ -112,11 +115,10 @@ static bool await_room(oven *o, int most) {
     pthread_mutex_lock(&o->lock);
     while (o->in_hand > most)
         pthread_cond_wait(&o->room, &o->lock);
-    size_t done = o->done;
+    size_t done = o->done, made = o->made;
     pthread_mutex_unlock(&o->lock);
-    store_stats stats = store_read_stats(o->options.service->store);
-    show_progress(o, done, stats.generated - o->generated_before);
-    return stats.disk.dropped == 0;
+    show_progress(o, done, made);
+    return store_read_stats(o->options.service->store).disk.dropped == 0;
 }
 
 static bool is_baked(const oven *o, const char *name) {
@@ -158,10 +160,7 @@ oven *oven_open(oven_options options) {
     *o = (oven){options,
                 .capacity = (int)fmin(IN_HAND_PER_WORKER * options.service->settings->workers,
                                       MOST_IN_HAND),
-                .failure = {STATUS_OK},
-                .generated_before = store_read_stats(options.service->store).generated,
-                .start = pd_seconds(),
-                .shown_at = pd_seconds()};
+                .failure = {STATUS_OK}, .start = pd_seconds(), .shown_at = pd_seconds()};
     pthread_mutex_init(&o->lock, NULL);
     pthread_cond_init(&o->room, NULL);
     return o;
@@ -179,7 +178,9 @@ bool oven_close(oven *o, problem *why) {
                     "the tiles did not fit cache.disk_mb, and the first were evicted");
     if (why->status == STATUS_OK)
         printf("baked %zu tiles in %.2f s; %zu of them were there already\n", o->done + o->skipped,
-               pd_seconds() - o->start, o->skipped + stats.disk_hits);
+               pd_seconds() - o->start, o->skipped + o->done - o->made);
+    if (why->status == STATUS_OK && stats.disk.evicted > 0)
+        log_line("%zu older tiles were evicted to keep within cache.disk_mb", stats.disk.evicted);
     free(o);
     return why->status == STATUS_OK;
 }

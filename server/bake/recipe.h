@@ -8,8 +8,8 @@
 typedef struct {
     bake_area area;
     int first_level, last_level;
-    const route *kind; // of a tile or a chunk, or the root tileset
-    const char *query; // "", or starting with "?"
+    const route *kind;     // of a tile or a chunk, or the root tileset
+    char query[MAX_QUERY]; // "", or starting with "?"
 } recipe;
 
 bool recipe_is_tileset(const recipe *what);

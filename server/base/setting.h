@@ -20,14 +20,14 @@ typedef enum {
 #define UNSET NAN
 
 // A table of these ends with a NULL name.
-typedef struct {
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): rows are written in this order
     const char *name;
     setting_type type;
     size_t offset; // of the field that holds it
     double initial, min, max;
     const char *unit;           // or NULL
     const char *const *choices; // ended by NULL
-    int required;               // of a query parameter
+    bool required;              // of a query parameter
 } setting;
 
 // The start of a table row for the field of the same name.

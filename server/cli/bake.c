@@ -28,9 +28,9 @@ static bool read_kind(const char *text, recipe *what, problem *why) {
     char name[32];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(text, "?"), text);
     what->kind = route_named(name);
-    what->query = text + strcspn(text, "?");
     if (what->kind && (strchr(what->kind->pattern, '{') || recipe_is_tileset(what)))
-        return true;
+        return query_canonical(what->kind, text + strcspn(text, "?"), what->query, why) ||
+               FAIL_WITHIN(why, "--tiles: ");
     buffer known = {0};
     for (const route *row = routes; row->pattern; row++)
         if (row->name && strchr(row->pattern, '{'))
@@ -149,8 +149,10 @@ static bool bake(const arguments *given, config *settings, oven_options with, pr
 
 bool command_bake(const arguments *given, config *settings, problem *why) {
     service daemon;
-    if (!service_open(&daemon, settings,
-                      (store_options){.workers = settings->workers, .max_queue = INT_MAX}, why))
+    if (!service_open(
+            &daemon, settings,
+            (store_options){.workers = settings->workers, .max_queue = INT_MAX, .patient = true},
+            why))
         return false;
     planet *world = catalog_find(daemon.planets, given->operand, strlen(given->operand), why);
     bool baked = world && bake(given, settings, (oven_options){&daemon, world}, why);

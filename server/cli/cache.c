@@ -8,22 +8,33 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-static bool is_current(const char *key, void *planets) {
-    planet *world = catalog_find(planets, key, strcspn(key, "/"), &(problem){0});
+// The default cache is shared by every config. So without one, planets that are not built in stay.
+typedef struct {
+    catalog *planets;
+    bool complete;
+} served;
+
+static bool is_served(const served *s, const char *key, const char *end_of_name) {
+    planet *world = catalog_find(s->planets, key, strcspn(key, end_of_name), &(problem){0});
     planet_release(world);
     return world;
 }
 
-static void print_version(const char *name, size_t rows, size_t bytes, void *planets) {
-    printf("%10zu tiles %10.1f MB  %s%s\n", rows, (double)bytes / MEGABYTE, name,
-           is_current(name, planets) ? "" : " (not in this config)");
+static bool is_wanted(const char *key, void *context) {
+    const served *s = context;
+    return is_served(s, key, "/") || !(s->complete || is_served(s, key, "@"));
 }
 
-static bool run_stats(database *db, catalog *planets, problem *why) {
+static void print_version(const char *name, size_t rows, size_t bytes, void *planets) {
+    printf("%10zu tiles %10.1f MB  %s%s\n", rows, (double)bytes / MEGABYTE, name,
+           is_served(planets, name, "/") ? "" : " (not in this config)");
+}
+
+static bool run_stats(database *db, served *planets, problem *why) {
     return database_count(db, print_version, planets, why);
 }
 
-static bool run_verify(database *db, catalog *planets, problem *why) {
+static bool run_verify(database *db, served *planets, problem *why) {
     size_t rows, damaged;
     if (!database_verify(db, &rows, &damaged, why))
         return false;
@@ -32,18 +43,18 @@ static bool run_verify(database *db, catalog *planets, problem *why) {
            FAIL(why, "has damaged tiles; they are never served, and prune removes them");
 }
 
-static bool run_prune(database *db, catalog *planets, problem *why) {
+static bool run_prune(database *db, served *planets, problem *why) {
     size_t removed;
-    return database_prune(db, is_current, planets, &removed, why) &&
+    return database_prune(db, is_wanted, planets, &removed, why) &&
            printf("%zu tiles removed\n", removed) > 0;
 }
 
 static const struct {
     const char *name;
-    bool (*run)(database *db, catalog *planets, problem *why);
+    bool (*run)(database *db, served *planets, problem *why);
 } actions[] = {{"stats", run_stats}, {"verify", run_verify}, {"prune", run_prune}};
 
-static bool act(int action, store_options options, catalog *planets, problem *why) {
+static bool act(int action, store_options options, served *planets, problem *why) {
     struct stat file;
     if (stat(options.path, &file) != 0)
         return FAIL(why, "%s", strerror(errno));
@@ -71,7 +82,8 @@ bool command_cache(const arguments *given, config *settings, problem *why) {
     if (!options.path)
         return FAIL(why, "cache.disk_mb is 0, so there is no cache file");
     catalog *planets = catalog_create(settings);
-    bool done = act(action, options, planets, why) || FAIL_WITHIN(why, "cache %s: ", options.path);
+    bool done = act(action, options, &(served){planets, given->flags[FLAG_CONFIG]}, why) ||
+                FAIL_WITHIN(why, "cache %s: ", options.path);
     catalog_destroy(planets);
     return done;
 }

@@ -7,9 +7,11 @@
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define WATCH_SECONDS 0.2
+enum { JOBS_PER_TRIM = 256 };
 
 static void announce(catalog *planets, const char *url) {
     printf("planetd is serving at %s\n", url);
@@ -30,7 +32,6 @@ static void reload(const arguments *given, service *daemon, config *latest) {
     }
     int count = latest->planet_count;
     catalog_update(daemon->planets, latest, pd_seconds());
-    malloc_trim(0);
     tally(&daemon->counts.reloads, 1);
     log_line("reloaded %d planet%s%s", count, count == 1 ? "" : "s",
              latest->restart_digest == daemon->settings->restart_digest
@@ -42,6 +43,7 @@ static void run_until_stopped(const arguments *given, service *daemon, const sig
     const struct timespec tick = pd_seconds_to_timespec(WATCH_SECONDS);
     const config *watched = daemon->settings;
     config latest = {0};
+    size_t trimmed_at = 0;
     for (int received = 0; received != SIGINT && received != SIGTERM;
          received = sigtimedwait(signals, NULL, &tick)) {
         if (received == SIGHUP ||
@@ -50,6 +52,13 @@ static void run_until_stopped(const arguments *given, service *daemon, const sig
             watched = &latest;
         }
         catalog_expire(daemon->planets, pd_seconds());
+
+        // Tiles of many sizes leave holes in the heap, which would come to as much as the cache.
+        size_t generated = store_read_stats(daemon->store).generated;
+        if (received == SIGHUP || generated - trimmed_at >= JOBS_PER_TRIM) {
+            malloc_trim(0);
+            trimmed_at = generated;
+        }
     }
     config_release(&latest);
 }
@@ -82,7 +91,11 @@ bool command_serve(const arguments *given, config *settings, problem *why) {
     if (http) {
         announce(daemon.planets, socket.url);
         run_until_stopped(given, &daemon, &signals);
-        server_stop(http);
+        if (!server_stop(http)) {
+            log_line("stopping in the middle of a long job");
+            store_settle(daemon.store);
+            _Exit(EXIT_SUCCESS);
+        }
     }
     service_close(&daemon);
     return http != NULL;

@@ -64,8 +64,8 @@ bool charts_read(const cJSON *definition, source_file holder, heightmap *layer, 
     layer->elevation = heights.map;
     layer->elevation.left = first_of(layer->left_longitude, heights.map.left, DEFAULT_LEFT);
     layer->colour = colours.map;
-    layer->colour.left =
-        first_of(layer->color_left_longitude, colours.map.left, layer->elevation.left);
+    layer->colour.left = first_of(layer->color_left_longitude, colours.map.left,
+                                  layer->elevation.left + layer->elevation.margin);
     *digest = digest_of(&layer->colour, digest_of(&layer->elevation, *digest));
     return read;
 }

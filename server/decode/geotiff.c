@@ -67,8 +67,11 @@ bool geotiff_describe(TIFF *tiff, uint32_t *width, uint32_t height, raster *out,
     double left = unit * tie[3] - (tie[0] + shift) * across + centre;
     double top = unit * tie[4] + (tie[1] + shift) * down, bottom = top - height * down;
     double right = left + *width * across;
-    if (!(fabs(right - left - 360) < 1.5 * across && fabs(top - 90) < down &&
-          fabs(bottom + 90) < down && fabs(left) <= 360))
+    bool global = (fabs(right - left - 360) < 1.5 * across && fabs(top - 90) < down &&
+                   fabs(bottom + 90) < down && fabs(left) <= 360);
+    if (!global && projected)
+        return FAIL(why, "is regional, or not equirectangular; " CONVERT_WITH_GDAL);
+    if (!global)
         return FAIL(why,
                     "is regional: it spans longitudes %.6g to %.6g and latitudes %.6g to %.6g, not "
                     "the whole planet; " CONVERT_WITH_GDAL,

@@ -35,8 +35,11 @@ void raster_put(raster *r, int column, int row, int count) {
                 *out = 256 * *out +
                        (float)(int)pd_clamp(pixel[c * next] * to_byte + 0.5f, 0, UINT8_MAX);
         } else {
-            *out = r->channels % 2 == 0 && pixel[r->channels - 1] == 0 ? NAN : pixel[next];
-            r->chroma += next ? fabsf(pixel[0] - pixel[1]) + fabsf(pixel[2] - pixel[1]) : 0;
+            *out = r->channels % 2 == 0 && !r->ignores_alpha && pixel[r->channels - 1] == 0
+                       ? NAN
+                       : pixel[next];
+            r->chroma +=
+                next && !isnan(*out) ? fabsf(pixel[0] - pixel[1]) + fabsf(pixel[2] - pixel[1]) : 0;
         }
     }
 }
@@ -65,20 +68,33 @@ static bool decode_raw(FILE *file, size_t size, raster *r, problem *why) {
     return row == height || FAIL(why, "is truncated");
 }
 
+static const struct format {
+    const char *name, *magic;
+    size_t length;
+    bool (*decode)(FILE *file, raster *out, problem *why);
+} formats[] = {{"PNG", "\x89PNG", 4, decode_png},
+               {"JPEG", "\xff\xd8\xff", 3, decode_jpeg},
+               {"TIFF", "II", 2, decode_tiff},
+               {"TIFF", "MM", 2, decode_tiff},
+               {0}};
+
 static bool decode(FILE *file, raster *r, problem *why) {
     struct stat about;
     if (fstat(fileno(file), &about) != 0 || !S_ISREG(about.st_mode))
         return FAIL(why, "is not a file");
-    if (r->raw != RAW_NONE)
-        return decode_raw(file, (size_t)about.st_size, r, why);
-    int first = getc(file), second = getc(file);
+    char start[4] = {0};
+    fread(start, 1, sizeof start, file);
     rewind(file);
-    if (first == 0x89 && second == 'P')
-        return decode_png(file, r, why);
-    if (first == 0xff && second == 0xd8)
-        return decode_jpeg(file, r, why);
-    if (first == second && (first == 'I' || first == 'M'))
-        return decode_tiff(file, r, why);
+    const struct format *f = formats;
+    while (f->name && memcmp(start, f->magic, f->length) != 0)
+        f++;
+    if (r->raw != RAW_NONE)
+        return decode_raw(file, (size_t)about.st_size, r, why) ||
+               (f->name && FAIL(why, "is a %s, so leave out raw", f->name));
+    if (f->name && (r->raw_width > 0 || r->raw_height > 0))
+        return FAIL(why, "is a %s, and width and height are only for raw files", f->name);
+    if (f->name)
+        return f->decode(file, r, why);
     return FAIL(why, "is not a PNG, TIFF or JPEG; %s",
                 r->as_colour ? CONVERT_WITH_GDAL
                              : "if it is bare 16-bit samples, set raw to u16le, u16be, s16le or "

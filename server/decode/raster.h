@@ -18,10 +18,11 @@ typedef struct {
     double scale, offset, no_data; // these and `map.left` are NaN unless the file states them
 
     // The decoders' own.
-    int channels;  // grey, grey and alpha, RGB or RGBA
-    double full;   // the value of white
-    double chroma; // the sum of the differences between channels
-    float *line;   // room for the samples of one row
+    int channels;       // grey, grey and alpha, RGB or RGBA
+    bool ignores_alpha; // the last channel of two or four is something else
+    double full;        // the value of white
+    double chroma;      // the sum of the differences between channels
+    float *line;        // room for the samples of one row
 } raster;
 
 bool raster_read(const char *path, raster *out, problem *why);

@@ -99,6 +99,9 @@ static bool read_blocks(TIFF *tiff, raster *r, problem *why) {
     layout l = {0};
     if (!read_layout(tiff, &l, why))
         return false;
+    uint16_t extras = 0, *kinds = NULL;
+    TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extras, &kinds);
+    r->ignores_alpha = !extras || kinds[extras - 1] == EXTRASAMPLE_UNSPECIFIED;
     uint32_t width = l.width;
     double full = l.format == SAMPLEFORMAT_IEEEFP ? 1 : ldexp(1, l.bits) - 1;
     if (!geotiff_describe(tiff, &width, l.height, r, why) ||

@@ -17,6 +17,7 @@ enum {
     CORES_PER_THREAD = 2,
 };
 #define STOP_GRACE_SECONDS 5.0
+#define STOP_DRAIN_SECONDS 1.0
 #define STOP_POLL_SECONDS 0.002
 
 struct server {
@@ -89,11 +90,14 @@ static void await_zero(atomic_int *count, double seconds) {
 }
 
 // libmicrohttpd aborts if it is stopped while a connection is suspended.
-void server_stop(server *s) {
+bool server_stop(server *s) {
     s->requests.service->stopping = true;
     await_zero(&s->requests.in_flight, STOP_GRACE_SECONDS);
     s->requests.out_of_time = true;
-    await_zero(&s->requests.suspended, INFINITY);
+    await_zero(&s->requests.suspended, STOP_DRAIN_SECONDS);
+    if (s->requests.suspended > 0)
+        return false;
     MHD_stop_daemon(s->daemon);
     release(s);
+    return true;
 }

@@ -143,7 +143,7 @@ static model finish(const globe *g, arena *scratch) {
         mesh_add_tangents(&m.ground, scratch);
     else
         smooth_normals(&g->grid, &m.ground, scratch);
-    if (o.water && !isnan(g->ground->sea_level))
+    if (o.water && g->ground->sea_level > g->ground->min_height)
         m.water = sea_of(g, scratch);
     return m;
 }

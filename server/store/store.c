@@ -36,6 +36,7 @@ struct store {
     table jobs;
     int open_jobs[2][CLIENT_BUCKETS]; // by whether they are bulky, and by client
     store_stats stats;
+    bool patient;
     atomic_size_t spooled;
     disk *disk;
     pool *readers, *workers, *exporter;
@@ -67,6 +68,7 @@ static void conclude(job *j, size_t *counter, const problem *why) {
 
     for (store_waiter *waiter = j->waiters, *next; waiter; waiter = next) {
         next = waiter->next;
+        waiter->generated = counter == &s->stats.generated;
         waiter->deliver(waiter, why ? NULL : blob_retain(j->forms[waiter->wanted]), why);
     }
     for (int f = 0; f < FORMS; f++)
@@ -223,7 +225,7 @@ blob *store_find(store *s, const char *key, form wanted) {
 
 static void start(job *j) {
     store *s = j->owner;
-    if (s->cache.ledger > s->cache.limit + MEMORY_GRACE)
+    if (!s->patient && s->cache.ledger > s->cache.limit + MEMORY_GRACE)
         fail(j, &s->stats.refused,
              &(problem){STATUS_UNAVAILABLE, "unread replies fill the memory; try again shortly"});
     else if (j->order.bulky && j->ahead >= MAX_EXPORTS_EACH)
@@ -269,6 +271,7 @@ store *store_open(store_options options, problem *why) {
     pthread_mutex_init(&s->lock, NULL);
     memory_init(&s->cache, options.memory_limit);
     s->jobs = table_create();
+    s->patient = options.patient;
     s->workers = pool_create("worker", generate, options.workers, options.max_queue, true);
     s->exporter = pool_create("exporter", generate, 1, MAX_EXPORTS, true);
     if (!options.path)

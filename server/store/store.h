@@ -17,7 +17,7 @@ typedef struct {
     const char *path; // of the SQLite file, or NULL for none; it must outlive the store
     size_t memory_limit, disk_limit;
     int workers, max_queue;
-    bool patient; // workers wait for the file, instead of dropping writes
+    bool patient; // workers wait for the file, and nothing is refused for want of memory
 } store_options;
 
 typedef enum { PRODUCE_DONE, PRODUCE_MORE, PRODUCE_FAILED } produce_result;
@@ -43,6 +43,7 @@ typedef struct store_waiter {
     bool (*has_left)(struct store_waiter *self);
     // Runs exactly once, maybe within store_request. `body` is a new reference, or NULL with `why`.
     void (*deliver)(struct store_waiter *self, blob *body, const problem *why);
+    bool generated; // by the time of delivery: whether a worker had to make the bytes
     struct store_waiter *next;
 } store_waiter;
 

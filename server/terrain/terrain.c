@@ -54,7 +54,7 @@ static bool sum_remaining(terrain *ground, problem *why) {
     if (steepness > MAX_STEEPNESS)
         return FAIL(why,
                     "terrain: too steep, with slopes of up to %.0f to 1 (at most %.0f to 1); lower "
-                    "a gain, an amplitude or max_level",
+                    "a gain, an amplitude, a scale or max_level",
                     steepness, MAX_STEEPNESS);
     return true;
 }

@@ -148,6 +148,7 @@ test("bake refuses what cannot fit or makes no sense, and fails loudly when it c
     [["plain", "--shard", "0/2"], /--shard: must be/],
     [["plain", "--tiles", "globe"], /one of tileset, height/],
     [["plain", "--tiles", "mesh?skirts=2"], /skirts: must be/],
+    [["plain", "--tiles", "tileset?compresion=meshopt"], /no option "compresion"/],
     [["plain", "--tiles", "voxel"], /no caves/],
     [["plain", "--levels", "0", "-o", writeTemporary("a file")], /cannot (make|write)/],
     [
@@ -159,6 +160,13 @@ test("bake refuses what cannot fit or makes no sense, and fails loudly when it c
     assert.equal(status, 1, String(args));
     assert.match(stderr, cause);
   }
+});
+
+test("many workers wait for the file, and a tileset's options have one spelling", () => {
+  const config = freshConfig();
+  assert.equal(bake(config, "--tiles", "mesh_obj", "--levels", "0-3", "--workers", 96).baked, 510);
+  bake(config, "--levels", "0-1");
+  assert.equal(bake(config, "--levels", "0-1", "--tiles", "tileset?skirts=1").kept, 30);
 });
 
 test("bake waits out a short lock", async () => {
@@ -189,7 +197,11 @@ test("cache counts, verifies and prunes", () => {
     [cache("verify").status, String(cache("verify").stdout)],
     [1, "48 tiles, 1 damaged\n"],
   );
-  assert.match(String(cache("prune").stdout), /^25 tiles removed/);
+  assert.match(
+    String(run(["cache", "prune", "--cache", config.cache.path]).stdout),
+    /^1 tiles removed/,
+  );
+  assert.match(String(cache("prune").stdout), /^24 tiles removed/);
   assert.match(String(cache("verify").stdout), /^23 tiles, 0 damaged/);
 
   truncateSync(config.cache.path, 50000);

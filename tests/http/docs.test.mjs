@@ -36,11 +36,11 @@ test("every JSON listing is a valid config", () => {
     assert.equal(run(["check", writeTemporary(text)]).stderr, "");
 });
 
-async function runListing(source, id) {
+async function runListing(source, id, name = "game.c") {
   const program = join(folder(), "game");
   const flags = manual.match(/cc -I\. game\.c build\/libplanet\.a ([^`]*)/)[1].split(" ");
   const sanitizers = (process.env.SANITIZE ?? "").split(" ").filter(Boolean);
-  const inputs = [writeTemporary(source, "game.c"), join(build, "libplanet.a")];
+  const inputs = [writeTemporary(source, name), join(build, "libplanet.a")];
   await execute("cc", ["-I.", ...sanitizers, ...inputs, ...flags, "-o", program]);
   return (await execute(program, [`${daemon.url}/v1/planets/${id}`])).stdout;
 }
@@ -50,6 +50,8 @@ test("the C listings build against the client library and run", async () => {
   assert.match(await runListing(tiles, "terra"), /^\d\d+ tiles; the first has \d{4} triangles/);
   assert.match(await runListing(chunks, "grotto"), /^24 chunks, \d{4,} triangles/);
   assert.match(await runListing(chunks, "terra"), /^0 chunks/);
+  assert.match(await runListing(tiles, "terra", "game.cpp"), /^\d\d+ tiles/);
+  await assert.rejects(runListing(tiles, "none"), ({ stdout }) => /no planet/.test(stdout));
 });
 
 test("every planetd line succeeds", async () => {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { PNG } from "pngjs";
-import { plain, residentMb, serve, withDaemon } from "../support/daemon.mjs";
+import { plain, residentMb, serve, until, withDaemon } from "../support/daemon.mjs";
 import { assertProblem, mean, near, range } from "../support/expect.mjs";
 import * as f from "../support/formats.mjs";
 import { assertValidGltf, closedShape } from "../support/meshes.mjs";
@@ -328,3 +328,28 @@ test("a large export leaves the one worker to tiles, and its memory goes with it
     assert.ok(process.env.SANITIZE || residentMb(own, "VmHWM") < (5 * bytes.length) / 2 ** 20);
     assert.ok((await own.metric("memory_bytes")) < 20e6);
   }));
+
+test("a sea below all ground is left out, and level ground still has a range to import", () =>
+  withDaemon(
+    { planets: [{ id: "a", radius: 1000, sea_level: -5000, terrain: [] }] },
+    async (own) => {
+      assert.equal(
+        f.readGlb(await own.bytes("/v1/planets/a/globe.glb?detail=1&width=24")).water,
+        undefined,
+      );
+      assert.deepEqual(
+        (await own.json("/v1/planets/a/patch/info.json?lat=0&lon=0&samples=9")).godot.r16_range,
+        [0, 1],
+      );
+    },
+  ));
+
+test("a stop does not wait for a long export", async () => {
+  const own = await serve({
+    planets: [{ id: "a", terrain: range(16, () => ({ type: "craters" })) }],
+  });
+  const outcome = own.request("/v1/planets/a/map/height.png?width=16384").catch(() => "cut off");
+  await until(async () => (await own.metric("connections")) > 1);
+  await own.stop();
+  assert.equal(await outcome, "cut off");
+});

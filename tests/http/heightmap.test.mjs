@@ -98,6 +98,7 @@ test("every format of one map gives the same, smooth planet, poles and antimerid
     {
       path: gdal(grey, "-ot", "Int32", "-scale", 0, 1, -100, -98, "-a_scale", 0.5, "-a_offset", 50),
     },
+    { path: gdal(grey, "-b", 1, "-b", 1, "-scale_2", 0, 1, 0, 0, "-scale_1", 0, 1, 0, 1) },
     { path: gdal(shifted, "-a_srs", "EPSG:4326", "-a_ullr", 0, 90, 360, -90) },
     {
       path: gdal(
@@ -239,6 +240,12 @@ test("files that are cut short, too large, regional or not elevations are refuse
       /has 4000 bytes.*truncated, or needs its width/,
     ],
     [{ path: writeTemporary(Buffer.alloc(4096)) }, /not a PNG, TIFF or JPEG.*set raw/],
+    [{ path: grey, raw: "u16le" }, /is a PNG, so leave out raw/],
+    [{ path: grey, width: 5 }, /only for raw files/],
+    [
+      { path: gdal(grey, "-a_srs", "EPSG:3857", "-a_ullr", -2e7, 2e7, 2e7, -2e7) },
+      /not equirectangular/,
+    ],
     [{ path: huge }, /is 40000 x 20000, and may have at most/],
     [
       { path: gdal(grey, "-a_srs", "EPSG:4326", "-a_ullr", 5, 48, 11, 45) },

@@ -160,6 +160,19 @@ test("the sea shows in the chunks at its level", async () => {
   );
 });
 
+test("ground that caves open to the sea is under water", () => {
+  const planet = {
+    id: "e",
+    radius: 1000,
+    sea_level: -5,
+    terrain: [{ type: "caves", threshold: 100 }],
+  };
+  const found = JSON.parse(
+    run(["get", "/v1/planets/e/sample?lat=1&lon=1", "--config", writeTemporary(planet)]).stdout,
+  );
+  assert.ok(found.top < -5 && found.water_height === -5);
+});
+
 test("bad shells, planets without caves and bad settings are named", async () => {
   for (const [path, status, cause] of [
     ["grotto/voxel/0/0/0/0/x.glb", 400, /shell/],
