@@ -10,39 +10,13 @@ const pd_face_frame pd_face_frames[PD_FACES] = {
     {{0, -1, 0}, {0, 0, -1}, {1, 0, 0}}, {{0, 0, -1}, {0, 1, 0}, {1, 0, 0}},
 };
 
-static int face_under(pd_vec3 point) {
-    double x = fabs(point.x), y = fabs(point.y), z = fabs(point.z);
-    if (x >= y && x >= z)
-        return point.x < 0 ? 3 : 0;
-    if (y >= z)
-        return point.y < 0 ? 4 : 1;
-    return point.z < 0 ? 5 : 2;
-}
-
 pd_vec3 pd_face_to_direction(pd_mapping mapping, pd_face_point point) {
     return pd_cube_direction(mapping, pd_face_frames[point.face], pd_cube_axis_at(mapping, point.u),
                              pd_cube_axis_at(mapping, point.v));
 }
 
-// One face coordinate, from a direction's components along it, across it and out of the face.
-static double unmap(pd_mapping mapping, double along, double across, double out) {
-    double w = along / out;
-    if (mapping == PD_S2) {
-        w = 3 * w / (sqrt(1 + 3 * fabs(w)) + 1);
-    } else if (mapping == PD_SPHERIFIED) {
-        // w² is the smaller root of W² - b W + 6 along² = 0.
-        double b = 3 + 2 * (along * along - across * across);
-        w = along * sqrt(12 / (b + sqrt(b * b - 24 * along * along)));
-    }
-    return w < -1 ? -1 : w > 1 ? 1 : w;
-}
-
 pd_face_point pd_direction_to_face(pd_mapping mapping, pd_vec3 direction) {
-    int face = face_under(direction);
-    const pd_face_frame *frame = &pd_face_frames[face];
-    double out = pd_dot(direction, frame->out);
-    double u = pd_dot(direction, frame->u), v = pd_dot(direction, frame->v);
-    return (pd_face_point){face, unmap(mapping, u, v, out), unmap(mapping, v, u, out)};
+    return pd_direction_on_face(mapping, direction, pd_face_under(direction));
 }
 
 static pd_face_point grid_to_face(pd_grid_point point) {
@@ -77,7 +51,7 @@ pd_grid_point pd_grid_fold(pd_grid_point point) {
     if (point.i >= 0 && point.i <= edge && point.j >= 0 && point.j <= edge)
         return point;
     pd_vec3 unbent = grid_to_cube(point);
-    int face = face_under(unbent);
+    int face = pd_face_under(unbent);
     double excess = pd_dot(unbent, pd_face_frames[face].out) - 1;
     return cube_to_grid(pd_along(unbent, pd_face_frames[point.face].out, -excess), face,
                         point.depth);

@@ -71,6 +71,37 @@ static inline pd_vec3 pd_cube_direction(pd_mapping mapping, pd_face_frame frame,
     return pd_along(pd_along(pd_scale(frame.v, along_v), frame.u, along_u), frame.out, out);
 }
 
+static inline int pd_face_under(pd_vec3 point) {
+    double x = fabs(point.x), y = fabs(point.y), z = fabs(point.z);
+    if (x >= y && x >= z)
+        return point.x < 0 ? 3 : 0;
+    if (y >= z)
+        return point.y < 0 ? 4 : 1;
+    return point.z < 0 ? 5 : 2;
+}
+
+// One face coordinate, from a direction's components along it, across it and out of the face.
+static inline double pd_unmap(pd_mapping mapping, double along, double across, double out) {
+    double w = along / out;
+    if (mapping == PD_S2) {
+        w = 3 * w / (sqrt(1 + 3 * fabs(w)) + 1);
+    } else if (mapping == PD_SPHERIFIED) {
+        // w² is the smaller root of W² - b W + 6 along² = 0.
+        double b = 3 + 2 * (along * along - across * across);
+        w = along * sqrt(12 / (b + sqrt(b * b - 24 * along * along)));
+    }
+    w = w < -1 ? -1 : w;
+    return w > 1 ? 1 : w;
+}
+
+// For a direction whose face is known. It vectorises.
+static inline pd_face_point pd_direction_on_face(pd_mapping mapping, pd_vec3 direction, int face) {
+    const pd_face_frame *frame = &pd_face_frames[face];
+    double out = pd_dot(direction, frame->out);
+    double u = pd_dot(direction, frame->u), v = pd_dot(direction, frame->v);
+    return (pd_face_point){face, pd_unmap(mapping, u, v, out), pd_unmap(mapping, v, u, out)};
+}
+
 // The u of grid column `index`, or minus the v of that row.
 static inline double pd_grid_to_coordinate(int depth, double index) {
     return index * (2 / (double)(INT64_C(1) << depth)) - 1;

@@ -41,11 +41,12 @@ static const int stages[] = {0, 1, 3, 5};
 #define MOON_TRANSITION (15000 * 1737400.0) // the diameter, times the radius
 #define MARE_DEPTH 4000.0                   // on a planet of Earth's size
 #define SPACINGS_PER_CRATER_CELL 8.0
-#define RIM 0.24f         // its height, over the depth from rim to floor
-#define PEAK 0.5f         // likewise
-#define FLOOR 0.5f        // a complex crater's, in radii
-#define OLDEST_DEPTH 0.3f // over a fresh crater's
-#define YOUTH_DECAY 0.8f  // small craters are on the whole younger than large ones
+#define LEAST_RADIUS 0.07f // in cells
+#define RIM 0.24f          // its height, over the depth from rim to floor
+#define PEAK 0.5f          // likewise
+#define FLOOR 0.5f         // a complex crater's, in radii
+#define OLDEST_DEPTH 0.3f  // over a fresh crater's
+#define YOUTH_DECAY 0.8f   // small craters are on the whole younger than large ones
 
 static const setting settings[] = {
     {SETTING(craters, largest, SETTING_NUMBER), UNSET, MIN_WAVELENGTH, MAX_HEIGHT, "metres"},
@@ -144,11 +145,11 @@ PD_INLINE impact impact_at(const octave *o, const family *f, const float3 axes[3
     float squared = float3_dot(from, from);
     float sunk = from.x * float3_dot(axes[0], up) + from.y * float3_dot(axes[1], up) +
                  from.z * float3_dot(axes[2], up) - 0.5f * f->curvature * squared;
-    float slice = pd_clamp(ball * ball - sunk * sunk, 1e-6f, 1);
+    float slice = pd_clamp(ball * ball - sunk * sunk, 1e-6f, 1), thinness = 1 / slice;
     float level = pd_clamp(squared - sunk * sunk, 0, 1);
     // A little lopsidedness, which only ever shrinks the crater.
-    float lobes = (from.x * from.y - from.z * from.x * (unit_field(second, 1) - 0.5f)) / slice;
-    float out = 2 * sqrtf(level / slice) * (1 + pd_clamp(0.06f + 0.5f * lobes, 0, 0.14f));
+    float lobes = (from.x * from.y - from.z * from.x * (unit_field(second, 1) - 0.5f)) * thinness;
+    float out = 2 * sqrtf(level * thinness) * (1 + pd_clamp(0.06f + 0.5f * lobes, 0, 0.14f));
     return (impact){unit_field(second, 3) < f->density ? sqrtf(slice) / 2 : 0, pd_clamp(out, 0, 2),
                     unit_field(second, 2)};
 }
@@ -175,34 +176,69 @@ typedef struct {
     float shore, change[RUN];
 } run;
 
-// The grids have these many samples to a cell. The one before has none, at a crater's first stage.
-PD_KERNEL(strike, (const octave *lattice, const family *kind, float now, float before, run *r),
-          (lattice, kind, now, before, r)) {
+// What a stage works with. The grids have `now` and `before` samples to a cell.
+typedef struct {
+    family kind;
+    float now, before;
+    float radius[RUN], out[RUN], youth[RUN];
+} stage_of;
+
+// A later stage changes only rims and peaks, so most of its vectors can be skipped.
+PD_KERNEL(aim, (const octave *lattice, const run *r, stage_of *s), (lattice, r, s)) {
+    const float rim_samples = 4, peak = 0.25f;
     octave o = *lattice;
-    family f = *kind;
+    family f = s->kind;
     float3 axes[3];
     for (int k = 0; k < 3; k++)
-        axes[k] = float3_from(pd_unit(o.axes[k]));
+        axes[k] = float3_from(pd_scale(o.axes[k], f.curvature));
     vectors direction = r->direction;
-    float *youth = r->youth, *lava = r->lava, *glare = r->glare, *change = r->change;
-    float shore = r->shore, first = before == 0 ? 1 : 0;
+    float before = s->before;
     int count = r->count;
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
         impact hit = impact_at(&o, &f, axes, vectors_get(direction, k));
+        float off_rim =
+            fabsf(hit.out - 1) * hit.radius * before * pd_clamp(1e9f * (hit.out - peak), 0, 1);
+        float kept = off_rim < rim_samples ? hit.radius : 0;
+        s->radius[k] = (2 - hit.out) * pd_clamp(kept - LEAST_RADIUS, 0, 1) > 0 ? kept : 0;
+        s->out[k] = hit.out;
+        s->youth[k] = hit.youth;
+    }
+}
+
+PD_INLINE void strike_vector(const stage_of *s, bool first, int start, run *r) {
+    family f = s->kind;
+    float *youth = r->youth + start, *lava = r->lava + start, *glare = r->glare + start;
+    float now = s->now, before = s->before, shore = r->shore;
+    PD_INDEPENDENT
+    for (int k = 0; k < PD_LANES; k++) {
+        impact hit = {s->radius[start + k], s->out[start + k], s->youth[start + k]};
         float needed = pd_clamp(f.drowning * mare_at(lava[k], shore), youth[k], 1);
-        float present = pd_smoothstep(14 * hit.radius - 1);
+        float present = pd_smoothstep(hit.radius * (1 / LEAST_RADIUS) - 1);
         float shown = present * pd_clamp(1 + 4 * (hit.youth - needed), 0.12f, 1);
         float depth =
             shown * f.depth * f.cell * hit.radius * pd_mix(OLDEST_DEPTH, 1, hit.youth * hit.youth);
-        change[k] += depth * (profile(hit, f.complexity, hit.radius * now + 1e-6f) -
-                              profile(hit, f.complexity, hit.radius * before + 1e-6f));
-
-        float cover = first * present * pd_smoothstep(2.6f - 2 * hit.out), apron = 1 - hit.out / 2;
+        float was = first ? 0 : profile(hit, f.complexity, hit.radius * before + 1e-6f);
+        r->change[start + k] +=
+            depth * (profile(hit, f.complexity, hit.radius * now + 1e-6f) - was);
+        if (!first)
+            continue;
+        float cover = present * pd_smoothstep(2.6f - 2 * hit.out), apron = 1 - hit.out / 2;
         float fresh = pd_clamp(10 * hit.youth - 9, 0, 1) * pd_smoothstep(hit.radius * now - 0.7f);
-        youth[k] = pd_clamp(cover * hit.youth, youth[k], 1);
+        youth[k] = cover * hit.youth > youth[k] ? cover * hit.youth : youth[k];
         lava[k] += cover * f.flooding;
-        glare[k] += first * present * fresh * apron * (1 - f.flooding * 2);
+        glare[k] += present * fresh * apron * (1 - f.flooding * 2);
+    }
+}
+
+PD_KERNEL(strike, (const stage_of *s, run *r), (s, r)) {
+    static const float missed[PD_LANES];
+    for (int start = 0; start < r->count; start += PD_LANES) {
+        if (s->before == 0)
+            strike_vector(s, true, start, r);
+        else if (memcmp((const char *)(s->radius + start), (const char *)missed, sizeof missed) !=
+                 0)
+            strike_vector(s, false, start, r);
     }
 }
 
@@ -226,15 +262,18 @@ PD_KERNEL(flood, (const craters *c, int depth, run *r), (c, depth, r)) {
 }
 
 static void strike_all(const craters *c, int depth, run *r) {
+    stage_of s;
     for (int stage = COUNT_OF(stages) - 1; stage >= 0; stage--) {
         int born = depth - stages[stage];
         for (int l = 0; born >= BASE_DEPTH && l < LATTICES; l++) {
             for (int k = c->lattices[l].first[born]; k < c->lattices[l].first[born + 1]; k++) {
-                const family *f = &c->families[l][k];
-                float now = (float)(f->cell / pd_spacing(c->shape, depth));
-                float before = stage ? ldexpf(now, stages[stage - 1] - stages[stage]) : 0;
-                if (f->density > 0)
-                    strike(&c->lattices[l].at[k], f, now, before, r);
+                s.kind = c->families[l][k];
+                s.now = (float)(s.kind.cell / pd_spacing(c->shape, depth));
+                s.before = stage ? s.now / (float)(1 << (stages[stage] - stages[stage - 1])) : 0;
+                if (s.kind.density > 0) {
+                    aim(&c->lattices[l].at[k], r, &s);
+                    strike(&s, r);
+                }
             }
         }
     }

@@ -5,8 +5,7 @@ enum {
     SAMPLES_PER_PROBE = 1000, // a window of its own costs a probe about as much as this many
 };
 
-probe probe_locate(pd_mapping mapping, pd_vec3 direction, int depth, int index) {
-    pd_face_point point = pd_direction_to_face(mapping, direction);
+static inline probe probe_at(pd_face_point point, int depth, int index) {
     int64_t cells = INT64_C(1) << depth;
     double x = (1 + point.u) / 2 * (double)cells, y = (1 - point.v) / 2 * (double)cells;
     int64_t i = (int64_t)x - (x >= (double)cells), j = (int64_t)y - (y >= (double)cells);
@@ -14,10 +13,43 @@ probe probe_locate(pd_mapping mapping, pd_vec3 direction, int depth, int index) 
         {point.face, depth, i, j}, (float)(x - (double)i), (float)(y - (double)j), index};
 }
 
+probe probe_locate(pd_mapping mapping, pd_vec3 direction, int depth, int index) {
+    return probe_at(pd_direction_to_face(mapping, direction), depth, index);
+}
+
+PD_INLINE void unmap_run(pd_mapping mapping, const pd_vec3 *directions, int count, int face,
+                         double *u, double *v) {
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++) {
+        pd_face_point point = pd_direction_on_face(mapping, directions[k], face);
+        u[k] = point.u;
+        v[k] = point.v;
+    }
+}
+
+// Neighbours in the list are mostly on one face, and such runs are unmapped as vectors.
+PD_KERNEL(locate_runs,
+          (pd_mapping mapping, const pd_vec3 *directions, int count, int depth, probe *out),
+          (mapping, directions, count, depth, out)) {
+    enum { RUN = 8 * PD_LANES };
+    double u[RUN], v[RUN];
+    for (int start = 0, length; start < count; start += length) {
+        int face = pd_face_under(directions[start]);
+        for (length = 1; length < RUN && start + length < count &&
+                         pd_face_under(directions[start + length]) == face;)
+            length++;
+        if (mapping == PD_SPHERIFIED)
+            unmap_run(PD_SPHERIFIED, directions + start, length, face, u, v);
+        else
+            unmap_run(mapping, directions + start, length, face, u, v);
+        for (int k = 0; k < length; k++)
+            out[start + k] = probe_at((pd_face_point){face, u[k], v[k]}, depth, start + k);
+    }
+}
+
 void probe_locate_all(pd_mapping mapping, const pd_vec3 *directions, int count, int depth,
                       probe *out) {
-    for (int k = 0; k < count; k++)
-        out[k] = probe_locate(mapping, directions[k], depth, k);
+    locate_runs(mapping, directions, count, depth, out);
 }
 
 enum { BY_FACE, BY_COLUMN, BY_ROW, KEYS };

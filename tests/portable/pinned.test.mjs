@@ -11,7 +11,7 @@ import { build, plain, withDaemon, writeTemporary } from "../support/daemon.mjs"
 import { range } from "../support/expect.mjs";
 import { decodePtile } from "../support/formats.mjs";
 
-const PINNED = "244a3e6d22ffdaccc4f416ccf78e535d7ea837fd8c6b6852e9f37cf3927122c3";
+const PINNED = "d4a76c40d664e99860196ee270c74ed0ba9ef7d4b9c102899ca81f8b35de2f0f";
 
 const rough = [
   { type: "fbm", amplitude: 9 },
