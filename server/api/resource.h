@@ -103,21 +103,11 @@ bool resource_parse_under(service *daemon, const planet *world, const char *path
 
 void resource_release(resource *r);
 
-// The one spelling of a query, which is "" or starts with "?". Unlike in a URL, a name that the
-// route does not know is an error.
-bool query_canonical(const route *one, const char *query, char out[MAX_QUERY], problem *why);
-
-// The decoded value of any parameter. False if it is not there, or does not fit.
-bool url_parameter(const char *target, const char *name, char *value, size_t capacity);
-
 // By its name in the manifest, or NULL.
 const route *route_named(const char *name);
 
 // The methods that a route's path takes, as for the Allow header.
 const char *route_methods(const route *one);
-
-// The canonical query string, with its "?", or nothing when all values are the defaults.
-void parameters_write(const setting *known, const parameters *values, buffer *out);
 
 static inline form resource_form(const resource *r, bool accepts_gzip) {
     return accepts_gzip && r->route->flags & ROUTE_GZIP ? FORM_GZIP : FORM_PLAIN;

@@ -8,6 +8,7 @@
 // tree goes on as an octree.
 #include "server/api/producers.h"
 
+#include "server/api/query_string.h"
 #include "server/base/json.h"
 #include "server/terrain/descent.h"
 #include "server/terrain/sounding.h"

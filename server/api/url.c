@@ -1,12 +1,12 @@
 // From a URL to a resource and its canonical key.
-#include "server/api/resource.h"
+#include "server/api/query_string.h"
 
 #include <assert.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PATH = 200, MAX_LINE = 1024, MAX_VALUE = 64, MAX_DIGITS = 9, MAX_SHELL = 999999999 };
+enum { MAX_PATH = 200, MAX_LINE = 1024, MAX_DIGITS = 9, MAX_SHELL = 999999999 };
 
 // How many numbers each kind of address has.
 enum { WEB_MAP_NUMBERS = 3, TILE_NUMBERS, MAX_CAPTURES };
@@ -15,26 +15,6 @@ typedef struct {
     const char *start;
     int length;
 } span;
-
-static int hex_value(char c) {
-    return isdigit((unsigned char)c) ? c - '0' : tolower((unsigned char)c) - 'a' + 10;
-}
-
-// False if the text does not fit. A NUL or a broken escape stays as it was written, and so matches
-// nothing.
-static bool percent_decode(const char *text, size_t length, char *out, size_t capacity) {
-    const char *end = text + length, *last = out + capacity - 1;
-    for (; text < end && out < last; text++, out++) {
-        *out = *text;
-        if (*text == '%' && end - text > 2 && isxdigit((unsigned char)text[1]) &&
-            isxdigit((unsigned char)text[2]) && (text[1] != '0' || text[2] != '0')) {
-            *out = (char)(hex_value(text[1]) << 4 | hex_value(text[2]));
-            text += 2;
-        }
-    }
-    *out = '\0';
-    return text == end;
-}
 
 // Returns the number of placeholders matched, or -1.
 static int match(const char *pattern, const char *path, span *captures) {
@@ -146,89 +126,6 @@ static bool parse_planet(const char **path, resource *r, problem *why) {
     return r->world;
 }
 
-typedef struct {
-    char name[MAX_VALUE];
-    span value; // still encoded
-} pair;
-
-// Moves `*query` past it.
-static pair next_pair(const char **query) {
-    const char *start = *query;
-    size_t length = strcspn(start, "&"), name_length = strcspn(start, "=&");
-    size_t skip = name_length + (name_length < length);
-    *query += length + (start[length] == '&');
-    pair found = {.value = {start + skip, (int)(length - skip)}};
-    percent_decode(start, name_length, found.name, sizeof found.name);
-    return found;
-}
-
-bool url_parameter(const char *target, const char *name, char *value, size_t capacity) {
-    const char *mark = strchr(target, '?');
-    for (const char *query = mark ? mark + 1 : ""; *query;) {
-        pair p = next_pair(&query);
-        if (strcmp(p.name, name) == 0)
-            return percent_decode(p.value.start, (size_t)p.value.length, value, capacity);
-    }
-    return false;
-}
-
-// Unknown names are skipped, because stock clients add their own.
-static bool parse_query(const char *query, resource *r, problem *why) {
-    const setting *known = r->route->parameters;
-    uint32_t seen = 0;
-    while (*query) {
-        pair p = next_pair(&query);
-        const setting *row = setting_find(known, p.name);
-        if (!row)
-            continue;
-
-        char value[MAX_VALUE];
-        double before = setting_get(row, &r->query);
-        if (!percent_decode(p.value.start, (size_t)p.value.length, value, sizeof value))
-            return setting_refuse(row, "so long a value", why);
-        if (!setting_parse(row, &r->query, value, why))
-            return false;
-        if (seen >> (row - known) & 1 && before != setting_get(row, &r->query))
-            return FAIL(why, "%s: given twice, with different values", row->name);
-        seen |= 1U << (row - known);
-    }
-    return true;
-}
-
-void parameters_write(const setting *known, const parameters *values, buffer *out) {
-    const char *separator = "?";
-    for (const setting *row = known; row->name; row++) {
-        double value = setting_get(row, values);
-        if (!isnan(value) && value != row->initial) {
-            buffer_text(out, separator);
-            buffer_text(out, row->name);
-            buffer_text(out, "=");
-            setting_write(row, values, out);
-            separator = "&";
-        }
-    }
-}
-
-bool query_canonical(const route *one, const char *query, char out[MAX_QUERY], problem *why) {
-    resource r = {.route = one};
-    query += *query == '?';
-    for (const char *rest = query; *rest;) {
-        pair p = next_pair(&rest);
-        if (!one->parameters || !setting_find(one->parameters, p.name))
-            return FAIL(why, "%s has no option \"%s\"", one->name, p.name);
-    }
-    buffer text = {0};
-    if (*query) {
-        settings_reset(one->parameters, &r.query);
-        if (!parse_query(query, &r, why))
-            return false;
-        parameters_write(one->parameters, &r.query, &text);
-    }
-    snprintf(out, MAX_QUERY, "%.*s", (int)text.size, text.size ? (char *)text.bytes : "");
-    free(text.bytes);
-    return true;
-}
-
 static void make_key(resource *r, const char *path, bool has_query) {
     char *end = r->key;
     if (r->world)
@@ -263,7 +160,7 @@ bool resource_parse(service *daemon, const char *method, const char *target, res
     bool has_query = out->route->parameters && target[length];
     if (out->route->parameters)
         settings_reset(out->route->parameters, &out->query);
-    if (has_query && !parse_query(target + length + 1, out, why))
+    if (has_query && !query_string_parse(target + length + 1, out, why))
         return false;
     make_key(out, path, has_query);
     for (const setting *row = out->route->parameters; row && row->name; row++)

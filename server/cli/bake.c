@@ -1,4 +1,5 @@
 // `planetd bake`: reads the recipe from the flags, says what it will take, and runs it.
+#include "server/api/query_string.h"
 #include "server/bake/recipe.h"
 #include "server/base/alloc.h"
 #include "server/cli/commands.h"
@@ -29,7 +30,7 @@ static bool read_kind(const char *text, recipe *what, problem *why) {
     snprintf(name, sizeof name, "%.*s", (int)strcspn(text, "?"), text);
     what->kind = route_named(name);
     if (what->kind && (strchr(what->kind->pattern, '{') || recipe_is_tileset(what)))
-        return query_canonical(what->kind, text + strcspn(text, "?"), what->query, why) ||
+        return query_string_canonical(what->kind, text + strcspn(text, "?"), what->query, why) ||
                FAIL_WITHIN(why, "--tiles: ");
     buffer known = {0};
     for (const route *row = routes; row->pattern; row++)

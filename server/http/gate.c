@@ -1,4 +1,5 @@
 #include "server/http/gate.h"
+#include "server/api/query_string.h"
 
 #include <netdb.h>
 #include <stdio.h>

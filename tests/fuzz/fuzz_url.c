@@ -1,4 +1,5 @@
 // URLs, queries and headers. A key must be a spelling of the same resource.
+#include "server/api/query_string.h"
 #include "server/http/headers.h"
 #include "tests/fuzz/support.h"
 

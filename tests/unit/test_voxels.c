@@ -248,6 +248,21 @@ static void test_skirts_cover_the_step_between_levels(void **state) {
     }
 }
 
+static void test_clients_put_samples_where_the_daemon_does(void **state) {
+    const terrain *ground = cave_ground(3);
+    pd_chunk chunk = {draw_tile(2), -1};
+    rock r = rock_sample(ground, block_of_chunk(chunk, PD_CHUNK_DEPTH), fresh_scratch());
+    for (int round = 0; round < 100; round++) {
+        int x = draw_below(SIDE), y = draw_below(SIDE), z = draw_below(SIDE - 1);
+        int below = z * r.stride + y * SIDE + x;
+        pd_vec3 middle =
+            pd_scale(pd_add(rock_point(&r, below), rock_point(&r, below + r.stride)), 0.5);
+        assert_near(
+            pd_distance(pd_chunk_position(ground->shape, chunk, (pd_vec3){x, y, z + 0.5}), middle),
+            0, 1e-9);
+    }
+}
+
 static void test_sdf_decoder_refuses_damage(void **state) {
     static struct {
         pd_sdf_header header;
@@ -270,6 +285,7 @@ int main(void) {
         cmocka_unit_test(test_bounds_never_hide_a_surface),
         cmocka_unit_test(test_few_listed_shells_are_hollow),
         cmocka_unit_test(test_skirts_cover_the_step_between_levels),
+        cmocka_unit_test(test_clients_put_samples_where_the_daemon_does),
         cmocka_unit_test(test_sdf_decoder_refuses_damage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
