@@ -33,8 +33,8 @@ C_FILES = $(wildcard common/*.[ch] server/*/*.[ch] client-example/*.[ch] client-
 	 tests/*/*.[ch])
 WEB = client-example/web
 
-.PHONY: all viewer run install deb test check generators test-asan test-tsan fuzz soak lint bench \
-	pictures clean
+.PHONY: all viewer run install deb test check check-units check-suites generators test-asan \
+	test-tsan fuzz soak lint bench pictures clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -134,8 +134,12 @@ generators: $(BUILD)/heights
 # Runs the unit tests named in UNITS and the Node suites in SUITES against this configuration.
 UNITS ?= $(UNIT_TESTS)
 SUITES ?= tests/http/*.test.mjs
-check: all $(UNITS) tests/node_modules/.package-lock.json
+check: check-units check-suites
+
+check-units: $(UNITS)
 	@for unit in $(UNITS); do $$unit || exit 1; done
+
+check-suites: all tests/node_modules/.package-lock.json
 	@PLANETD_BUILD=$(BUILD) SANITIZE="$(SANITIZE)" node --test --test-reporter=spec --test-concurrency=1 $(SUITES)
 
 test-asan:

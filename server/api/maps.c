@@ -36,7 +36,7 @@ static const struct {
 
 canvas map_canvas(const resource *r, map_projection projection) {
     const terrain *ground = &r->world->ground;
-    int width = r->query.width < 0 ? projections[projection].width : r->query.width;
+    int width = r->query.width > 0 ? r->query.width : projections[projection].width;
     width -= width % projections[projection].multiple;
     double pixel = projections[projection].radians * ground->shape.radius / width;
     return (canvas){{ground, &r->world->colours, r->query.water, sampler_depth(ground, pixel)},

@@ -80,6 +80,11 @@ for (const [query, triangles, projection] of [
     );
     await assertValidGltf(await get(`globe.glb?${query}&shading=flat&colors=vertex`));
     if (!projection) return;
+    near(
+      obj.uvs,
+      ground.uvs.map(([u, v]) => [u, 1 - v]),
+      0.002,
+    );
 
     const map = await heightMap(`projection=${projection}&width=1056`);
     near(
