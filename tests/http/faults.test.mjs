@@ -32,7 +32,7 @@ test("kill -9 in mid-write", () => killInMidWrite(4));
 
 test("a full disk", () =>
   withDaemon(freshConfig(), async (daemon) => {
-    limit(daemon, "--fsize=300000:");
+    limit(daemon, "--fsize=20000:");
     await assertRight(daemon, range(100));
     await until(() => /cannot write, so new tiles are not kept/.test(daemon.log()));
     await flushed(daemon);

@@ -3,12 +3,10 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import net from "node:net";
 import { test } from "node:test";
-import { plain, serve, until, withDaemon } from "../support/daemon.mjs";
+import { plain, serve, slow, until, withDaemon } from "../support/daemon.mjs";
 import { assertProblem, range } from "../support/expect.mjs";
 import { decodePtile } from "../support/formats.mjs";
 
-// Thirty times the work of `plain`, so that requests pile up behind one worker.
-const slow = { id: "slow", terrain: range(32, () => ({ type: "fbm" })) };
 const slowTile = (x) => `/v1/planets/slow/height/0/16/${x}/0.ptile`;
 
 test("many requests for one missing tile cause one job, whatever their encodings", () =>

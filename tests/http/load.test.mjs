@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import http from "node:http";
 import { test } from "node:test";
-import { plain, request, until, withDaemon } from "../support/daemon.mjs";
+import { plain, request, slow, until, withDaemon } from "../support/daemon.mjs";
 import { assertProblem, range } from "../support/expect.mjs";
 import { openSockets } from "../support/faults.mjs";
 
@@ -40,14 +40,12 @@ test("past the limit on connections, the answer is a quick 503", () =>
     { wrapper: ["prlimit", "--nofile=400"] },
   ));
 
-const slow = { ...plain, terrain: range(32, () => ({ type: "fbm" })) };
-
 for (const [name, count, flood, own] of [
   ["cold tiles", 300, (k) => `height/0/16/${k}/0.ptile`, "height/1/18/0/0.ptile"],
   ["exports", 40, (k) => `map/height.png?width=${500 + k}`, "map/height.png?width=64"],
 ]) {
   test(`one client's flood of ${name} does not hold up another`, () =>
-    withDaemon({ planets: [slow], workers: 1 }, async (daemon) => {
+    withDaemon({ planets: [{ ...slow, id: "plain" }], workers: 1 }, async (daemon) => {
       const sockets = await openSockets(daemon, count);
       for (const [k, socket] of sockets.entries()) socket.resume().write(ask(flood(k)));
       await until(async () => (await daemon.metric("queued_jobs")) > 0.7 * count);

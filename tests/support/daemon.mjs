@@ -19,6 +19,12 @@ export const plain = {
   terrain: [{ type: "fbm", wavelength: 8000000, amplitude: 8000, gain: 0.58 }],
 };
 
+/** Takes long enough for requests to pile up behind one worker. Sanitizers slow it by themselves. */
+export const slow = {
+  id: "slow",
+  terrain: Array.from({ length: process.env.SANITIZE ? 6 : 32 }, () => ({ type: "fbm" })),
+};
+
 const root = mkdtempSync(join(tmpdir(), "planetd-"));
 const children = new Set();
 process.on("exit", () => {
