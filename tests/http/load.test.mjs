@@ -4,7 +4,7 @@ import { once } from "node:events";
 import http from "node:http";
 import { test } from "node:test";
 import { plain, request, slow, until, withDaemon } from "../support/daemon.mjs";
-import { assertProblem, range } from "../support/expect.mjs";
+import { assertProblem } from "../support/expect.mjs";
 import { openSockets } from "../support/faults.mjs";
 
 const P = "/v1/planets/plain";
