@@ -7,18 +7,13 @@
 // Allows for the struct, a cache entry with its key, and the memos.
 enum { OVERHEAD = 1536 };
 
-// A quarter more allows for the holes that blobs of many sizes leave in the heap.
-static size_t cost_of(const blob *b) {
-    return b->size + b->size / 4 + OVERHEAD;
-}
-
 blob *blob_adopt(buffer *content, atomic_size_t *ledger) {
     blob *b = blob_retain(allocate(sizeof *b));
     b->bytes = must(realloc(content->bytes, content->size ? content->size : 1));
     b->size = content->size;
     b->ledger = ledger;
     if (ledger)
-        atomic_fetch_add(ledger, cost_of(b));
+        atomic_fetch_add(ledger, b->size + OVERHEAD);
     *content = (buffer){0};
     return b;
 }
@@ -53,7 +48,7 @@ void blob_release(blob *b) {
         if (b->memos[k])
             b->free_memo(b->memos[k]);
     if (b->ledger)
-        atomic_fetch_sub(b->ledger, cost_of(b));
+        atomic_fetch_sub(b->ledger, b->size + OVERHEAD);
     if (b->file) {
         munmap(b->bytes, b->size);
         fclose(b->file);

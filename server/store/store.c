@@ -269,7 +269,8 @@ void store_request(store *s, store_order order, store_waiter *waiter) {
 store *store_open(store_options options, problem *why) {
     store *s = allocate(sizeof *s);
     pthread_mutex_init(&s->lock, NULL);
-    memory_init(&s->cache, options.memory_limit);
+    // A fifth is left for the holes that blobs of many sizes make in the heap.
+    memory_init(&s->cache, options.memory_limit - options.memory_limit / 5);
     s->jobs = table_create();
     s->patient = options.patient;
     s->workers = pool_create("worker", generate, options.workers, options.max_queue, true);
