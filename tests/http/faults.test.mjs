@@ -68,10 +68,11 @@ for (const existing of [true, false]) {
   });
 }
 
+/** In place: a daemon that met the file while it was empty would take it for cut short. */
 function scribble(path, count) {
   const [bytes, random] = [readFileSync(path), seeded(count)];
   for (const _ of range(count)) bytes[100 + Math.floor(random() * (bytes.length - 100))] ^= 0x55;
-  writeFileSync(path, bytes);
+  writeFileSync(path, bytes, { flag: "r+" });
 }
 
 for (const [name, damage, signs] of [
@@ -83,7 +84,9 @@ for (const [name, damage, signs] of [
   for (const running of [false, true]) {
     test(`a cache file ${name}, ${running ? "while it is in use" : "between runs"}`, async () => {
       const config = freshConfig();
-      await withDaemon(config, (daemon) => assertRight(daemon, range(100)));
+      await withDaemon(config, async (daemon) => {
+        for (const x of range(100)) await assertRight(daemon, [x]); // so rows lie in one order
+      });
       if (!running) damage(config.cache.path);
       await withDaemon(config, async (daemon) => {
         if (running) damage(config.cache.path);
