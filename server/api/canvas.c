@@ -113,22 +113,30 @@ static void to_tangent_space(const piece *p, readings found, double exaggeration
     }
 }
 
-// `exaggeration` is NaN for the planet frame.
+static void paste_normals(const piece *p, readings found, image picture, arena *scratch) {
+    size_t mark = scratch->used;
+    uint8_t *bytes = arena_take(scratch, 3 * BLOCK_PIXELS);
+    for (int k = 0; k < 3 * p->columns * p->rows; k++)
+        bytes[k] = component_to_byte(((float *)found.normal)[k]);
+    paste(p, bytes, 3, picture.pixels);
+    arena_rewind(scratch, mark);
+}
+
+image canvas_normals(const canvas *c, arena *scratch) {
+    image picture = image_take(c->width, c->height, IMAGE_RGB, scratch);
+    readings out = {.normal = arena_take(scratch, BLOCK_PIXELS * sizeof *out.normal)};
+    for (piece p = first_piece(c, scratch); read_piece(&p, out, scratch);)
+        paste_normals(&p, out, picture, scratch);
+    return picture;
+}
+
 image canvas_tangent_normals(const canvas *c, double exaggeration, arena *scratch) {
     image picture = image_take(c->width, c->height, IMAGE_RGB, scratch);
     readings out = {ARENA_ARRAY(scratch, double, BLOCK_PIXELS),
                     .normal = arena_take(scratch, BLOCK_PIXELS * sizeof *out.normal)};
-    uint8_t *bytes = arena_take(scratch, 3 * BLOCK_PIXELS);
     for (piece p = first_piece(c, scratch); read_piece(&p, out, scratch);) {
-        if (!isnan(exaggeration))
-            to_tangent_space(&p, out, exaggeration);
-        for (int k = 0; k < 3 * p.columns * p.rows; k++)
-            bytes[k] = component_to_byte(((float *)out.normal)[k]);
-        paste(&p, bytes, 3, picture.pixels);
+        to_tangent_space(&p, out, exaggeration);
+        paste_normals(&p, out, picture, scratch);
     }
     return picture;
-}
-
-image canvas_normals(const canvas *c, arena *scratch) {
-    return canvas_tangent_normals(c, NAN, scratch);
 }

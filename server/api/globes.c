@@ -44,7 +44,7 @@ bool check_globe(const resource *r, problem *why) {
     if (q.base == BASE_VOXEL && !ground->caves)
         return FAIL(why, "base: %s has no caves layer, and so no voxels", r->world->id);
     if (q.base == BASE_VOXEL)
-        most = (int)fmin(most, ground->max_level + PD_MESH_EXTRA_LEVELS);
+        most = (int)fmin(most, terrain_finest_mesh(ground));
     if (detail < least || detail > most)
         return FAIL(why, "detail: must be from %d to %d for this base%s, not %d", least, most,
                     q.shading == SHADING_FLAT ? " with flat shading" : "", detail);

@@ -40,9 +40,13 @@ static double size_of(const resource *r) {
 
 bool check_patch(const resource *r, problem *why) {
     double largest = MAX_SIZE_IN_RADII * r->world->ground.shape.polar_radius;
-    if (r->route->produce == produce_patch_mesh && r->query.samples > MAX_MESH_SAMPLES)
-        return FAIL(why, "samples: must be from 2 to %d for a mesh", MAX_MESH_SAMPLES);
     return size_of(r) <= largest || FAIL(why, "size: must be at most %.15g here (metres)", largest);
+}
+
+bool check_patch_mesh(const resource *r, problem *why) {
+    return r->query.samples <= MAX_MESH_SAMPLES
+               ? check_patch(r, why)
+               : FAIL(why, "samples: must be from 2 to %d for a mesh", MAX_MESH_SAMPLES);
 }
 
 // A spheroid curves by different radii along its meridians and across them.

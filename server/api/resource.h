@@ -109,6 +109,10 @@ const route *route_named(const char *name);
 // The methods that a route's path takes, as for the Allow header.
 const char *route_methods(const route *one);
 
+static inline int route_deepest(const route *one, const terrain *ground) {
+    return one->flags & ROUTE_MESH_LEVELS ? terrain_finest_mesh(ground) : ground->max_level;
+}
+
 static inline form resource_form(const resource *r, bool accepts_gzip) {
     return accepts_gzip && r->route->flags & ROUTE_GZIP ? FORM_GZIP : FORM_PLAIN;
 }

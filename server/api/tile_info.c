@@ -52,13 +52,12 @@ static void write_family(pd_tile tile, int deepest, buffer *out) {
 }
 
 static void write_shells(const terrain *ground, pd_tile tile, buffer *out, arena *scratch) {
-    buffer shells = {0};
-    sounding_shells(ground, tile, &shells, scratch);
+    shell_list shells = sounding_shells(ground, tile, scratch);
     json_open(out, "shells", '[');
-    for (size_t k = 0; k < shells.size / sizeof(int); k++)
-        json_number(out, NULL, ((int *)shells.bytes)[k]);
+    for (int k = 0; k < shells.count; k++)
+        json_number(out, NULL, shells.at[k]);
     json_close(out, ']');
-    free(shells.bytes);
+    free(shells.at);
 }
 
 produce_result produce_tile_info(resource *r, arena *scratch, buffer *out, problem *why) {
@@ -72,7 +71,7 @@ produce_result produce_tile_info(resource *r, arena *scratch, buffer *out, probl
     json_vec3(out, "origin", grid_origin(ground, r->tile, scratch));
     write_bounds(bounds_box(ground, r->tile, extent), out);
     write_corners(ground->shape.mapping, r->tile, out);
-    write_family(r->tile, ground->max_level + PD_MESH_EXTRA_LEVELS, out);
+    write_family(r->tile, terrain_finest_mesh(ground), out);
     if (ground->caves)
         write_shells(ground, r->tile, out, scratch);
     buffer_text(out, "}\n");

@@ -34,23 +34,15 @@ typedef struct {
     arena *scratch;
 } writer;
 
-static int finest_mesh(const terrain *ground) {
-    return ground->max_level + PD_MESH_EXTRA_LEVELS;
-}
-
-static int first_chunk_level(const terrain *ground) {
-    return ground->caves ? ground->caves->first_depth - PD_CHUNK_DEPTH : INT32_MAX;
-}
-
 static double chunk_error(const terrain *ground, int level) {
     return fmax(bounds_level_error(ground, level + PD_CHUNK_DEPTH - PD_MESH_DEPTH),
                 CELLS_OF_ERROR * pd_spacing(ground->shape, level + PD_CHUNK_DEPTH));
 }
 
 static double error_of(const terrain *ground, int level) {
-    if (level == finest_mesh(ground))
+    if (level == terrain_finest_mesh(ground))
         return 0;
-    if (level >= first_chunk_level(ground))
+    if (level >= caves_first_level(ground->caves))
         return chunk_error(ground, level);
     double error = fmax(bounds_level_error(ground, level),
                         TEXELS_OF_ERROR * pd_spacing(ground->shape, level + PD_TILE_DEPTH));
@@ -113,7 +105,7 @@ static void write_chunk(const writer *w, pd_chunk chunk, const sounding *known) 
     size_t before = open_children(w->out);
     for (int k = 0; k < PD_CHUNK_CHILDREN && level < w->last_level; k++)
         write_chunk(w, pd_chunk_child(chunk, k), known);
-    if (level == w->last_level && level < finest_mesh(ground))
+    if (level == w->last_level && level < terrain_finest_mesh(ground))
         write_stub(w, &box, chunk.tile, &chunk.shell);
     close_node(w->out, before);
 }
@@ -128,11 +120,10 @@ static void write_chunk_tree(const writer *w, pd_chunk chunk) {
 }
 
 static void write_column(const writer *w, pd_tile tile) {
-    buffer shells = {0};
-    sounding_shells(&w->world->ground, tile, &shells, w->scratch);
-    for (size_t k = 0; k < shells.size / sizeof(int); k++)
-        write_chunk_tree(w, (pd_chunk){tile, ((int *)shells.bytes)[k]});
-    free(shells.bytes);
+    shell_list shells = sounding_shells(&w->world->ground, tile, w->scratch);
+    for (int k = 0; k < shells.count; k++)
+        write_chunk_tree(w, (pd_chunk){tile, shells.at[k]});
+    free(shells.at);
 }
 
 static pd_box tile_box(const writer *w, pd_tile tile) {
@@ -143,18 +134,18 @@ static pd_box tile_box(const writer *w, pd_tile tile) {
 // Chunks always start a tileset.
 static void write_tile(const writer *w, pd_tile tile) {
     const terrain *ground = &w->world->ground;
-    if (tile.level >= first_chunk_level(ground)) {
+    if (tile.level >= caves_first_level(ground->caves)) {
         write_column(w, tile);
         return;
     }
-    bool last = tile.level == w->last_level || tile.level + 1 == first_chunk_level(ground);
+    bool last = tile.level == w->last_level || tile.level + 1 == caves_first_level(ground->caves);
     pd_box box = tile_box(w, tile);
     open_node(w->out, NULL, &box, error_of(ground, tile.level));
     write_link(w, "mesh", tile, NULL, "glb");
     size_t before = open_children(w->out);
     for (int child = 0; child < 4 && !last; child++)
         write_tile(w, pd_tile_child(tile, child));
-    if (last && tile.level < finest_mesh(ground))
+    if (last && tile.level < terrain_finest_mesh(ground))
         write_stub(w, &box, tile, NULL);
     close_node(w->out, before);
 }
@@ -211,9 +202,10 @@ static produce_result write_tileset(const resource *r, tileset_kind kind, arena 
                                     buffer *out, problem *why) {
     static const char *const climbs[] = {"../", "../../../../../", "../../../../../../"};
     const terrain *ground = &r->world->ground;
-    int level = kind == OF_PLANET ? -1 : r->tile.level, finest = finest_mesh(ground);
-    int lowest = kind == OF_CHUNK ? first_chunk_level(ground) : -1;
-    int highest = (int)fmin(finest, kind == OF_TILE ? first_chunk_level(ground) : finest) - 1;
+    int level = kind == OF_PLANET ? -1 : r->tile.level, finest = terrain_finest_mesh(ground);
+    int lowest = kind == OF_CHUNK ? caves_first_level(ground->caves) : -1;
+    int highest =
+        (int)fmin(finest, kind == OF_TILE ? caves_first_level(ground->caves) : finest) - 1;
     if (level < lowest || level > highest) {
         if (lowest > highest || highest < 0)
             problem_set(why, STATUS_NOT_FOUND, "%s has no tilesets of this kind", r->world->id);

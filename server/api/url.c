@@ -82,8 +82,7 @@ static bool parse_shell(span text, int *shell, problem *why) {
 // A web map's address has no face, and a chunk's ends with its shell.
 static bool parse_tile(const span *parts, int count, resource *r, problem *why) {
     pd_tile *t = &r->tile;
-    int deepest = r->world->ground.max_level +
-                  (r->route->flags & ROUTE_MESH_LEVELS ? PD_MESH_EXTRA_LEVELS : 0);
+    int deepest = route_deepest(r->route, &r->world->ground);
     bool has_face = count >= TILE_NUMBERS;
     return (!has_face || parse_index(*parts++, "face", PD_FACES - 1, &t->face, why)) &&
            parse_index(parts[0], has_face ? "level" : "z", deepest, &t->level, why) &&

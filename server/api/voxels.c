@@ -5,15 +5,13 @@
 #include "server/mesh/voxel.h"
 #include "server/terrain/rock.h"
 
-static bool has_caves(const resource *r, problem *why) {
+bool check_voxels(const resource *r, problem *why) {
     return r->world->ground.caves ||
            FAIL_WITH(why, STATUS_NOT_FOUND, "%s has no caves layer, and so no voxels",
                      r->world->id);
 }
 
 produce_result produce_voxel_glb(resource *r, arena *scratch, buffer *out, problem *why) {
-    if (!has_caves(r, why))
-        return PRODUCE_FAILED;
     parameters q = r->query;
     grid_options options = {q.skirts, q.water, q.colors == COLORS_NONE ? NULL : &r->world->colours};
     model m = voxel_model(&r->world->ground, (pd_chunk){r->tile, r->shell}, options, scratch);
@@ -22,8 +20,6 @@ produce_result produce_voxel_glb(resource *r, arena *scratch, buffer *out, probl
 }
 
 produce_result produce_voxel_sdf(resource *r, arena *scratch, buffer *out, problem *why) {
-    if (!has_caves(r, why))
-        return PRODUCE_FAILED;
     float *density = ARENA_ARRAY(scratch, float, PD_CHUNK_SAMPLES);
     pd_content content =
         voxel_densities(&r->world->ground, (pd_chunk){r->tile, r->shell}, density, scratch);

@@ -15,14 +15,12 @@ enum { SIDE = 256, PIXELS = SIDE * SIDE, ZOOM_DEPTH = 6 };
 
 static void write_base_url(const resource *r, buffer *out) {
     const config *settings = r->service->settings;
-    const endpoint *own = &settings->listen;
     if (*settings->public_url)
         buffer_format(out, "%s", settings->public_url);
     else if (r->host)
         buffer_format(out, "http://%s", r->host);
     else
-        buffer_format(out, strchr(own->host, ':') ? "http://[%s]:%d" : "http://%s:%d", own->host,
-                      own->port);
+        buffer_format(out, "%s", endpoint_to_url(settings->listen).text);
 }
 
 static produce_result write_tilejson(const resource *r, const char *kind, const char *encoding,

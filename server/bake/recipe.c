@@ -17,8 +17,7 @@ bool recipe_is_tileset(const recipe *what) {
 static const char *pattern_of(const recipe *what, const terrain *ground, int level) {
     if (!recipe_is_tileset(what))
         return what->kind->pattern;
-    bool chunks = ground->caves && level + PD_CHUNK_DEPTH >= ground->caves->first_depth;
-    return route_named(chunks ? "voxel" : "mesh")->pattern;
+    return route_named(level >= caves_first_level(ground->caves) ? "voxel" : "mesh")->pattern;
 }
 
 // The one path of a tile, or that of each chunk over it.
@@ -34,14 +33,13 @@ static bool each_path(const recipe *what, const terrain *ground, pd_tile tile, a
                  what->query);
         return visit(path, context);
     }
-    buffer shells = {0};
-    sounding_shells(ground, tile, &shells, scratch);
+    shell_list shells = sounding_shells(ground, tile, scratch);
     bool going = true;
-    for (size_t k = 0; going && k < shells.size / sizeof(int); k++) {
-        snprintf(path + length, room, "/%d%s%s", ((int *)shells.bytes)[k], extension, what->query);
+    for (int k = 0; going && k < shells.count; k++) {
+        snprintf(path + length, room, "/%d%s%s", shells.at[k], extension, what->query);
         going = visit(path, context);
     }
-    free(shells.bytes);
+    free(shells.at);
     return going;
 }
 

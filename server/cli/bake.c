@@ -43,8 +43,7 @@ static bool read_kind(const char *text, recipe *what, problem *why) {
 }
 
 static bool read_levels(const char *text, const terrain *ground, recipe *what, problem *why) {
-    bool deep = recipe_is_tileset(what) || what->kind->flags & ROUTE_MESH_LEVELS;
-    int deepest = ground->max_level + (deep ? PD_MESH_EXTRA_LEVELS : 0);
+    int deepest = route_deepest(what->kind, ground);
     double levels[2] = {0};
     int count = read_numbers(text ? text : DEFAULT_LEVELS, '-', true, levels, 2);
     if (!text)

@@ -89,7 +89,7 @@ bool command_serve(const arguments *given, config *settings, problem *why) {
     prefer_short_turns();
     server *http = server_start(&daemon, &socket, why);
     if (http) {
-        announce(daemon.planets, socket.url);
+        announce(daemon.planets, socket.url.text);
         run_until_stopped(given, &daemon, &signals);
         if (!server_stop(http)) {
             log_line("stopping in the middle of a long job");

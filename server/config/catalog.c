@@ -16,7 +16,8 @@ struct catalog {
     pthread_mutex_t lock;
     entry *entries; // by id, and then the current one first
     int count;
-    planet *listed[MAX_PLANETS + 1];
+    planet *listed[MAX_PLANETS];
+    int listed_count;
     access_key keys[MAX_KEYS];
     int key_count;
     atomic_bool has_keys;
@@ -66,7 +67,7 @@ void catalog_update(catalog *c, config *settings, double now) {
         c->entries[k].expires = fmin(c->entries[k].expires, now + PREVIOUS_VERSION_SECONDS);
     for (int k = 0; k < settings->planet_count; k++)
         c->entries[c->count++] = (entry){c->listed[k] = settings->planets[k], INFINITY};
-    c->listed[settings->planet_count] = NULL;
+    c->listed_count = settings->planet_count;
     settings->planet_count = 0;
     memcpy(c->keys, settings->keys, sizeof c->keys);
     c->key_count = settings->key_count;
@@ -126,10 +127,7 @@ planet *catalog_find(catalog *c, const char *name, size_t length, problem *why) 
 
 planet *catalog_at(catalog *c, int index) {
     pthread_mutex_lock(&c->lock);
-    int count = 0;
-    while (count <= index && c->listed[count])
-        count++;
-    planet *found = count > index ? planet_retain(c->listed[index]) : NULL;
+    planet *found = index < c->listed_count ? planet_retain(c->listed[index]) : NULL;
     pthread_mutex_unlock(&c->lock);
     return found;
 }

@@ -44,6 +44,13 @@ int usable_cores(void) {
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+endpoint_url endpoint_to_url(endpoint where) {
+    endpoint_url url;
+    snprintf(url.text, sizeof url.text, strchr(where.host, ':') ? "http://[%s]:%d" : "http://%s:%d",
+             where.host, where.port);
+    return url;
+}
+
 bool config_set_listen(config *settings, const char *text, problem *why) {
     endpoint parsed;
     char port[6];

@@ -19,6 +19,12 @@ typedef struct {
 } endpoint;
 
 typedef struct {
+    char text[sizeof "http://[]:65535" + sizeof(endpoint)];
+} endpoint_url;
+
+endpoint_url endpoint_to_url(endpoint where);
+
+typedef struct {
     char *path; // NULL when there is no home folder to derive it from
     int memory_mb, disk_mb;
 } cache_config;

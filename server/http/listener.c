@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <netdb.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -20,31 +21,27 @@ static int bind_and_listen(const struct addrinfo *address) {
     return -1;
 }
 
-static void make_url(const char *host, const char *port, listener *out) {
-    snprintf(out->url, sizeof out->url, strchr(host, ':') ? "http://[%s]:%s" : "http://%s:%s", host,
-             port);
-}
-
 bool listener_open(endpoint where, listener *out, problem *why) {
     char port[NI_MAXSERV];
     snprintf(port, sizeof port, "%d", where.port);
-    make_url(where.host, port, out);
+    out->url = endpoint_to_url(where);
     struct addrinfo *found;
     int error =
         getaddrinfo(where.host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     if (error)
-        return FAIL(why, "cannot listen on %s: %s", out->url, gai_strerror(error));
+        return FAIL(why, "cannot listen on %s: %s", out->url.text, gai_strerror(error));
     out->socket = bind_and_listen(found);
     error = errno;
     freeaddrinfo(found);
     if (out->socket < 0)
-        return FAIL(why, "cannot listen on %s: %s%s", out->url, strerror(error),
+        return FAIL(why, "cannot listen on %s: %s%s", out->url.text, strerror(error),
                     error == EADDRINUSE ? "; choose another port with --listen" : "");
 
     struct sockaddr_storage bound;
     socklen_t size = sizeof bound;
     getsockname(out->socket, (struct sockaddr *)&bound, &size);
     getnameinfo((struct sockaddr *)&bound, size, NULL, 0, port, sizeof port, NI_NUMERICSERV);
-    make_url(where.host, port, out);
+    where.port = (int)strtol(port, NULL, 10);
+    out->url = endpoint_to_url(where);
     return true;
 }

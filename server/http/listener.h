@@ -6,7 +6,7 @@
 
 typedef struct {
     int socket;
-    char url[300]; // with the port that was really bound
+    endpoint_url url; // with the port that was really bound
 } listener;
 
 bool listener_open(endpoint where, listener *out, problem *why);

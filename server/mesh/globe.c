@@ -43,13 +43,12 @@ static bool weld_chunks(globe *g, int max_triangles, arena *scratch) {
     size_t mark = scratch->used;
     for (int k = 0; k < PD_FACES * side * side; k++) {
         pd_tile tile = {k / (side * side), level, k % side, k / side % side};
-        buffer shells = {0};
-        sounding_shells(g->ground, tile, &shells, scratch);
-        for (size_t s = 0; s < shells.size / sizeof(int); s++) {
-            add_chunk(g, (pd_chunk){tile, ((int *)shells.bytes)[s]}, scratch);
+        shell_list shells = sounding_shells(g->ground, tile, scratch);
+        for (int s = 0; s < shells.count; s++) {
+            add_chunk(g, (pd_chunk){tile, shells.at[s]}, scratch);
             arena_rewind(scratch, mark);
         }
-        free(shells.bytes);
+        free(shells.at);
         if (hull_index_count(&g->grid) / 3 > max_triangles)
             return false;
     }
@@ -78,18 +77,13 @@ static void *copy_of(const buffer *list, arena *scratch) {
 // With no `heights`, it is the sea.
 static mesh lay_out(const globe *g, const double *heights, arena *scratch) {
     const hull *h = &g->grid;
-    size_t count = (size_t)hull_vertex_count(h);
-    mesh part = {heights ? "ground" : "water",
-                 (int)count,
-                 hull_index_count(h),
-                 arena_take(scratch, count * sizeof(float[3])),
-                 arena_take(scratch, count * sizeof(float[3])),
-                 base_has_uvs(g->options.grid.kind) ? arena_take(scratch, count * sizeof(float[2]))
-                                                    : NULL,
-                 g->colours.size ? arena_take(scratch, count * sizeof(uint8_t[4])) : NULL,
-                 heights ? GROUND_ROUGHNESS : WATER_ROUGHNESS,
-                 copy_of(&h->indices, scratch),
-                 copy_of(&h->fans, scratch)};
+    mesh_room room = {hull_vertex_count(h), .uvs = base_has_uvs(g->options.grid.kind),
+                      .colours = g->colours.size};
+    mesh part = mesh_take(heights ? MESH_GROUND : MESH_WATER, room, scratch);
+    part.vertex_count = room.vertices;
+    part.index_count = hull_index_count(h);
+    part.indices = copy_of(&h->indices, scratch);
+    part.fans = copy_of(&h->fans, scratch);
     for (int k = 0; k < part.vertex_count; k++) {
         hull_corner corner = hull_corners(h)[k];
         vec3_to_floats(

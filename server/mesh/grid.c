@@ -1,6 +1,7 @@
 #include "server/mesh/grid.h"
 
 #include "common/simd.h"
+#include "server/mesh/water.h"
 #include "server/terrain/bounds.h"
 #include "server/terrain/paint.h"
 
@@ -18,17 +19,6 @@ typedef struct {
     double skirt;          // its depth, or 0 for none
     uint8_t (*colours)[3]; // of the grid's vertices, or NULL
 } source;
-
-static mesh mesh_take(const source *from, const char *name, float roughness, arena *scratch) {
-    return (mesh){.name = name,
-                  .positions = arena_take(scratch, MAX_VERTICES * sizeof(float[3])),
-                  .normals = arena_take(scratch, MAX_VERTICES * sizeof(float[3])),
-                  .uvs = arena_take(scratch, MAX_VERTICES * sizeof(float[2])),
-                  .colours =
-                      from->colours ? arena_take(scratch, MAX_VERTICES * sizeof(uint8_t[4])) : NULL,
-                  .roughness = roughness,
-                  .indices = ARENA_ARRAY(scratch, uint32_t, MAX_INDICES)};
-}
 
 static int sample_of(const source *from, int vertex) {
     return surface_index(&from->s, vertex % SIDE, vertex / SIDE);
@@ -60,7 +50,7 @@ static int rim_vertex(int along) {
 
 // Hangs a copy of each vertex on the border. `numbers` gives the mesh's own number for each vertex
 // of the grid, or -1 where it has none.
-static void add_skirt(mesh *part, const source *from, const int16_t *numbers) {
+static void add_skirt(mesh *part, const source *from, const int *numbers) {
     int hanging[RIM];
     for (int along = 0; along < RIM; along++) {
         int vertex = rim_vertex(along), top = numbers[vertex];
@@ -105,9 +95,9 @@ static double water_lift(const patch *samples, int index) {
 }
 
 static void add_ground(mesh *part, const source *from) {
-    int16_t numbers[SIDE * SIDE];
+    int numbers[SIDE * SIDE];
     for (int vertex = 0; vertex < SIDE * SIDE; vertex++) {
-        numbers[vertex] = (int16_t)add_vertex(part, from, vertex, 0, from->s.normal);
+        numbers[vertex] = add_vertex(part, from, vertex, 0, from->s.normal);
         if (is_cell(vertex))
             mesh_add_quad(part, vertex, vertex + SIDE, vertex + SIDE + 1, vertex + 1);
     }
@@ -115,30 +105,23 @@ static void add_ground(mesh *part, const source *from) {
         add_skirt(part, from, numbers);
 }
 
-// Covers each cell that has a wet corner.
-static void add_water(mesh *part, const source *from) {
-    static const int offsets[] = {0, SIDE, SIDE + 1, 1};
+static void add_water_vertex(mesh *part, const void *context, int vertex, double beside) {
+    const source *from = context;
+    add_vertex(part, from, vertex, water_lift(&from->s.samples, sample_of(from, vertex)),
+               from->s.direction);
+}
+
+static void add_water(mesh *part, const source *from, arena *scratch) {
     const patch *samples = &from->s.samples;
-    int16_t added[SIDE * SIDE];
-    memset(added, -1, sizeof added);
-    for (int cell = 0; cell < SIDE * SIDE; cell++) {
-        int sample = sample_of(from, cell), below = sample + samples->area.columns;
-        if (!is_cell(cell) || !(is_wet(samples, sample) || is_wet(samples, sample + 1) ||
-                                is_wet(samples, below) || is_wet(samples, below + 1)))
-            continue;
-        int corners[4];
-        for (int k = 0; k < 4; k++) {
-            int vertex = cell + offsets[k];
-            if (added[vertex] < 0)
-                added[vertex] = (int16_t)add_vertex(part, from, vertex,
-                                                    water_lift(samples, sample_of(from, vertex)),
-                                                    from->s.direction);
-            corners[k] = added[vertex];
-        }
-        mesh_add_quad(part, corners[0], corners[1], corners[2], corners[3]);
+    double *levels = ARENA_ARRAY(scratch, double, SIDE *SIDE);
+    for (int vertex = 0; vertex < SIDE * SIDE; vertex++) {
+        int sample = sample_of(from, vertex);
+        levels[vertex] = is_wet(samples, sample) ? samples->about.water[sample] : -INFINITY;
     }
+    const int *numbers =
+        water_cover(part, (water_grid){SIDE, levels, add_water_vertex, from}, scratch);
     if (from->skirt > 0)
-        add_skirt(part, from, added);
+        add_skirt(part, from, numbers);
 }
 
 model grid_model(const terrain *ground, pd_tile tile, grid_options options, arena *scratch) {
@@ -150,12 +133,12 @@ model grid_model(const terrain *ground, pd_tile tile, grid_options options, aren
         from.colours = arena_take(scratch, sizeof *from.colours * SIDE * SIDE);
         paint(ground, options.vertex_colours, &from.s, options.water, *from.colours);
     }
+    mesh_room room = {MAX_VERTICES, MAX_INDICES, .uvs = true, .colours = from.colours};
     model m = {from.origin, pd_height_step(ground->shape, from.s.area.depth),
-               mesh_take(&from, "ground", GROUND_ROUGHNESS, scratch),
-               mesh_take(&from, "water", WATER_ROUGHNESS, scratch)};
+               mesh_take(MESH_GROUND, room, scratch), mesh_take(MESH_WATER, room, scratch)};
     add_ground(&m.ground, &from);
     if (options.water)
-        add_water(&m.water, &from);
+        add_water(&m.water, &from, scratch);
     return m;
 }
 

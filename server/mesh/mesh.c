@@ -2,6 +2,20 @@
 
 #include "common/simd.h"
 
+#define GROUND_ROUGHNESS 1.0f
+#define WATER_ROUGHNESS 0.4f
+
+mesh mesh_take(mesh_kind kind, mesh_room room, arena *scratch) {
+    size_t count = (size_t)room.vertices;
+    return (mesh){.name = kind == MESH_GROUND ? "ground" : "water",
+                  .positions = arena_take(scratch, count * sizeof(float[3])),
+                  .normals = arena_take(scratch, count * sizeof(float[3])),
+                  .uvs = room.uvs ? arena_take(scratch, count * sizeof(float[2])) : NULL,
+                  .colours = room.colours ? arena_take(scratch, count * sizeof(uint8_t[4])) : NULL,
+                  .roughness = kind == MESH_GROUND ? GROUND_ROUGHNESS : WATER_ROUGHNESS,
+                  .indices = ARENA_ARRAY(scratch, uint32_t, room.indices)};
+}
+
 pd_vec3 mesh_triangle_area(const mesh *part, int first_index) {
     const uint32_t *t = part->indices + first_index;
     pd_vec3 a = floats_to_vec3(part->positions[t[0]]);

@@ -10,8 +10,6 @@
 
 // Normals are rounded to multiples of this, about 0.03 degrees, which saves a seventh after gzip.
 #define NORMAL_GRAIN 0x1p-11
-#define GROUND_ROUGHNESS 1.0f
-#define WATER_ROUGHNESS 0.4f
 
 // Triangles wind counter-clockwise, seen from outside.
 typedef struct {
@@ -34,6 +32,17 @@ typedef struct {
     buffer jpeg;        // the texture of both; it may be empty
     buffer normal_png;  // the ground's normal map, if it has tangents
 } model;
+
+typedef enum { MESH_GROUND, MESH_WATER } mesh_kind;
+
+// What a mesh has room for, beside positions and normals.
+typedef struct {
+    int vertices, indices;
+    bool uvs, colours;
+} mesh_room;
+
+// It starts empty.
+mesh mesh_take(mesh_kind kind, mesh_room room, arena *scratch);
 
 static inline pd_vec3 floats_to_vec3(const float v[3]) {
     return (pd_vec3){v[0], v[1], v[2]};

@@ -75,12 +75,11 @@ skin skin_rock(const rock *r, pd_shape shape, pd_vec3 origin, double skirt, aren
     pd_isosurface_extract(&field, found);
     if (skirt > 0)
         caps_add(&field, (float)skirt, found);
-    size_t count = (size_t)found->vertex_count;
-    skin out = {{"ground", found->vertex_count, found->index_count,
-                 .positions = arena_take(scratch, count * sizeof(float[3])),
-                 .normals = arena_take(scratch, count * sizeof(float[3])),
-                 .roughness = GROUND_ROUGHNESS, .indices = found->indices},
-                ARENA_ARRAY(scratch, skin_site, count)};
+    skin out = {mesh_take(MESH_GROUND, (mesh_room){found->vertex_count}, scratch),
+                ARENA_ARRAY(scratch, skin_site, found->vertex_count)};
+    out.triangles.vertex_count = found->vertex_count;
+    out.triangles.index_count = found->index_count;
+    out.triangles.indices = found->indices;
     place_vertices(r, found, frames_of(r, pd_spacing(shape, r->space.area.depth), scratch),
                    (float)shape.radius, origin, &out);
     normalise(out.triangles.normals, found->vertex_count);

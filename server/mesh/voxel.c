@@ -1,6 +1,7 @@
 #include "server/mesh/voxel.h"
 
 #include "server/mesh/strata.h"
+#include "server/mesh/water.h"
 #include "server/terrain/paint.h"
 #include "server/terrain/sounding.h"
 
@@ -31,11 +32,11 @@ pd_content voxel_densities(const terrain *ground, pd_chunk chunk, float *density
 }
 
 // Water lies wherever the rock could be below its level, so the sea floods the caves under it.
-// Returns NaN where there is none in this chunk.
+// Returns -INFINITY where there is none in this chunk.
 static double water_level(const terrain *ground, const surface *s, const rock *r, int column) {
     double level = s->samples.about.water[column];
     bool wet = level > s->samples.height[column] - ground->caves->below;
-    return wet && level >= r->heights[1] && level < r->heights[SIDE] ? level : NAN;
+    return wet && level >= r->heights[1] && level < r->heights[SIDE] ? level : -INFINITY;
 }
 
 typedef struct {
@@ -53,44 +54,32 @@ static colour water_colour(const palette *colours, double depth) {
     return (colour){{(uint8_t)rgba[0], (uint8_t)rgba[1], (uint8_t)rgba[2]}};
 }
 
-static mesh water_sheet(const terrain *ground, const surface *s, const rock *r, pd_vec3 origin,
-                        const palette *colours, arena *scratch) {
-    mesh sheet = {"water",
-                  .positions = arena_take(scratch, sizeof(float[3]) * SIDE * SIDE),
-                  .normals = arena_take(scratch, sizeof(float[3]) * SIDE * SIDE),
-                  .colours = colours ? arena_take(scratch, sizeof(uint8_t[4]) * SIDE * SIDE) : NULL,
-                  .roughness = WATER_ROUGHNESS,
-                  .indices = ARENA_ARRAY(scratch, uint32_t, 6 * CELLS * CELLS)};
-    enum { ROW = SIDE + 2 };
-    double levels[ROW * ROW];
-    int numbers[ROW * ROW];
-    for (int k = 0; k < ROW * ROW; k++) {
-        levels[k] = water_level(ground, s, r, k);
-        numbers[k] = -1;
-    }
-    for (int cell = 0; cell < CELLS * CELLS; cell++) {
-        int first = surface_index(s, cell % CELLS, cell / CELLS);
-        const int corners[] = {first, first + ROW, first + ROW + 1, first + 1};
-        double level = NAN;
-        for (int k = 0; k < 4; k++)
-            level = isnan(level) || levels[corners[k]] > level ? levels[corners[k]] : level;
-        if (isnan(level))
-            continue;
-        for (const int *at = corners; at < corners + 4; at++) {
-            if (numbers[*at] >= 0)
-                continue;
-            int added = numbers[*at] = sheet.vertex_count++;
-            pd_vec3 position =
-                verticals_point(r->over, *at, isnan(levels[*at]) ? level : levels[*at]);
-            vec3_to_floats(pd_sub(pd_round_to(position, r->grain), origin), sheet.positions[added]);
-            vec3_to_floats(vectors_get(r->over.up, *at), sheet.normals[added]);
-            if (colours)
-                mesh_set_colour(&sheet, added,
-                                water_colour(colours, level - s->samples.height[*at]).rgb);
-        }
-        mesh_add_quad(&sheet, numbers[corners[0]], numbers[corners[1]], numbers[corners[2]],
-                      numbers[corners[3]]);
-    }
+typedef struct {
+    const surface *s;
+    const rock *r;
+    pd_vec3 origin;
+    const palette *colours; // or NULL
+    double levels[SIDE * SIDE];
+} pond;
+
+static void add_water_vertex(mesh *part, const void *context, int sample, double beside) {
+    const pond *p = context;
+    int column = surface_index(p->s, sample % SIDE, sample / SIDE), added = part->vertex_count++;
+    pd_vec3 position =
+        verticals_point(p->r->over, column, isinf(p->levels[sample]) ? beside : p->levels[sample]);
+    vec3_to_floats(pd_sub(pd_round_to(position, p->r->grain), p->origin), part->positions[added]);
+    vec3_to_floats(vectors_get(p->r->over.up, column), part->normals[added]);
+    if (p->colours)
+        mesh_set_colour(part, added,
+                        water_colour(p->colours, beside - p->s->samples.height[column]).rgb);
+}
+
+static mesh water_sheet(const terrain *ground, pond *p, arena *scratch) {
+    for (int k = 0; k < SIDE * SIDE; k++)
+        p->levels[k] = water_level(ground, p->s, p->r, surface_index(p->s, k % SIDE, k / SIDE));
+    mesh sheet = mesh_take(
+        MESH_WATER, (mesh_room){SIDE * SIDE, 6 * CELLS * CELLS, .colours = p->colours}, scratch);
+    water_cover(&sheet, (water_grid){SIDE, p->levels, add_water_vertex, p}, scratch);
     return sheet;
 }
 
@@ -126,6 +115,6 @@ model voxel_model(const terrain *ground, pd_chunk chunk, grid_options options, a
                       &ground_skin, scratch);
     m.ground = ground_skin.triangles;
     if (options.water && !isnan(ground->sea_level))
-        m.water = water_sheet(ground, &s, &r, m.origin, colours, scratch);
+        m.water = water_sheet(ground, &(pond){&s, &r, m.origin, colours}, scratch);
     return m;
 }

@@ -5,8 +5,8 @@
 
 #include "common/clock.h"
 #include "server/base/alloc.h"
-#include "server/base/deflate.h"
 #include "server/store/pool.h"
+#include "server/store/product.h"
 
 #include <pthread.h>
 
@@ -17,16 +17,11 @@
 // such a job takes. So a client that floods the queue waits behind those that do not.
 #define SECONDS_PER_OWN_JOB 0.01
 #define SECONDS_PER_OWN_EXPORT 10.0
+
 // How far replies in flight may push memory past its limit before new work is refused.
 #define MEMORY_GRACE (64 * MEGABYTE)
 
-// The largest bodies that each tier keeps.
-#define MAX_IN_MEMORY (16 * MEGABYTE)
-#define MAX_ON_DISK (64 * MEGABYTE)
-
-// Of all the files of large replies that are still being read.
-#define MAX_SPOOLED (4096 * MEGABYTE)
-
+#define MAX_ON_DISK (64 * MEGABYTE) // of one body
 #define MIN_WRITE_QUEUE (16 * MEGABYTE)
 enum { WORKERS_PER_READER = 4, MAX_EXPORTS = 256, MAX_EXPORTS_EACH = 64, CLIENT_BUCKETS = 4096 };
 
@@ -49,8 +44,7 @@ typedef struct {
     store_waiter *waiters; // newest first
     int ahead;             // its client's open jobs when it came
     buffer output;
-    blob *record; // the zlib stream, as SQLite holds it
-    blob *forms[FORMS];
+    product made;
 } job;
 
 static int *open_jobs_of(store *s, const store_order *order) {
@@ -69,11 +63,9 @@ static void conclude(job *j, size_t *counter, const problem *why) {
     for (store_waiter *waiter = j->waiters, *next; waiter; waiter = next) {
         next = waiter->next;
         waiter->generated = counter == &s->stats.generated;
-        waiter->deliver(waiter, why ? NULL : blob_retain(j->forms[waiter->wanted]), why);
+        waiter->deliver(waiter, why ? NULL : blob_retain(j->made.forms[waiter->wanted]), why);
     }
-    for (int f = 0; f < FORMS; f++)
-        blob_release(j->forms[f]);
-    blob_release(j->record);
+    product_release(&j->made);
     free(j->output.bytes);
     j->order.release(j->order.work);
     free(j);
@@ -96,41 +88,6 @@ static void submit_to_make(job *j) {
                j->ahead * (j->order.bulky ? SECONDS_PER_OWN_EXPORT : SECONDS_PER_OWN_JOB));
 }
 
-// A large body goes to a file, so that it cannot crowd tiles out of memory.
-static blob *keep(job *j, buffer *content) {
-    store *s = j->owner;
-    blob *spooled = content->size > MAX_IN_MEMORY && s->spooled + content->size <= MAX_SPOOLED
-                        ? blob_spool(content, &s->spooled)
-                        : NULL;
-    return spooled ? spooled : blob_adopt(content, &s->cache.ledger);
-}
-
-static void make_record(job *j, arena *scratch) {
-    const blob *plain = j->forms[FORM_PLAIN];
-    bool compressible = j->order.compressible;
-    buffer stream = {0};
-    deflate_zlib(plain->bytes, plain->size, compressible ? DEFLATE_REPEATS : DEFLATE_STORED,
-                 &stream, scratch);
-    j->record = keep(j, &stream);
-    j->record->plain_size = plain->size;
-    j->record->crc = crc_of(plain->bytes, plain->size);
-}
-
-static bool make_form(job *j, form wanted, arena *scratch) {
-    if (!j->record)
-        make_record(j, scratch);
-    const blob *record = j->record;
-    buffer body = {0};
-    bool sound = true;
-    if (wanted == FORM_GZIP)
-        zlib_to_gzip(record->bytes, record->size, record->crc, record->plain_size, &body);
-    else
-        sound = inflate_zlib(record->bytes, record->size, buffer_extend(&body, record->plain_size),
-                             record->plain_size, scratch);
-    j->forms[wanted] = keep(j, &body);
-    return sound;
-}
-
 // Makes each form that someone waits for. More may join while the lock is let go.
 static void finish(job *j, size_t *counter, arena *scratch) {
     store *s = j->owner;
@@ -139,12 +96,12 @@ static void finish(job *j, size_t *counter, arena *scratch) {
     for (store_waiter *waiter = j->waiters; waiter;) {
         form next = waiter->wanted;
         wanted[next] = true;
-        if (j->forms[next]) {
+        if (j->made.forms[next]) {
             waiter = waiter->next;
             continue;
         }
         pthread_mutex_unlock(&s->lock);
-        if (!make_form(j, next, scratch)) {
+        if (!product_make(&j->made, next, scratch)) {
             fail(j, counter, &(problem){STATUS_UNAVAILABLE, "the cached copy does not inflate"});
             return;
         }
@@ -152,8 +109,8 @@ static void finish(job *j, size_t *counter, arena *scratch) {
         waiter = j->waiters;
     }
     for (form f = 0; j->order.key && f < FORMS; f++)
-        if (wanted[f] && j->forms[f]->size <= MAX_IN_MEMORY)
-            memory_insert(&s->cache, j->order.key, f, j->forms[f]);
+        if (wanted[f] && j->made.forms[f]->size <= MAX_IN_MEMORY)
+            memory_insert(&s->cache, j->order.key, f, j->made.forms[f]);
     conclude(j, counter, NULL);
 }
 
@@ -190,11 +147,9 @@ static bool generate(void *argument, worker *self) {
         return result == PRODUCE_MORE;
 
     arena_rewind(&self->scratch, 0);
-    j->forms[FORM_PLAIN] = keep(j, &j->output);
-    if (s->disk && j->order.key && j->forms[FORM_PLAIN]->size <= MAX_ON_DISK) {
-        make_record(j, &self->scratch);
-        disk_put(s->disk, j->order.key, j->record);
-    }
+    product_adopt(&j->made, &j->output);
+    if (s->disk && j->order.key && j->made.forms[FORM_PLAIN]->size <= MAX_ON_DISK)
+        disk_put(s->disk, j->order.key, product_record(&j->made, &self->scratch));
     finish(j, &s->stats.generated, &self->scratch);
     return false;
 }
@@ -202,8 +157,8 @@ static bool generate(void *argument, worker *self) {
 static bool look_on_disk(void *argument, worker *self) {
     job *j = argument;
     store *s = j->owner;
-    j->record = disk_get(s->disk, self->index, j->order.key);
-    if (j->record)
+    j->made.record = disk_get(s->disk, self->index, j->order.key);
+    if (j->made.record)
         finish(j, &s->stats.disk_hits, &self->scratch);
     else
         submit_to_make(j);
@@ -247,7 +202,10 @@ void store_request(store *s, store_order order, store_waiter *waiter) {
     bool first = !body && !j;
     if (first) {
         j = allocate(sizeof *j);
-        *j = (job){.owner = s, .order = order, .ahead = (*open_jobs_of(s, &order))++};
+        *j = (job){.owner = s,
+                   .order = order,
+                   .ahead = (*open_jobs_of(s, &order))++,
+                   .made = {&s->cache.ledger, &s->spooled, order.compressible}};
         if (order.key)
             table_insert(&s->jobs, &j->node, order.key);
     }

@@ -47,6 +47,11 @@ typedef struct caves {
     double lowest;       // the height down to which the plane may cut, or INFINITY
 } caves;
 
+// The level at which chunks take over from meshes. Accepts NULL, for which they never do.
+static inline int caves_first_level(const caves *c) {
+    return c ? c->first_depth - PD_CHUNK_DEPTH : INT32_MAX;
+}
+
 // The lattice of the chunks that go with a level of heights, which as for meshes are two levels on.
 static inline int chunk_depth_for(int level) {
     return level + PD_MESH_EXTRA_LEVELS + PD_CHUNK_DEPTH;

@@ -2,12 +2,16 @@
 
 #include <string.h>
 
-extern const layer_type fbm_layer, ridged_layer, plates_layer, erosion_layer, rivers_layer,
-    craters_layer, deposition_layer, heightmap_layer, caves_layer;
+// clang-format off
+#define LAYERS(ROW)                                                                                \
+    ROW(fbm_layer) ROW(ridged_layer) ROW(plates_layer) ROW(erosion_layer) ROW(rivers_layer)        \
+    ROW(craters_layer) ROW(deposition_layer) ROW(heightmap_layer) ROW(caves_layer)
+// clang-format on
 
-const layer_type *const layer_types[] = {
-    &fbm_layer,     &ridged_layer,     &plates_layer,    &erosion_layer, &rivers_layer,
-    &craters_layer, &deposition_layer, &heightmap_layer, &caves_layer,   NULL};
+#define DECLARE(layer) extern const layer_type layer;
+#define POINT_TO(layer) &(layer),
+LAYERS(DECLARE)
+const layer_type *const layer_types[] = {LAYERS(POINT_TO) NULL};
 
 const layer_type *layer_type_named(const char *name) {
     for (const layer_type *const *type = layer_types; *type; type++)

@@ -1,4 +1,4 @@
-// What a terrain layer must provide. A new layer is one file and one row of `layer_types`.
+// What a terrain layer must provide. A new layer is one file and one row in layer.c.
 //
 // Synthesis visits each grid depth from coarse to fine. It interpolates the samples of the depth
 // before, then lets each layer in turn add the detail that this depth can carry. A layer's work

@@ -131,11 +131,13 @@ static void search_stack(const terrain *ground, pd_chunk lowest, int count, buff
     }
 }
 
-void sounding_shells(const terrain *ground, pd_tile tile, buffer *shells, arena *scratch) {
+shell_list sounding_shells(const terrain *ground, pd_tile tile, arena *scratch) {
     bounds extent = bounds_with_caves(ground, bounds_of_tile(ground, tile, scratch));
     int lowest = pd_shell_at(ground->shape, tile.level,
                              fmax(extent.min_height - bounds_skirt_depth(ground, tile.level),
                                   terrain_core(ground->shape)));
     int highest = pd_shell_at(ground->shape, tile.level, extent.max_height);
-    search_stack(ground, (pd_chunk){tile, lowest}, highest - lowest + 1, shells, scratch);
+    buffer shells = {0};
+    search_stack(ground, (pd_chunk){tile, lowest}, highest - lowest + 1, &shells, scratch);
+    return (shell_list){(int *)shells.bytes, (int)(shells.size / sizeof(int))};
 }

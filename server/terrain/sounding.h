@@ -23,7 +23,11 @@ pd_content sounding_content(const sounding *s, block part, double margin);
 // Whether the meshes of a part, or any below them, may have triangles. It needs WANT_WATER.
 bool sounding_may_show(const sounding *s, block part);
 
-// Appends, as ints in order, the shells over a tile that may show.
-void sounding_shells(const terrain *ground, pd_tile tile, buffer *shells, arena *scratch);
+// The shells over a tile that may show, from the lowest. free(at) releases them.
+typedef struct {
+    int *at, count;
+} shell_list;
+
+shell_list sounding_shells(const terrain *ground, pd_tile tile, arena *scratch);
 
 #endif

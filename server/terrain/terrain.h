@@ -69,6 +69,11 @@ static inline double terrain_core(pd_shape shape) {
     return -0.9 * shape.polar_radius * shape.polar_radius / shape.radius;
 }
 
+// The level of the finest meshes, chunks and textures.
+static inline int terrain_finest_mesh(const terrain *ground) {
+    return ground->max_level + PD_MESH_EXTRA_LEVELS;
+}
+
 static inline int terrain_finest_depth(const terrain *ground) {
     return ground->max_level + PD_TILE_DEPTH;
 }

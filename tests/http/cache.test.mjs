@@ -16,18 +16,14 @@ import {
   writeTemporary,
 } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
-import { flushed } from "../support/faults.mjs";
+import { flushed, freshConfig } from "../support/faults.mjs";
 
 const P = "/v1/planets/plain";
 const tile = (x) => `${P}/height/1/16/${x}/7.ptile`;
 const sql = (path, query) => String(execFileSync("sqlite3", [path, query])).trim();
 
-function freshConfig(cache = {}) {
-  return { planets: [plain], cache: { path: join(folder(), "new", "tiles.db"), ...cache } };
-}
-
 test("tiles survive a restart, as zlib blobs in a labelled WAL file", async () => {
-  const config = freshConfig();
+  const config = freshConfig({ path: join(folder(), "new", "tiles.db"), memory_mb: 16 });
   const paths = [tile(0), `${P}/mesh/0/2/1/1.glb`, `${P}/mesh/0/2/1/1.obj`];
   const first = await withDaemon(config, (daemon) =>
     Promise.all(paths.map((p) => daemon.bytes(p))),
@@ -74,7 +70,7 @@ test("a changed planet gets a new version, ETag and body from the same cache", a
 });
 
 test("both tiers stay within their limits, and keep the tile that stays in use", async () => {
-  const config = freshConfig({ memory_mb: 0, disk_mb: 4 });
+  const config = freshConfig({ disk_mb: 4 });
   await withDaemon(config, async (daemon) => {
     for (const round of range(30)) {
       await Promise.all(
@@ -111,7 +107,7 @@ test("a damaged or misfiled blob is made again, never served", async () => {
 });
 
 test("tiles are served while another process holds the write lock", async () => {
-  const config = freshConfig({ memory_mb: 0 });
+  const config = freshConfig();
   await withDaemon(config, (daemon) => daemon.bytes(tile(0)));
   const holder = launch("sqlite3", [config.cache.path]);
   holder.stdin.write("BEGIN IMMEDIATE; SELECT 'locked';\n");

@@ -102,16 +102,10 @@ static void test_any_field_gives_a_closed_surface(void **state) {
     }
 }
 
-static buffer shells_over(const terrain *ground, pd_tile tile) {
-    buffer shells = {0};
-    sounding_shells(ground, tile, &shells, fresh_scratch());
-    return shells;
-}
-
 static void add_column(const terrain *ground, pd_tile tile, buffer *edges) {
-    buffer shells = shells_over(ground, tile);
-    for (size_t s = 0; s < shells.size / sizeof(int); s++) {
-        pd_chunk chunk = {tile, ((int *)shells.bytes)[s]};
+    shell_list shells = sounding_shells(ground, tile, fresh_scratch());
+    for (int s = 0; s < shells.count; s++) {
+        pd_chunk chunk = {tile, shells.at[s]};
         model m = voxel_model(ground, chunk, (grid_options){0}, fresh_scratch());
         pd_box box = pd_chunk_box(ground->shape, chunk, ground->min_height, ground->max_height);
         for (int k = 0; k < m.ground.index_count; k++) {
@@ -125,7 +119,7 @@ static void add_column(const terrain *ground, pd_tile tile, buffer *edges) {
             add_edge(edges, ends, normals);
         }
     }
-    free(shells.bytes);
+    free(shells.at);
 }
 
 // The columns that meet at the top left corner of a tile, which are three at a cube corner.
@@ -194,9 +188,10 @@ static void test_bounds_never_hide_a_surface(void **state) {
             if (count == 0)
                 break;
             parent = mixed[draw_below(count)];
-            buffer shells = shells_over(ground, parent.tile);
-            assert_non_null(memmem(shells.bytes, shells.size, &parent.shell, sizeof parent.shell));
-            free(shells.bytes);
+            shell_list shells = sounding_shells(ground, parent.tile, fresh_scratch());
+            assert_non_null(memmem(shells.at, (size_t)shells.count * sizeof(int), &parent.shell,
+                                   sizeof parent.shell));
+            free(shells.at);
         }
     }
 }
@@ -208,12 +203,11 @@ static void test_few_listed_shells_are_hollow(void **state) {
         int listed = 0, real = 0;
         for (int round = 0; round < 40; round++) {
             pd_tile tile = draw_tile(finest_level(ground) - round % 4);
-            buffer shells = shells_over(ground, tile);
-            for (size_t s = 0; s < shells.size / sizeof(int); s++, listed++)
-                real += solid_samples(ground, (pd_chunk){tile, ((int *)shells.bytes)[s]}) %
-                            PD_CHUNK_SAMPLES >
-                        0;
-            free(shells.bytes);
+            shell_list shells = sounding_shells(ground, tile, fresh_scratch());
+            for (int s = 0; s < shells.count; s++, listed++)
+                real +=
+                    solid_samples(ground, (pd_chunk){tile, shells.at[s]}) % PD_CHUNK_SAMPLES > 0;
+            free(shells.at);
         }
         assert_at_most(listed, 3 * real);
     }
@@ -227,10 +221,9 @@ static void test_skirts_cover_the_step_between_levels(void **state) {
         for (int round = 0; round < 60; round++) {
             int level = first + round % (finest_level(ground) - first);
             pd_tile tile = draw_tile(level + 1);
-            buffer shells = shells_over(ground, tile);
-            pd_chunk chunk = {tile,
-                              ((int *)shells.bytes)[draw_below((int)(shells.size / sizeof(int)))]};
-            free(shells.bytes);
+            shell_list shells = sounding_shells(ground, tile, fresh_scratch());
+            pd_chunk chunk = {tile, shells.at[draw_below(shells.count)]};
+            free(shells.at);
             arena *scratch = fresh_scratch();
             rock fine = rock_sample(ground, block_of_chunk(chunk, PD_CHUNK_DEPTH), scratch);
             rock coarse = rock_sample(ground, block_of_chunk(chunk, PD_CHUNK_DEPTH - 1), scratch);

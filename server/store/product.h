@@ -1,0 +1,33 @@
+// What one job has made or found, and each form of it that has been asked for.
+#ifndef PRODUCT_H
+#define PRODUCT_H
+
+#include "server/base/alloc.h"
+#include "server/base/arena.h"
+#include "server/store/memory.h"
+
+// A larger body goes to a temporary file, so that it cannot crowd tiles out of memory.
+#define MAX_IN_MEMORY (16 * MEGABYTE)
+
+// Of all such files that are still being read.
+#define MAX_SPOOLED (4096 * MEGABYTE)
+
+typedef struct {
+    atomic_size_t *in_memory, *spooled; // the ledgers that its blobs count towards
+    bool compressible;
+    blob *record; // the zlib stream, as SQLite holds it
+    blob *forms[FORMS];
+} product;
+
+// Takes over the buffer as the plain form.
+void product_adopt(product *p, buffer *plain);
+
+// Made from the plain form, unless it is there.
+blob *product_record(product *p, arena *scratch);
+
+// Makes a form that it lacks. False if the record does not inflate.
+bool product_make(product *p, form wanted, arena *scratch);
+
+void product_release(product *p);
+
+#endif
