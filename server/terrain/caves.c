@@ -169,7 +169,10 @@ static bool prepare(void *layer, const layer_context *context, problem *why) {
            c->first_depth < p.finest &&
            pd_spacing(p.shape, c->first_depth) > noise + fabs(c->threshold))
         c->first_depth++;
-    c->plane_normal = on_sphere(c->plane_lat, c->plane_lon);
+    pd_vec3 normal = on_sphere(c->plane_lat, c->plane_lon);
+    c->cut = (cutting_plane){
+        normal, pd_dot(pd_geodetic_to_position(p.shape, normal, c->plane_height), normal),
+        c->plane_strength};
     c->lowest = isnan(c->plane_height) ? INFINITY : c->plane_height - c->below;
     context->below->caves = c;
     return true;

@@ -29,6 +29,18 @@ typedef struct {
     float depth, threshold;
 } cave_shape;
 
+// Rock beyond it is cut away. `distance` is from the planet's centre, and NaN if there is no plane.
+typedef struct {
+    pd_vec3 normal;
+    double distance, strength;
+} cutting_plane;
+
+// How far a point is inside the cut ground, given how far it is under the terrain.
+PD_INLINE double depth_under_cut(cutting_plane cut, double under, pd_vec3 point) {
+    double inside = cut.distance - pd_dot(point, cut.normal);
+    return under + cut.strength * (inside < under ? inside - under : 0);
+}
+
 typedef struct caves {
     double wavelength, amplitude, gain, threshold;
     double tunnels, tunnel_spacing, chambers;
@@ -36,7 +48,7 @@ typedef struct caves {
     double plane_height, plane_lat, plane_lon, plane_strength;
 
     cave_shape shape;
-    pd_vec3 plane_normal;
+    cutting_plane cut;
     cave_term terms[MAX_CAVE_TERMS]; // by depth
     int term_count;
     int first_depth;  // the first grid that differs from the heightfield by more than a cell

@@ -37,8 +37,8 @@ int ray_next_box(double *entries, int count, double limit) {
     return next;
 }
 
-static void hit_block(const raycaster *caster, ray r, pd_tile block, ray_hit *nearest) {
-    const patch *samples = descent_surface(caster->tree, block);
+static void hit_block(const raycaster *caster, ray r, pd_tile tile, ray_hit *nearest) {
+    const patch *samples = descent_surface(caster->tree, tile);
     size_t mark = caster->scratch->used;
     pd_shape shape = caster->ground->shape;
     window_axes axes = window_prepare_axes(samples->area, shape.mapping, caster->scratch);

@@ -3,6 +3,7 @@
 #define RAYCAST_H
 
 #include "server/terrain/descent.h"
+#include "server/terrain/rock.h"
 
 typedef struct {
     pd_vec3 origin, direction; // the direction is a unit vector
@@ -35,6 +36,9 @@ double raycast_top(const terrain *ground, int level, pd_vec3 direction, arena *s
 
 // The corners are relative to the ray's origin. Only the counter-clockwise side counts.
 void ray_hit_triangle(pd_vec3 direction, pd_vec3 a, pd_vec3 b, pd_vec3 c, ray_hit *nearest);
+
+// The same for all the triangles of some rock, from one side.
+void ray_hit_rock(ray path, const rock *r, bool from_inside, ray_hit *nearest, arena *scratch);
 
 // Takes the box that a ray enters first off a list, or returns -1 if none is within the limit.
 int ray_next_box(double *entries, int count, double limit);

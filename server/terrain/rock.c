@@ -7,26 +7,21 @@
 PD_KERNEL(add_ground,
           (const terrain *ground, const volume *v, const double *heights, const verticals *over),
           (ground, v, heights, over)) {
-    const caves *c = ground->caves;
     verticals at = *over;
     int count = window_samples(v->space.area);
-    pd_vec3 normal = c->plane_normal;
-    double strength = c->plane_strength;
-    double cut = pd_dot(pd_geodetic_to_position(ground->shape, normal, c->plane_height), normal);
+    cutting_plane cut = ground->caves->cut;
     for (int plane = 0; plane < v->space.planes; plane++) {
         double height = pd_plane_height(ground->shape, v->space.area.depth, v->space.floor + plane);
         float *body = v->fields[CAVE_BODY] + plane * v->stride;
-        if (isnan(cut)) {
+        if (isnan(cut.distance)) {
             for (int k = 0; k < count; k++)
                 body[k] += (float)(heights[k] - height);
             continue;
         }
         PD_INDEPENDENT
-        for (int k = 0; k < count; k++) {
-            double under = heights[k] - height;
-            double inside = cut - pd_dot(verticals_point(at, k, height), normal);
-            body[k] += (float)(under + strength * (inside < under ? inside - under : 0));
-        }
+        for (int k = 0; k < count; k++)
+            body[k] +=
+                (float)depth_under_cut(cut, heights[k] - height, verticals_point(at, k, height));
     }
 }
 
@@ -56,8 +51,8 @@ PD_KERNEL(combine, (const terrain *ground, const volume *v, const rock *r), (gro
     }
 }
 
-static rock finish(const terrain *ground, volume v, const double *heights, verticals over,
-                   arena *scratch) {
+rock rock_of_volume(const terrain *ground, volume v, const double *heights, verticals over,
+                    arena *scratch) {
     int depth = v.space.area.depth;
     rock r = {v.space,
               v.stride,
@@ -76,13 +71,13 @@ static rock finish(const terrain *ground, volume v, const double *heights, verti
 rock rock_sample(const terrain *ground, block space, arena *scratch) {
     const double *heights = synthesise(ground, space.area, WANT_HEIGHT, scratch).height;
     verticals over = window_verticals(space.area, ground->shape, scratch);
-    return finish(ground, volume_synthesise(ground->caves, ground->shape, space, scratch), heights,
-                  over, scratch);
+    return rock_of_volume(ground, volume_synthesise(ground->caves, ground->shape, space, scratch),
+                          heights, over, scratch);
 }
 
 rock rock_with_border(const terrain *ground, const surface *s, block inner, arena *scratch) {
     verticals over =
         verticals_through(s->direction, window_samples(s->samples.area), ground->shape, scratch);
-    return finish(ground, volume_with_border(ground->caves, ground->shape, inner, scratch),
-                  s->samples.height, over, scratch);
+    return rock_of_volume(ground, volume_with_border(ground->caves, ground->shape, inner, scratch),
+                          s->samples.height, over, scratch);
 }

@@ -18,6 +18,10 @@ typedef struct {
 
 rock rock_sample(const terrain *ground, block space, arena *scratch);
 
+// Uses up a complete volume. The heights and verticals are those of its window.
+rock rock_of_volume(const terrain *ground, volume v, const double *heights, verticals over,
+                    arena *scratch);
+
 // For a block over the surface's area, and one sample more on each side.
 rock rock_with_border(const terrain *ground, const surface *s, block inner, arena *scratch);
 

@@ -12,22 +12,24 @@ typedef struct {
     int depth;
     ray path;
     ray_hit nearest;
-    pd_isosurface *mesh;
     arena *scratch;
 } search;
 
-static void hit_rock(search *s, const rock *r, bool from_inside) {
+void ray_hit_rock(ray path, const rock *r, bool from_inside, ray_hit *nearest, arena *scratch) {
+    size_t mark = scratch->used;
     pd_field field = rock_field(r, 0);
-    pd_isosurface_extract(&field, s->mesh);
-    pd_vec3 *points = ARENA_ARRAY(s->scratch, pd_vec3, s->mesh->vertex_count);
-    for (int k = 0; k < s->mesh->vertex_count; k++) {
-        pd_crossing c = s->mesh->crossings[k];
+    pd_isosurface *mesh = arena_take(scratch, sizeof *mesh);
+    pd_isosurface_extract(&field, mesh);
+    pd_vec3 *points = ARENA_ARRAY(scratch, pd_vec3, mesh->vertex_count);
+    for (int k = 0; k < mesh->vertex_count; k++) {
+        pd_crossing c = mesh->crossings[k];
         float fraction = pd_crossing_fraction(r->density[c.solid], r->density[c.empty]);
-        points[k] = pd_sub(rock_vertex(r, c.solid, c.empty, fraction), s->path.origin);
+        points[k] = pd_sub(rock_vertex(r, c.solid, c.empty, fraction), path.origin);
     }
-    for (const uint32_t *t = s->mesh->indices; t < s->mesh->indices + s->mesh->index_count; t += 3)
-        ray_hit_triangle(s->path.direction, points[t[0]], points[t[1 + from_inside]],
-                         points[t[2 - from_inside]], &s->nearest);
+    for (const uint32_t *t = mesh->indices; t < mesh->indices + mesh->index_count; t += 3)
+        ray_hit_triangle(path.direction, points[t[0]], points[t[1 + from_inside]],
+                         points[t[2 - from_inside]], nearest);
+    arena_rewind(scratch, mark);
 }
 
 static void hit_nearest_first(search *s, const pd_chunk *blocks, int count);
@@ -39,7 +41,7 @@ static void hit_block(search *s, pd_chunk at) {
     int count = 0;
     if (space.area.depth == s->depth) {
         rock r = rock_sample(s->ground, space, s->scratch);
-        hit_rock(s, &r, false);
+        ray_hit_rock(s->path, &r, false, &s->nearest, s->scratch);
     } else {
         bool sounded = space.area.depth >= BASE_DEPTH;
         sounding known =
@@ -78,7 +80,7 @@ static bool starts_inside(search s, pd_geodetic start) {
     s.nearest = (ray_hit){pd_length(way)};
     for (int from_inside = 0; from_inside < 2; from_inside++) {
         double before = s.nearest.distance;
-        hit_rock(&s, &r, from_inside);
+        ray_hit_rock(s.path, &r, from_inside, &s.nearest, s.scratch);
         inside = s.nearest.distance < before ? from_inside : inside;
     }
     arena_rewind(s.scratch, mark);
@@ -86,10 +88,7 @@ static bool starts_inside(search s, pd_geodetic start) {
 }
 
 ray_hit raycast_rock(const terrain *ground, int level, ray r, arena *scratch) {
-    size_t mark = scratch->used;
-    search s = {
-        ground, chunk_depth_for(level), r, {r.max_distance}, arena_take(scratch, sizeof *s.mesh),
-        scratch};
+    search s = {ground, chunk_depth_for(level), r, {r.max_distance}, scratch};
     pd_geodetic start = pd_position_to_geodetic(ground->shape, r.origin);
     if (start.height < ground->min_height ||
         (start.height <= ground->max_height && starts_inside(s, start)))
@@ -102,13 +101,5 @@ ray_hit raycast_rock(const terrain *ground, int level, ray r, arena *scratch) {
             faces[face] = (pd_chunk){{face}, shell};
         hit_nearest_first(&s, faces, PD_FACES);
     }
-    arena_rewind(scratch, mark);
     return pd_length(s.nearest.normal) > 0 ? s.nearest : (ray_hit){INFINITY};
-}
-
-double raycast_top(const terrain *ground, int level, pd_vec3 direction, arena *scratch) {
-    double above = ground->max_height + 1;
-    ray down = {pd_geodetic_to_position(ground->shape, direction, above), pd_scale(direction, -1),
-                INFINITY};
-    return above - raycast_rock(ground, level, down, scratch).distance;
 }

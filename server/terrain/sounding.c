@@ -24,11 +24,9 @@ sounding sounding_take(const terrain *ground, block space, int coarser, want wan
     return s;
 }
 
-typedef struct {
-    float low, high;
-} interval;
-
 static interval range_of(const volume *v, block part, cave_field field, float slack) {
+    if (!v->fields[field])
+        return (interval){-slack, slack};
     window whole = v->space.area;
     const float *first = v->fields[field] + (part.floor - v->space.floor) * v->stride +
                          (part.area.j - whole.j) * whole.columns + (part.area.i - whole.i);
@@ -62,30 +60,38 @@ static interval heights_of(const terrain *ground, block part) {
         (float)pd_plane_height(ground->shape, part.area.depth, part.floor + part.planes - 1)};
 }
 
-pd_content sounding_content(const sounding *s, block part, double margin) {
-    const terrain *ground = s->ground;
+pd_content sounding_judge(const terrain *ground, const volume *v, block part, interval more_body,
+                          double margin) {
     const caves *c = ground->caves;
-    int depth = s->fields.space.area.depth;
-    part = block_covering(part, depth);
+    int depth = part.area.depth;
     interval f[CAVE_FIELDS], height = heights_of(ground, part);
     for (cave_field field = 0; field < CAVE_FIELDS; field++)
-        f[field] = range_of(&s->fields, part, field, c->slack[depth][field]);
-    float relief = (float)bounds_of_window(ground, &s->surface, part.area).error;
-    float crease = isnan(c->plane_height)
-                       ? 0
-                       : (float)(CELL_DIAGONAL * pd_spacing(ground->shape, depth) *
-                                 (1 + fmaxf(height.high, 0) / ground->shape.polar_radius));
+        f[field] = range_of(v, part, field, c->slack[depth][field]);
+
     interval side = magnitude(f[CAVE_SIDE]), storey = magnitude(f[CAVE_STOREY]);
-    double low = cave_density(c->shape, f[CAVE_BODY].low - relief, f[CAVE_ROUGH].low,
+    double low = cave_density(c->shape, f[CAVE_BODY].low + more_body.low, f[CAVE_ROUGH].low,
                               c->tunnel_depth > MAX_DEPTH ? INFINITY : hypotf(side.low, storey.low),
                               f[CAVE_SWELL].high);
-    double high = cave_density(c->shape, f[CAVE_BODY].high + relief + crease, f[CAVE_ROUGH].high,
+    double high = cave_density(c->shape, f[CAVE_BODY].high + more_body.high, f[CAVE_ROUGH].high,
                                depth < c->tunnel_depth ? INFINITY : hypotf(side.high, storey.high),
                                f[CAVE_SWELL].low);
     double core = terrain_core(ground->shape), step = pd_height_step(ground->shape, depth);
     return fmax(high, core - height.low) < -step           ? PD_EMPTY
            : fmax(low, core - height.high) > margin + step ? PD_SOLID
                                                            : PD_MIXED;
+}
+
+pd_content sounding_content(const sounding *s, block part, double margin) {
+    const terrain *ground = s->ground;
+    int depth = s->fields.space.area.depth;
+    part = block_covering(part, depth);
+    float relief = (float)bounds_of_window(ground, &s->surface, part.area).error;
+    float crease =
+        isnan(ground->caves->plane_height)
+            ? 0
+            : (float)(CELL_DIAGONAL * pd_spacing(ground->shape, depth) *
+                      (1 + fmaxf(heights_of(ground, part).high, 0) / ground->shape.polar_radius));
+    return sounding_judge(ground, &s->fields, part, (interval){-relief, relief + crease}, margin);
 }
 
 static bool may_hold_water(const sounding *s, block part) {

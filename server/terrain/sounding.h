@@ -20,6 +20,14 @@ sounding sounding_take(const terrain *ground, block space, int coarser, want wan
 // A part is solid only if its density is above `margin` throughout.
 pd_content sounding_content(const sounding *s, block part, double margin);
 
+typedef struct {
+    float low, high;
+} interval;
+
+// The same for a part of any volume, on its own lattice, with some more added to its body.
+pd_content sounding_judge(const terrain *ground, const volume *v, block part, interval more_body,
+                          double margin);
+
 // Whether the meshes of a part, or any below them, may have triangles. It needs WANT_WATER.
 bool sounding_may_show(const sounding *s, block part);
 

@@ -27,6 +27,11 @@ static float *take_planes(int count, int stride, arena *scratch) {
     return ARENA_ARRAY(scratch, float, count *stride + UPSAMPLE_SLACK);
 }
 
+static float *zeroed_field(const volume *v, arena *scratch) {
+    return memset(take_planes(v->space.planes, v->stride, scratch), 0,
+                  (size_t)(v->space.planes * v->stride) * sizeof(float));
+}
+
 PD_KERNEL(fill_between, (const float *below, ptrdiff_t stride, float *out), (below, stride, out)) {
     PD_INDEPENDENT
     for (ptrdiff_t k = 0; k < stride; k++)
@@ -78,8 +83,7 @@ PD_KERNEL(add_term, (const cave_term *term, const volume *v, const verticals *ov
     }
 }
 
-// A field that has had no term yet is NULL.
-static volume refine(const caves *c, pd_shape shape, const volume *coarse, block space,
+volume volume_refine(const caves *c, pd_shape shape, const volume *coarse, block space,
                      arena *scratch) {
     volume v = {space, stride_of(space.area)};
     for (cave_field field = 0; field < CAVE_FIELDS; field++) {
@@ -95,8 +99,7 @@ static volume refine(const caves *c, pd_shape shape, const volume *coarse, block
         if (!over.up.x)
             over = window_verticals(space.area, shape, scratch);
         if (!v.fields[t->field])
-            v.fields[t->field] = memset(take_planes(space.planes, v.stride, scratch), 0,
-                                        (size_t)(space.planes * v.stride) * sizeof(float));
+            v.fields[t->field] = zeroed_field(&v, scratch);
         add_term(t, &v, &over, pd_spacing(shape, t->depth));
     }
     return v;
@@ -108,16 +111,18 @@ static volume synthesise_from_top(const caves *c, pd_shape shape, block space, a
     if (c->term_count > 0 && c->terms[0].depth < depth)
         coarse = synthesise_from_top(
             c, shape, block_grow(block_covering(space, depth - 1), FILTER_NARROW), scratch);
-    return refine(c, shape, &coarse, space, scratch);
+    return volume_refine(c, shape, &coarse, space, scratch);
+}
+
+volume volume_complete(volume v, arena *scratch) {
+    for (cave_field field = 0; field < CAVE_FIELDS; field++)
+        if (!v.fields[field])
+            v.fields[field] = zeroed_field(&v, scratch);
+    return v;
 }
 
 volume volume_synthesise(const caves *c, pd_shape shape, block space, arena *scratch) {
-    volume v = synthesise_from_top(c, shape, space, scratch);
-    for (cave_field field = 0; field < CAVE_FIELDS; field++)
-        if (!v.fields[field])
-            v.fields[field] = memset(take_planes(space.planes, v.stride, scratch), 0,
-                                     (size_t)(space.planes * v.stride) * sizeof(float));
-    return v;
+    return volume_complete(synthesise_from_top(c, shape, space, scratch), scratch);
 }
 
 volume volume_with_border(const caves *c, pd_shape shape, block inner, arena *scratch) {

@@ -30,6 +30,12 @@ typedef struct {
 // A sample on the face has the same values in every block.
 volume volume_synthesise(const caves *c, pd_shape shape, block space, arena *scratch);
 
+// The steps of that. `coarse` covers the block with a margin of 1, or is zeroed at BASE_DEPTH. A
+// field that has had no term yet is NULL until the volume is completed.
+volume volume_refine(const caves *c, pd_shape shape, const volume *coarse, block space,
+                     arena *scratch);
+volume volume_complete(volume v, arena *scratch);
+
 // For `inner` and one sample more on each side, taken from the next face where need be.
 volume volume_with_border(const caves *c, pd_shape shape, block inner, arena *scratch);
 

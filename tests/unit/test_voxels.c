@@ -3,7 +3,7 @@
 
 #include "server/mesh/voxel.h"
 #include "server/terrain/bounds.h"
-#include "server/terrain/rock.h"
+#include "server/terrain/raycast.h"
 #include "server/terrain/sounding.h"
 
 enum { SIDE = PD_CHUNK_SIDE, CAVE_PLANETS = 5 };
@@ -24,10 +24,6 @@ static const terrain *cave_ground(int index) {
     if (!planets[index])
         planets[index] = make_planet("%s", definitions[index]);
     return &planets[index]->ground;
-}
-
-static int finest_level(const terrain *ground) {
-    return ground->max_level + PD_MESH_EXTRA_LEVELS;
 }
 
 typedef struct {
@@ -138,7 +134,8 @@ static void weld_around(const terrain *ground, pd_tile tile) {
 static void test_chunks_weld_across_shells_tiles_edges_and_corners(void **state) {
     for (int index = 0; index < CAVE_PLANETS; index++) {
         const terrain *ground = cave_ground(index);
-        for (int level = finest_level(ground); level > finest_level(ground) - 9; level -= 4) {
+        for (int level = terrain_finest_mesh(ground); level > terrain_finest_mesh(ground) - 9;
+             level -= 4) {
             if (level < 1)
                 break;
             weld_around(ground, (pd_tile){draw_below(PD_FACES), level});
@@ -166,7 +163,7 @@ static void test_bounds_never_hide_a_surface(void **state) {
     for (int round = 0; round < 6 * CAVE_PLANETS; round++) {
         const terrain *ground = cave_ground(round % CAVE_PLANETS);
         pd_chunk parent = {draw_tile(0), -draw_below(2)};
-        while (parent.tile.level < finest_level(ground)) {
+        while (parent.tile.level < terrain_finest_mesh(ground)) {
             pd_chunk mixed[PD_CHUNK_CHILDREN];
             int count = 0;
             for (int k = 0; k < PD_CHUNK_CHILDREN; k++) {
@@ -202,7 +199,7 @@ static void test_few_listed_shells_are_hollow(void **state) {
         const terrain *ground = cave_ground(index);
         int listed = 0, real = 0;
         for (int round = 0; round < 40; round++) {
-            pd_tile tile = draw_tile(finest_level(ground) - round % 4);
+            pd_tile tile = draw_tile(terrain_finest_mesh(ground) - round % 4);
             shell_list shells = sounding_shells(ground, tile, fresh_scratch());
             for (int s = 0; s < shells.count; s++, listed++)
                 real +=
@@ -219,7 +216,7 @@ static void test_skirts_cover_the_step_between_levels(void **state) {
         const terrain *ground = cave_ground(index);
         int first = ground->caves->first_depth - PD_CHUNK_DEPTH, disputed = 0;
         for (int round = 0; round < 60; round++) {
-            int level = first + round % (finest_level(ground) - first);
+            int level = first + round % (terrain_finest_mesh(ground) - first);
             pd_tile tile = draw_tile(level + 1);
             shell_list shells = sounding_shells(ground, tile, fresh_scratch());
             pd_chunk chunk = {tile, shells.at[draw_below(shells.count)]};
@@ -238,6 +235,21 @@ static void test_skirts_cover_the_step_between_levels(void **state) {
             }
         }
         assert_true(disputed > 0 || index == CAVE_PLANETS - 1);
+    }
+}
+
+// Every fourth direction is a sample on a cube edge or corner.
+static void test_the_top_is_where_a_ray_from_above_stops(void **state) {
+    for (int round = 0; round < 60 * CAVE_PLANETS; round++) {
+        const terrain *ground = cave_ground(round % CAVE_PLANETS);
+        pd_grid_point rim = {draw_below(PD_FACES), 2, 0, draw_below(5)};
+        pd_vec3 up =
+            round % 4 ? draw_direction() : pd_grid_to_direction(ground->shape.mapping, rim);
+        int level = draw_below(ground->max_level + 1);
+        double above = ground->max_height + 1;
+        ray down = {pd_geodetic_to_position(ground->shape, up, above), pd_scale(up, -1), INFINITY};
+        assert_near(raycast_top(ground, level, up, fresh_scratch()),
+                    above - raycast_rock(ground, level, down, fresh_scratch()).distance, 1e-6);
     }
 }
 
@@ -278,6 +290,7 @@ int main(void) {
         cmocka_unit_test(test_bounds_never_hide_a_surface),
         cmocka_unit_test(test_few_listed_shells_are_hollow),
         cmocka_unit_test(test_skirts_cover_the_step_between_levels),
+        cmocka_unit_test(test_the_top_is_where_a_ray_from_above_stops),
         cmocka_unit_test(test_clients_put_samples_where_the_daemon_does),
         cmocka_unit_test(test_sdf_decoder_refuses_damage),
     };
