@@ -3,6 +3,7 @@
 static const char *const names[] = {"baseline", "avx2", "avx512"};
 
 pd_simd pd_simd_active;
+const float pd_hidden_zero = 0;
 
 static pd_simd best_of_cpu(void) {
 #ifdef __x86_64__

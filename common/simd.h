@@ -20,6 +20,11 @@ enum { PD_LANES = 16 };
 // The instruction set in use: the CPU's best, unless capped.
 extern pd_simd pd_simd_active;
 
+// A count that is a multiple of this has no scalar tail in the instruction set in use.
+static inline int pd_simd_lanes(void) {
+    return pd_simd_active == PD_AVX512 ? PD_LANES : PD_LANES / 2;
+}
+
 // Caps the instruction set at "baseline", "avx2" or "avx512"; false for any other name. Call it
 // before other threads start.
 bool pd_simd_cap(const char *name);
@@ -87,8 +92,14 @@ PD_INLINE uint32_t pd_low_bits(double value) {
     return (uint32_t)bits;
 }
 
-// Unlike fminf and fmaxf, these vectorise. NaN becomes `low`.
+// A zero that compilers cannot see. Given constant limits, gcc clamps by comparing and blending,
+// and not by the vector minimum and maximum.
+extern const float pd_hidden_zero;
+
+// Unlike fminf and fmaxf, this vectorises. NaN becomes `low`.
 PD_INLINE float pd_clamp(float value, float low, float high) {
+    low += pd_hidden_zero;
+    high += pd_hidden_zero;
     float raised = value > low ? value : low;
     return raised < high ? raised : high;
 }

@@ -71,6 +71,7 @@ typedef struct {
     const terrain *ground;
     arena *scratch; // of the slice that is running
     int depth, count, done, tops_done;
+    probe *probes; // they follow the points in memory
     struct {
         pd_vec3 direction;
         contact found;
@@ -104,8 +105,8 @@ static bool begin_survey(resource *r, problem *why) {
     if (!root)
         return false;
     const cJSON *list = root->child;
-    survey *s = r->progress =
-        allocate(sizeof *s + (size_t)cJSON_GetArraySize(list) * sizeof *s->points);
+    survey *s = r->progress = allocate(sizeof *s + (size_t)cJSON_GetArraySize(list) *
+                                                       (sizeof *s->points + sizeof(probe)));
     s->ground = &r->world->ground;
     s->depth = level + PD_TILE_DEPTH;
     bool positions = reader_member(root, "positions"), read = true;
@@ -113,6 +114,10 @@ static bool begin_survey(resource *r, problem *why) {
         read = read_point(item, positions, s->ground->shape, &s->points[s->count].direction, why) ||
                FAIL_WITHIN(why, "%s[%d]: ", list->string, s->count);
     cJSON_Delete(root);
+    s->probes = (probe *)(s->points + s->count);
+    for (int k = 0; read && k < s->count; k++)
+        s->probes[k] = probe_locate(s->ground->shape.mapping, s->points[k].direction, s->depth, k);
+    probe_sort(s->probes, read ? s->count : 0);
     return read;
 }
 
@@ -152,16 +157,13 @@ produce_result produce_samples(resource *r, arena *scratch, buffer *out, problem
         return PRODUCE_FAILED;
     survey *s = r->progress;
     s->scratch = scratch;
-    probe probes[POINTS_PER_STEP];
     double end = pd_seconds() + QUERY_SLICE;
     while (s->done < s->count) {
         if (pd_seconds() > end)
             return PRODUCE_MORE;
-        int count = 0;
-        for (; count < POINTS_PER_STEP && s->done < s->count; s->done++)
-            probes[count++] = probe_locate(s->ground->shape.mapping, s->points[s->done].direction,
-                                           s->depth, s->done);
-        probe_groups(probes, count, touch_ground, s, scratch);
+        int count = (int)fmin(POINTS_PER_STEP, s->count - s->done);
+        probe_groups(s->probes + s->done, count, touch_ground, s, scratch);
+        s->done += count;
     }
     for (; s->ground->caves && s->tops_done < s->count; s->tops_done++) {
         if (pd_seconds() > end)

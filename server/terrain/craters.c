@@ -291,7 +291,7 @@ static void refine(const void *layer, const strip *s) {
     r.shore = c->shore;
     for (int start = 0; start < s->count; start += RUN) {
         r.direction = vectors_from(s->direction, start);
-        r.count = s->count - start < RUN ? s->count - start : RUN;
+        r.count = s->count - start < RUN ? pd_round_up(s->count - start, PD_LANES) : RUN;
         r.youth = s->channels[YOUTH] + start;
         r.lava = s->channels[LAVA] + start;
         r.glare = s->channels[GLARE] + start;

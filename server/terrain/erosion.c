@@ -136,58 +136,101 @@ PD_INLINE phasor square_wave(uint32_t plane, lattice_span x, lattice_span y, uin
                       y.blend);
 }
 
-// `axes` are the lattice's, scaled to waves for each cell. The result is at most 1 long.
-PD_INLINE phasor waves_at(const octave *o, const float3 axes[3], pd_vec3 direction, float3 across) {
-    lattice_span x = lattice_locate(o, 0, direction), y = lattice_locate(o, 1, direction);
-    lattice_span z = lattice_locate(o, 2, direction);
-    float3 k = {float3_dot(axes[0], across), float3_dot(axes[1], across),
-                float3_dot(axes[2], across)};
-    uint32_t travelled = to_phase(k.x * x.offset + k.y * y.offset + k.z * z.offset);
-    uint32_t x_turn = to_phase(k.x), y_turn = to_phase(k.y);
-    phasor sum = phasor_mix(
-        square_wave(o->salt ^ z.low, x, y, travelled, x_turn, y_turn),
-        square_wave(o->salt ^ z.high, x, y, travelled - to_phase(k.z), x_turn, y_turn), z.blend);
-    float cosine = sum.cosine * 0x1p-60f, sine = sum.sine * 0x1p-60f;
-    float scale = 1 / sqrtf(cosine * cosine + sine * sine + FAINTEST_WAVE * FAINTEST_WAVE);
-    return (phasor){cosine * scale, sine * scale};
+enum { RUN = 16 * PD_LANES };
+
+// What each step of an octave hands to the next. As one loop, the steps would make a chain too long
+// for a CPU to overlap, with more values than it has registers.
+typedef struct {
+    uint32_t cell[3][RUN];
+    float across[3][RUN]; // the level direction: a unit vector, but shorter on level ground
+    float sloping[RUN], amplitude[RUN];
+    float cosine[RUN], sine[RUN];
+} run;
+
+PD_INLINE void find_fall_lines(const octave *o, struct swell w, const strip *s, int start,
+                               int count, run *r) {
+    const float *gx = s->steering[SLOPE_X] + start, *gy = s->steering[SLOPE_Y] + start,
+                *gz = s->steering[SLOPE_Z] + start;
+    float *ruggedness = s->steering[RUGGEDNESS] + start;
+    vectors direction = vectors_from(s->direction, start);
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++) {
+        float3 up = float3_from(vectors_get(direction, k));
+        float3 across = {up.y * gz[k] - up.z * gy[k], up.z * gx[k] - up.x * gz[k],
+                         up.x * gy[k] - up.y * gx[k]};
+        float rugged = ruggedness[k] = pd_clamp(ruggedness[k], w.least + 0.001f, 1);
+        float squared = float3_dot(across, across), usual = rugged * w.settled;
+        float scale = 1 / sqrtf(squared + 0.01f * usual * usual + 1e-30f);
+        r->across[0][k] = across.x * scale;
+        r->across[1][k] = across.y * scale;
+        r->across[2][k] = across.z * scale;
+        r->sloping[k] = pd_smoothstep(1.4f * squared * scale / (usual + 1e-15f));
+        float room = pd_clamp(1 - squared * (1 / (CLIFF_SLOPE * CLIFF_SLOPE)), FLAT_SHARE, 1);
+        r->amplitude[k] = o->amplitude * rugged * pd_mix(w.lowland, 1, rugged) * room;
+    }
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++)
+        for (int axis = 0; axis < 3; axis++)
+            r->cell[axis][k] = lattice_coordinate(o, axis, vectors_get(direction, k));
+}
+
+// `axes` are the lattice's, scaled to waves for each cell.
+PD_INLINE void blend_waves(uint32_t salt, const float3 axes[3], int count, run *r) {
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++) {
+        lattice_span x = lattice_span_at(0, r->cell[0][k]), y = lattice_span_at(1, r->cell[1][k]),
+                     z = lattice_span_at(2, r->cell[2][k]);
+        float3 across = {r->across[0][k], r->across[1][k], r->across[2][k]};
+        float3 turns = {float3_dot(axes[0], across), float3_dot(axes[1], across),
+                        float3_dot(axes[2], across)};
+        uint32_t travelled = to_phase(turns.x * x.offset + turns.y * y.offset + turns.z * z.offset);
+        uint32_t x_turn = to_phase(turns.x), y_turn = to_phase(turns.y);
+        phasor sum = phasor_mix(
+            square_wave(salt ^ z.low, x, y, travelled, x_turn, y_turn),
+            square_wave(salt ^ z.high, x, y, travelled - to_phase(turns.z), x_turn, y_turn),
+            z.blend);
+        r->cosine[k] = sum.cosine * 0x1p-60f;
+        r->sine[k] = sum.sine * 0x1p-60f;
+    }
+}
+
+PD_INLINE void add_waves(struct swell w, const strip *s, int start, int count, const run *r) {
+    float *gx = s->steering[SLOPE_X] + start, *gy = s->steering[SLOPE_Y] + start,
+          *gz = s->steering[SLOPE_Z] + start;
+    float *ruggedness = s->steering[RUGGEDNESS] + start, *crest = s->channels[CREST] + start;
+    double *height = s->height + start;
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++) {
+        phasor p = {r->cosine[k], r->sine[k]};
+        float scale =
+            1 / sqrtf(p.cosine * p.cosine + p.sine * p.sine + FAINTEST_WAVE * FAINTEST_WAVE);
+        p = (phasor){p.cosine * scale, p.sine * scale};
+        float share = FLAT_SHARE + (1 - FLAT_SHARE) * r->sloping[k];
+        float ridge = (1 - r->sloping[k]) * pd_clamp(crest[k], -0.2f, 1);
+        height[k] += r->amplitude[k] * (share * p.cosine + CREST_LIFT * ridge);
+
+        float tilt = -r->amplitude[k] * share * w.per_cell * p.sine;
+        gx[k] = w.steadiness * gx[k] + tilt * r->across[0][k];
+        gy[k] = w.steadiness * gy[k] + tilt * r->across[1][k];
+        gz[k] = w.steadiness * gz[k] + tilt * r->across[2][k];
+        crest[k] = share * p.cosine + ridge;
+        ruggedness[k] *= 1 + w.memory * share * p.cosine;
+    }
 }
 
 PD_KERNEL(carve, (const octave *next, const struct swell *size, const strip *samples),
           (next, size, samples)) {
     octave o = *next;
-    struct swell w = *size;
-    strip s = *samples;
     float3 axes[3];
     double to_waves = WAVES_PER_CELL / pd_length(o.axes[0]);
     for (int k = 0; k < 3; k++)
         axes[k] = float3_from(pd_scale(o.axes[k], to_waves));
-    float *gx = s.steering[SLOPE_X], *gy = s.steering[SLOPE_Y], *gz = s.steering[SLOPE_Z];
-    float *ruggedness = s.steering[RUGGEDNESS], *crest = s.channels[CREST];
-    PD_INDEPENDENT
-    for (int k = 0; k < s.count; k++) {
-        pd_vec3 direction = vectors_get(s.direction, k);
-        float3 up = float3_from(direction);
-        float3 across = {up.y * gz[k] - up.z * gy[k], up.z * gx[k] - up.x * gz[k],
-                         up.x * gy[k] - up.y * gx[k]};
-        float rugged = pd_clamp(ruggedness[k], w.least + 0.001f, 1);
-        float squared = float3_dot(across, across), usual = rugged * w.settled;
-        // On level ground `across` shrinks, and the waves turn into blobs.
-        float scale = 1 / sqrtf(squared + 0.01f * usual * usual + 1e-30f);
-        across = (float3){across.x * scale, across.y * scale, across.z * scale};
-        phasor p = waves_at(&o, axes, direction, across);
-
-        float sloping = pd_smoothstep(1.4f * squared * scale / (usual + 1e-15f));
-        float room = pd_clamp(1 - squared * (1 / (CLIFF_SLOPE * CLIFF_SLOPE)), FLAT_SHARE, 1);
-        float amplitude = o.amplitude * rugged * pd_mix(w.lowland, 1, rugged) * room;
-        float share = FLAT_SHARE + (1 - FLAT_SHARE) * sloping;
-        float ridge = (1 - sloping) * pd_clamp(crest[k], -0.2f, 1);
-        s.height[k] += amplitude * (share * p.cosine + CREST_LIFT * ridge);
-        float tilt = -amplitude * share * w.per_cell * p.sine;
-        gx[k] = w.steadiness * gx[k] + tilt * across.x;
-        gy[k] = w.steadiness * gy[k] + tilt * across.y;
-        gz[k] = w.steadiness * gz[k] + tilt * across.z;
-        crest[k] = share * p.cosine + ridge;
-        ruggedness[k] = rugged * (1 + w.memory * share * p.cosine);
+    run r;
+    for (int start = 0; start < samples->count; start += RUN) {
+        int count = samples->count - start < RUN ? samples->count - start : RUN;
+        find_fall_lines(&o, *size, samples, start, count, &r);
+        blend_waves(o.salt, axes, count, &r);
+        add_waves(*size, samples, start, count, &r);
     }
 }
 

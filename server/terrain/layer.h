@@ -46,7 +46,7 @@ enum { SLOPE_X, SLOPE_Y, SLOPE_Z, RUGGEDNESS, STEERING_CHANNELS };
 typedef struct {
     window area;
     want wanted;
-    int count; // the area's samples and some padding, to a multiple of PD_LANES
+    int count; // the area's samples and some padding; there is room for whole PD_LANES
     vectors direction;
     double *height;
     // The layer's own values at each sample. They start at 0 and are interpolated like heights.

@@ -52,13 +52,21 @@ typedef struct {
     float blend;        // the high plane's weight
 } lattice_span;
 
-PD_INLINE lattice_span lattice_locate(const octave *o, int axis, pd_vec3 direction) {
+// In fixed point.
+PD_INLINE uint32_t lattice_coordinate(const octave *o, int axis, pd_vec3 direction) {
+    return pd_low_bits(pd_dot(o->axes[axis], direction) + o->offsets[axis]);
+}
+
+PD_INLINE lattice_span lattice_span_at(int axis, uint32_t fixed) {
     const uint32_t cell = 1U << NOISE_FRACTION_BITS;
     const uint32_t prime = axis == 0 ? 0x9e3779b1U : axis == 1 ? 0x85ebca77U : 0xc2b2ae3dU;
-    uint32_t fixed = pd_low_bits(pd_dot(o->axes[axis], direction) + o->offsets[axis]);
     float t = (float)(int32_t)(fixed % cell) * (1.0f / (float)cell);
     return (lattice_span){fixed / cell * prime, (fixed + cell) / cell * prime, t,
                           t * t * t * (10 + t * (6 * t - 15))};
+}
+
+PD_INLINE lattice_span lattice_locate(const octave *o, int axis, pd_vec3 direction) {
+    return lattice_span_at(axis, lattice_coordinate(o, axis, direction));
 }
 
 // Of a corner, from its three planes and the salt, all XORed.

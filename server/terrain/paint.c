@@ -20,6 +20,7 @@ enum { RUN = 17 * PD_LANES, RED = 0, GREEN, BLUE, ALPHA, CHANNELS };
 typedef struct {
     int count;
     float start[CHANNELS];
+    float shows_from, shows_to; // outside these, it is clear
     struct {
         float from, scale, rise[CHANNELS];
     } ramps[MAX_STOPS];
@@ -37,7 +38,7 @@ static float channel_of(uint32_t rgba, int channel) {
 
 // Slopes are compared by their sines, which a normal gives cheaply.
 static ramp_sum ramps_of(const gradient *g, bool degrees) {
-    ramp_sum sum = {g->count - 1};
+    ramp_sum sum = {g->count - 1, .shows_from = -INFINITY, .shows_to = INFINITY};
     for (int c = 0; c < CHANNELS; c++)
         sum.start[c] = channel_of(g->stops[0].rgba, c);
     for (int k = 0; k < sum.count; k++) {
@@ -48,15 +49,28 @@ static ramp_sum ramps_of(const gradient *g, bool degrees) {
         sum.ramps[k].scale = (float)(1 / fmax(to - from, 1e-9));
         for (int c = 0; c < CHANNELS; c++)
             sum.ramps[k].rise[c] = channel_of(b->rgba, c) - channel_of(a->rgba, c);
+        if (a == g->stops && channel_of(a->rgba, ALPHA) == 0)
+            sum.shows_from = (float)from;
+        if (k == sum.count - 1 && channel_of(b->rgba, ALPHA) == 0)
+            sum.shows_to = (float)to;
     }
     return sum;
 }
 
+PD_INLINE bool any_within(const float *values, int count, float low, float high) {
+    int found = 0;
+    for (int k = 0; k < count; k++)
+        found |= (values[k] >= low) & (values[k] <= high);
+    return found;
+}
+
 // Lays a gradient over the colours, by its alpha times `cover`. One vector at a time, the sums stay
 // in registers.
-PD_INLINE void overlay(const ramp_sum *sum, const float *input, const float *cover,
+PD_INLINE void overlay(const ramp_sum *sum, const float *input, const float *cover, int count,
                        float colour[ALPHA][RUN]) {
-    for (int first = 0; first < RUN; first += PD_LANES) {
+    if (!any_within(input, count, sum->shows_from, sum->shows_to))
+        return;
+    for (int first = 0; first < count; first += PD_LANES) {
         float coat[CHANNELS][PD_LANES];
         for (int c = 0; c < CHANNELS; c++) {
             PD_INDEPENDENT
@@ -135,10 +149,12 @@ PD_INLINE void gather(const brush *b, const surface *s, int start, int count, ru
 }
 
 // Snow and ice lie where it is cold enough, except on cliffs.
-PD_INLINE void freeze(const run *r, float colour[ALPHA][RUN]) {
-    const float snow[] = {236, 240, 246};
-    for (int k = 0; k < RUN; k++) {
-        float on_land = (1 - past(r->temperature[k], CLIMATE_SNOW, 2)) *
+PD_INLINE void freeze(const run *r, int count, float colour[ALPHA][RUN]) {
+    const float snow[] = {236, 240, 246}, thaw = 2;
+    if (!any_within(r->temperature, count, -INFINITY, CLIMATE_SNOW + thaw / 2))
+        return;
+    for (int k = 0; k < pd_round_up(count, PD_LANES); k++) {
+        float on_land = (1 - past(r->temperature[k], CLIMATE_SNOW, thaw)) *
                         (1 - past(r->slope[k], SNOW_SLOPE, 0.36f));
         float on_water = 1 - past(r->temperature[k], CLIMATE_SEA_ICE, 0.6f);
         float cover = pd_mix(on_land, on_water, r->wet[k]), shade = 0.85f + 0.15f * r->shade[k];
@@ -152,32 +168,32 @@ PD_KERNEL(paint_run,
           (b, s, start, count, r, pixels)) {
     float everywhere[RUN], colour[ALPHA][RUN];
     gather(b, s, start, count, r);
-    int wet = 0;
-    for (int k = 0; k < RUN; k++) {
+    int wet = 0, padded = pd_round_up(count, PD_LANES);
+    for (int k = 0; k < padded; k++) {
         everywhere[k] = 1;
         colour[RED][k] = colour[GREEN][k] = colour[BLUE][k] = 0;
         r->wet[k] *= b->water_shown;
         wet += r->wet[k] > 0;
     }
-    for (int k = 0; b->biomes && k < RUN; k++) {
+    for (int k = 0; b->biomes && k < padded; k++) {
         rgb land = biome_colour(r->temperature[k], r->moisture[k]);
         colour[RED][k] = land.red;
         colour[GREEN][k] = land.green;
         colour[BLUE][k] = land.blue;
     }
-    overlay(&b->height, r->height, everywhere, colour);
-    overlay(&b->slope, r->slope, everywhere, colour);
+    overlay(&b->height, r->height, everywhere, count, colour);
+    overlay(&b->slope, r->slope, everywhere, count, colour);
     float *const *dye = s->samples.about.dye;
     for (int c = 0; dye[0] && c < ALPHA; c++)
         for (int k = 0; k < count; k++)
             colour[c][k] = colour[c][k] * (1 - dye[ALPHA][start + k]) + dye[c][start + k];
     for (int c = 0; c < ALPHA; c++)
-        for (int k = 0; k < RUN; k++)
+        for (int k = 0; k < padded; k++)
             colour[c][k] *= r->shade[k];
     if (wet > 0)
-        overlay(&b->water, r->depth, r->wet, colour);
+        overlay(&b->water, r->depth, r->wet, count, colour);
     if (b->biomes)
-        freeze(r, colour);
+        freeze(r, count, colour);
     for (int k = 0; k < count; k++)
         for (int c = 0; c < ALPHA; c++)
             pixels[3 * k + c] = (uint8_t)(int)pd_clamp(colour[c][k] + 0.5f, 0, UINT8_MAX);

@@ -1,5 +1,7 @@
 #include "server/terrain/probe.h"
 
+#include <stdlib.h>
+
 enum {
     MAX_WINDOW_SIDE = 320,
     SAMPLES_PER_PROBE = 1000, // a window of its own costs a probe about as much as this many
@@ -69,6 +71,20 @@ static int partition(probe *probes, int count, int key, int64_t limit) {
         }
     }
     return front;
+}
+
+// In Z order, the axis whose indices differ in the higher bit decides.
+static int by_place(const void *one, const void *other) {
+    const pd_grid_point *a = &((const probe *)one)->cell, *b = &((const probe *)other)->cell;
+    int64_t across = a->i ^ b->i, down = a->j ^ b->j;
+    int key = a->face != b->face                          ? BY_FACE
+              : across < down && across < (across ^ down) ? BY_ROW
+                                                          : BY_COLUMN;
+    return (key_of(one, key) > key_of(other, key)) - (key_of(one, key) < key_of(other, key));
+}
+
+void probe_sort(probe *probes, int count) {
+    qsort(probes, (size_t)count, sizeof *probes, by_place);
 }
 
 void probe_groups(probe *probes, int count, probe_visitor *visit, void *context, arena *scratch) {

@@ -21,6 +21,9 @@ static inline window probe_window(const probe *p) {
     return (window){p->cell.face, p->cell.depth, p->cell.i, p->cell.j, 2, 2};
 }
 
+// Orders probes of one depth along a curve, so that any run of them lies close together.
+void probe_sort(probe *probes, int count);
+
 // Sorts probes of one depth into groups that are cheaper to synthesise as one window than apart,
 // and visits each. What a visit takes from `scratch` is taken back after it.
 typedef void probe_visitor(window area, const probe *group, int count, void *context);

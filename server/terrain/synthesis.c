@@ -167,7 +167,7 @@ static void refine(const terrain *ground, const patch *coarse, patch *fine, fini
         rows.rows = area.rows - row < strip_rows ? area.rows - row : strip_rows;
         int start = row * area.columns;
         samples.area = rows;
-        samples.count = pd_round_up(window_samples(rows), PD_LANES);
+        samples.count = pd_round_up(window_samples(rows), pd_simd_lanes());
         samples.height = fine->height + start;
         EACH_CHANNEL (c, live)
             channels[c] = fine->channels[c] + start;
