@@ -7,7 +7,10 @@
 # Each configuration has a folder of its own: make BUILD=build/clang CC=clang
 
 BUILD ?= build
-CFLAGS ?= -O3 -g
+# Scheduling early, where the compiler offers it, spares AVX2's few registers a twentieth of the time.
+SCHEDULING = -fschedule-insns -fsched-pressure
+CFLAGS ?= -O3 -g $(SCHEDULING_IF_KNOWN)
+SCHEDULING_IF_KNOWN := $(shell $(CC) $(SCHEDULING) -E -xc /dev/null >/dev/null 2>&1 && echo $(SCHEDULING))
 PREFIX ?= /usr/local
 SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),,$(PREFIX))/etc
 VERSION = $(shell sed -n 's/.*PLANETD_VERSION "\(.*\)"/\1/p' server/base/version.h)

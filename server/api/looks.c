@@ -49,12 +49,13 @@ produce_result produce_color_jpg(resource *r, arena *scratch, buffer *out, probl
     return PRODUCE_DONE;
 }
 
-PD_KERNEL(pack_normals, (vectors normal, int start, uint8_t *pixels), (normal, start, pixels)) {
+PD_KERNEL(pack_normals, (float_vectors normal, int start, uint8_t *pixels),
+          (normal, start, pixels)) {
     PD_INDEPENDENT
     for (int k = 0; k < PD_TILE_SIDE; k++) {
-        pixels[3 * k] = component_to_byte((float)normal.x[start + k]);
-        pixels[3 * k + 1] = component_to_byte((float)normal.y[start + k]);
-        pixels[3 * k + 2] = component_to_byte((float)normal.z[start + k]);
+        pixels[3 * k] = component_to_byte(normal.x[start + k]);
+        pixels[3 * k + 1] = component_to_byte(normal.y[start + k]);
+        pixels[3 * k + 2] = component_to_byte(normal.z[start + k]);
     }
 }
 

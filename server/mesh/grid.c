@@ -15,6 +15,7 @@ enum {
 
 typedef struct {
     surface s;
+    pd_shape shape;
     pd_vec3 origin;
     double skirt;          // its depth, or 0 for none
     uint8_t (*colours)[3]; // of the grid's vertices, or NULL
@@ -25,12 +26,12 @@ static int sample_of(const source *from, int vertex) {
 }
 
 // Adds a vertex of the grid, moved up by `lift`.
-static int add_vertex(mesh *part, const source *from, int vertex, double lift, vectors normals) {
+static int add_vertex(mesh *part, const source *from, int vertex, double lift, pd_vec3 normal) {
     int sample = sample_of(from, vertex), added = part->vertex_count++;
-    pd_vec3 position = pd_sub(vectors_get(from->s.position, sample), from->origin);
+    pd_vec3 position = pd_sub(surface_position(&from->s, from->shape, sample), from->origin);
     vec3_to_floats(pd_along(position, vectors_get(from->s.direction, sample), lift),
                    part->positions[added]);
-    vec3_to_floats(pd_round_to(vectors_get(normals, sample), NORMAL_GRAIN), part->normals[added]);
+    vec3_to_floats(pd_round_to(normal, NORMAL_GRAIN), part->normals[added]);
     int texel[] = {vertex % SIDE * (PD_TILE_CELLS / CELLS),
                    vertex / SIDE * (PD_TILE_CELLS / CELLS)};
     for (int axis = 0; axis < 2; axis++)
@@ -97,7 +98,9 @@ static double water_lift(const patch *samples, int index) {
 static void add_ground(mesh *part, const source *from) {
     int numbers[SIDE * SIDE];
     for (int vertex = 0; vertex < SIDE * SIDE; vertex++) {
-        numbers[vertex] = add_vertex(part, from, vertex, 0, from->s.normal);
+        float3 normal = float_vectors_get(from->s.normal, sample_of(from, vertex));
+        numbers[vertex] =
+            add_vertex(part, from, vertex, 0, (pd_vec3){normal.x, normal.y, normal.z});
         if (is_cell(vertex))
             mesh_add_quad(part, vertex, vertex + SIDE, vertex + SIDE + 1, vertex + 1);
     }
@@ -107,8 +110,9 @@ static void add_ground(mesh *part, const source *from) {
 
 static void add_water_vertex(mesh *part, const void *context, int vertex, double beside) {
     const source *from = context;
-    add_vertex(part, from, vertex, water_lift(&from->s.samples, sample_of(from, vertex)),
-               from->s.direction);
+    int sample = sample_of(from, vertex);
+    add_vertex(part, from, vertex, water_lift(&from->s.samples, sample),
+               vectors_get(from->s.direction, sample));
 }
 
 static void add_water(mesh *part, const source *from, arena *scratch) {
@@ -127,7 +131,7 @@ static void add_water(mesh *part, const source *from, arena *scratch) {
 model grid_model(const terrain *ground, pd_tile tile, grid_options options, arena *scratch) {
     want wanted = options.vertex_colours ? WANT_LOOK : options.water ? WANT_WATER : WANT_HEIGHT;
     source from = {surface_make(ground, window_of_tile(tile, PD_MESH_DEPTH), wanted, scratch),
-                   grid_origin(ground, tile, scratch),
+                   ground->shape, grid_origin(ground, tile, scratch),
                    options.skirts ? bounds_gap(ground, tile.level) : 0};
     if (options.vertex_colours) {
         from.colours = arena_take(scratch, sizeof *from.colours * SIDE * SIDE);

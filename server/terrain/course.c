@@ -15,7 +15,7 @@ static double step_towards(const terrain *ground, pd_vec3 goal, int depth, pd_ve
                            arena *scratch) {
     size_t mark = scratch->used;
     probe p = probe_locate(ground->shape.mapping, *direction, depth, 0);
-    patch samples = synthesise(ground, probe_window(&p), WANT_WATER, scratch);
+    patch samples = synthesise_with_channels(ground, probe_window(&p), WANT_WATER, scratch);
     if (samples.spent >> ground->geography->river_channel & 1) { // it has strayed from all rivers
         arena_rewind(scratch, mark);
         return INFINITY;

@@ -155,9 +155,8 @@ PD_INLINE void find_fall_lines(const octave *o, struct swell w, const strip *s, 
     vectors direction = vectors_from(s->direction, start);
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
-        float3 up = float3_from(vectors_get(direction, k));
-        float3 across = {up.y * gz[k] - up.z * gy[k], up.z * gx[k] - up.x * gz[k],
-                         up.x * gy[k] - up.y * gx[k]};
+        float3 across =
+            float3_cross(float3_from(vectors_get(direction, k)), (float3){gx[k], gy[k], gz[k]});
         float rugged = ruggedness[k] = pd_clamp(ruggedness[k], w.least + 0.001f, 1);
         float squared = float3_dot(across, across), usual = rugged * w.settled;
         float scale = 1 / sqrtf(squared + 0.01f * usual * usual + 1e-30f);

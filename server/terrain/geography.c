@@ -22,7 +22,7 @@ typedef struct {
 static void read_group(window area, const probe *group, int count, void *context) {
     reading *r = context;
     geography *world = r->ground->geography;
-    patch samples = synthesise(r->ground, area, WANT_HEIGHT, &r->scratch);
+    patch samples = synthesise_with_channels(r->ground, area, WANT_HEIGHT, &r->scratch);
     for (const probe *p = group; p < group + count; p++) {
         world->height[p->index] = (float)probe_height(&samples, p);
         if (r->ground->steered)

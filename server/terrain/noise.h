@@ -3,7 +3,7 @@
 #define NOISE_H
 
 #include "common/shape.h"
-#include "common/simd.h"
+#include "server/terrain/float3.h"
 #include "server/terrain/layer.h"
 
 // Enough to halve the longest wavelength down to the finest spacing.
@@ -109,22 +109,6 @@ PD_INLINE float noise_at(const octave *o, pd_vec3 direction) {
     float raw = pd_mix(lattice_square(o->salt ^ z.low, x, y, z.offset),
                        lattice_square(o->salt ^ z.high, x, y, z.offset - 1), z.blend);
     return noise_ease(raw * (1 / limit));
-}
-
-typedef struct {
-    float x, y, z;
-} float3;
-
-PD_INLINE float3 float3_from(pd_vec3 v) {
-    return (float3){(float)v.x, (float)v.y, (float)v.z};
-}
-
-PD_INLINE float float3_dot(float3 a, float3 b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-PD_INLINE float3 float3_mix(float3 a, float3 b, float t) {
-    return (float3){pd_mix(a.x, b.x, t), pd_mix(a.y, b.y, t), pd_mix(a.z, b.z, t)};
 }
 
 PD_INLINE float3 vector_corner(uint32_t planes) {

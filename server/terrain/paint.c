@@ -133,13 +133,13 @@ PD_INLINE void gather(const brush *b, const surface *s, int start, int count, ru
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
         int at = start + k;
-        float up = (float)pd_dot(vectors_get(s->normal, at), vectors_get(s->direction, at));
+        float3 tilt = float3_cross(float_vectors_get(s->normal, at),
+                                   float3_from(vectors_get(s->direction, at)));
         float tint = b->noise * about.tint[at], grain = b->noise * about.grain[at];
         float depth = (float)(about.water[at] - s->samples.height[at]);
         r->height[k] =
             b->datum + ((float)s->samples.height[at] - b->datum) * (1 + HEIGHT_JITTER * tint);
-        r->slope[k] =
-            sqrtf(pd_clamp(1 - up * up, 0, 1)) * (1 + SLOPE_JITTER * (tint + 0.4f * grain));
+        r->slope[k] = sqrtf(float3_dot(tilt, tilt)) * (1 + SLOPE_JITTER * (tint + 0.4f * grain));
         r->depth[k] = pd_clamp(depth, about.river[at] * THIN_RIVER_DEPTH, INFINITY);
         r->wet[k] = pd_clamp(about.river[at], depth > 0 ? 1 : 0, 1);
         r->temperature[k] = about.temperature[at] + TEMPERATURE_JITTER * tint;

@@ -33,11 +33,10 @@ static void read_water(const patch *samples, const probe *p, double *level) {
 static void read_normal(const surface *s, const probe *p, float *normal) {
     int top = patch_index(&s->samples, p->cell.i, p->cell.j),
         bottom = top + s->samples.area.columns;
-    const double *axes[] = {s->normal.x, s->normal.y, s->normal.z};
+    const float *axes[] = {s->normal.x, s->normal.y, s->normal.z};
     for (int k = 0; k < 3; k++)
-        normal[k] =
-            pd_mix(pd_mix((float)axes[k][top], (float)axes[k][top + 1], p->right),
-                   pd_mix((float)axes[k][bottom], (float)axes[k][bottom + 1], p->right), p->down);
+        normal[k] = pd_mix(pd_mix(axes[k][top], axes[k][top + 1], p->right),
+                           pd_mix(axes[k][bottom], axes[k][bottom + 1], p->right), p->down);
 }
 
 static void read_colours(const task *t, const surface *s, const probe *group, int count) {

@@ -2,18 +2,25 @@
 #ifndef SURFACE_H
 #define SURFACE_H
 
+#include "server/terrain/float3.h"
 #include "server/terrain/synthesis.h"
 
 // The arrays are indexed by patch_index, and have a border of one sample around `area`.
 typedef struct {
     window area;
     patch samples;
-    vectors direction, position, normal;
+    vectors direction;
+    float_vectors normal;
 } surface;
 
 // `area` lies on its face. A normal comes from the four neighbouring samples, taken from the next
 // face where need be, so all windows that hold a sample give it the same normal.
 surface surface_make(const terrain *ground, window area, want wanted, arena *scratch);
+
+static inline pd_vec3 surface_position(const surface *s, pd_shape shape, int index) {
+    return pd_geodetic_to_position(shape, vectors_get(s->direction, index),
+                                   s->samples.height[index]);
+}
 
 // Where a column and row of `area` are in the arrays.
 static inline int surface_index(const surface *s, int column, int row) {

@@ -10,7 +10,9 @@
 
 enum { STRIP_SAMPLES = 800 };
 
-typedef enum { REFINED, DESCRIBED, ROUNDED } finish;
+// Each includes those before it. With the last, each strip's channels take the place of the one
+// before, which spares the cache half of a tile's bytes.
+typedef enum { REFINED, DESCRIBED, ROUNDED, ROUNDED_WITHOUT_CHANNELS } finish;
 
 // Walks the indices of a mask's set bits.
 #define EACH_CHANNEL(c, mask)                                                                      \
@@ -146,7 +148,7 @@ static void refine(const terrain *ground, const patch *coarse, patch *fine, fini
                    arena *scratch) {
     size_t mark = scratch->used;
     window area = fine->area;
-    double step = goal == ROUNDED ? pd_height_step(ground->shape, area.depth) : 0;
+    double step = goal >= ROUNDED ? pd_height_step(ground->shape, area.depth) : 0;
     int strip_rows =
         window_samples(area) <= STRIP_SAMPLES ? area.rows : 1 + (STRIP_SAMPLES - 1) / area.columns;
     window_axes axes = window_prepare_axes(area, ground->shape.mapping, scratch);
@@ -170,7 +172,7 @@ static void refine(const terrain *ground, const patch *coarse, patch *fine, fini
         samples.count = pd_round_up(window_samples(rows), pd_simd_lanes());
         samples.height = fine->height + start;
         EACH_CHANNEL (c, live)
-            channels[c] = fine->channels[c] + start;
+            channels[c] = fine->channels[c] + (goal == ROUNDED_WITHOUT_CHANNELS ? 0 : start);
 
         inherit(ground, &samples, live, coarse, scratch);
         window_directions(&axes, row, rows.rows, samples.direction);
@@ -195,7 +197,8 @@ void patch_describe(const terrain *ground, const patch *coarse, patch *fine, boo
 }
 
 // Two patches take turns as the coarse and the fine one, so that the last lands in the first.
-patch synthesise(const terrain *ground, window area, want wanted, arena *scratch) {
+static patch refine_from_top(const terrain *ground, window area, want wanted, finish goal,
+                             arena *scratch) {
     assert(area.depth >= BASE_DEPTH && area.depth <= MAX_DEPTH);
     window areas[MAX_DEPTH + 1];
     int capacity[2] = {0, 0};
@@ -214,9 +217,16 @@ patch synthesise(const terrain *ground, window area, want wanted, arena *scratch
     for (int depth = BASE_DEPTH; depth <= area.depth; depth++) {
         int turn = (area.depth - depth) % 2;
         turns[turn].area = areas[depth];
-        refine(ground, &turns[!turn], &turns[turn], depth == area.depth ? ROUNDED : REFINED,
-               scratch);
+        refine(ground, &turns[!turn], &turns[turn], depth == area.depth ? goal : REFINED, scratch);
     }
     arena_rewind(scratch, mark);
     return turns[0];
+}
+
+patch synthesise(const terrain *ground, window area, want wanted, arena *scratch) {
+    return refine_from_top(ground, area, wanted, ROUNDED_WITHOUT_CHANNELS, scratch);
+}
+
+patch synthesise_with_channels(const terrain *ground, window area, want wanted, arena *scratch) {
+    return refine_from_top(ground, area, wanted, ROUNDED, scratch);
 }

@@ -23,6 +23,9 @@ typedef struct {
 // same value in every window; one in the margin only continues its own face smoothly.
 patch synthesise(const terrain *ground, window area, want wanted, arena *scratch);
 
+// The same, for callers that read the layers' channels.
+patch synthesise_with_channels(const terrain *ground, window area, want wanted, arena *scratch);
+
 // The steps of `synthesise`, for callers that look at each depth or keep it.
 
 patch patch_take(const terrain *ground, int capacity, want wanted, arena *scratch);

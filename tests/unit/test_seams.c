@@ -4,6 +4,8 @@
 #include "server/mesh/grid.h"
 #include "server/terrain/surface.h"
 
+#include <float.h>
+
 static void assert_seamless(const terrain *ground, pd_tile tile, pd_side side, int detail) {
     arena *scratch = fresh_scratch();
     pd_neighbour next = pd_tile_neighbour(tile, side);
@@ -18,10 +20,10 @@ static void assert_seamless(const terrain *ground, pd_tile tile, pd_side side, i
         int b = surface_index(&there, column, row);
         assert_near(here.samples.height[a], there.samples.height[b], 0);
         assert_true(here.samples.about.water[a] == there.samples.about.water[b]);
-        pd_vec3 normals[] = {vectors_get(here.normal, a), vectors_get(there.normal, b)};
-        assert_memory_equal(&normals[0], &normals[1], sizeof(pd_vec3));
-        assert_near(pd_length(normals[0]), 1, 1e-12);
-        assert_true(pd_dot(normals[0], vectors_get(here.direction, a)) > 0);
+        float3 normals[] = {float_vectors_get(here.normal, a), float_vectors_get(there.normal, b)};
+        assert_memory_equal(&normals[0], &normals[1], sizeof(float3));
+        assert_near(sqrtf(float3_dot(normals[0], normals[0])), 1, 2 * FLT_EPSILON);
+        assert_true(float3_dot(normals[0], float3_from(vectors_get(here.direction, a))) > 0);
     }
 }
 
