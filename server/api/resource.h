@@ -97,7 +97,10 @@ extern const route routes[];
 bool resource_parse(service *daemon, const char *method, const char *target, resource *out,
                     problem *why);
 
-// The same for a GET of a path under one version of a planet.
+// The rest of a path from its planet's id on. NULL if it has none.
+const char *url_planet(const char *path);
+
+// Like resource_parse, for a GET of a path under one version of a planet.
 bool resource_parse_under(service *daemon, const planet *world, const char *path, size_t length,
                           resource *out, problem *why);
 

@@ -140,6 +140,11 @@ static void make_key(resource *r, const char *path, bool has_query) {
     }
 }
 
+const char *url_planet(const char *path) {
+    bool named = strncmp(path, PLANETS_PATH "/", sizeof PLANETS_PATH) == 0;
+    return named ? path + sizeof PLANETS_PATH : NULL;
+}
+
 bool resource_parse(service *daemon, const char *method, const char *target, resource *out,
                     problem *why) {
     *out = (resource){daemon};
@@ -147,13 +152,8 @@ bool resource_parse(service *daemon, const char *method, const char *target, res
     size_t length = strcspn(target, "?");
     if (!percent_decode(target, length, decoded, sizeof decoded))
         return FAIL(why, "the path is longer than %d characters", MAX_PATH - 1);
-    const char *path = decoded;
-    if (strncmp(path, PLANETS_PATH "/", sizeof PLANETS_PATH) == 0) {
-        path += sizeof PLANETS_PATH;
-        if (!parse_planet(&path, out, why))
-            return false;
-    }
-    if (!parse_route(method, path, out, why))
+    const char *under = url_planet(decoded), *path = under ? under : decoded;
+    if ((under && !parse_planet(&path, out, why)) || !parse_route(method, path, out, why))
         return false;
 
     bool has_query = out->route->parameters && target[length];

@@ -3,6 +3,7 @@
 #include "server/cli/commands.h"
 
 #include "common/simd.h"
+#include "server/api/resource.h"
 #include "server/base/alloc.h"
 
 #include <getopt.h>
@@ -97,6 +98,10 @@ static bool read_arguments(const command *chosen, int count, char **words, argum
         given->operand = words[optind++];
     if (chosen->run == command_check)
         given->flags[FLAG_CONFIG] = given->operand;
+    if (chosen->run == command_bake)
+        given->planet = given->operand;
+    if (chosen->run == command_get && !strchr(given->operand, '%'))
+        given->planet = url_planet(given->operand);
     return optind == count || FAIL(why, "unexpected argument \"%s\"", words[optind]);
 }
 

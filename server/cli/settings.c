@@ -4,7 +4,7 @@
 
 bool load_settings(const arguments *given, config *out, problem *why) {
     const char *const *flags = given->flags;
-    if (!config_load(flags[FLAG_CONFIG], out, why))
+    if (!config_load(flags[FLAG_CONFIG], given->planet ? given->planet : "", out, why))
         return false;
     if (flags[FLAG_CACHE])
         config_set_cache_path(out, flags[FLAG_CACHE]);

@@ -177,6 +177,9 @@ static uint64_t restart_digest_of(const cJSON *root) {
 static bool add_planet(const cJSON *definition, const char *file, config *out, problem *why) {
     if (!cJSON_IsObject(definition))
         return reader_refuse("", "an object", definition, why);
+    const char *id = cJSON_GetStringValue(reader_member(definition, "id"));
+    if (*out->only && id && strcmp(id, out->only) != 0)
+        return true;
     planet *world = planet_read(definition, (source_file){file, &out->files}, why);
     if (!world)
         return false;
@@ -194,8 +197,8 @@ static bool adopt_planet(cJSON *definition, const char *file, config *out, probl
     return added;
 }
 
-static bool add_listed_planet(const cJSON *item, const char *file, config *out, problem *why) {
-    int index = out->planet_count;
+static bool add_listed_planet(const cJSON *item, int index, const char *file, config *out,
+                              problem *why) {
     if (cJSON_IsObject(item))
         return add_planet(item, file, out, why) || FAIL_WITHIN(why, "planets[%d].", index);
     if (!cJSON_IsString(item))
@@ -217,8 +220,9 @@ static bool read_planets(const cJSON *list, const char *file, config *out, probl
     }
     if (!cJSON_IsArray(list) || !list->child || cJSON_GetArraySize(list) > MAX_PLANETS)
         return reader_refuse("planets", "a list of 1 to 1024 planets", list, why);
+    int index = 0;
     for (const cJSON *item = list->child; item; item = item->next)
-        if (!add_listed_planet(item, file, out, why))
+        if (!add_listed_planet(item, index++, file, out, why))
             return false;
     return true;
 }
@@ -248,8 +252,9 @@ static bool read_root(const cJSON *root, const char *file, config *out, problem 
            read_planets(reader_member(root, "planets"), file, out, why);
 }
 
-bool config_load(const char *path, config *out, problem *why) {
+bool config_load(const char *path, const char *only, config *out, problem *why) {
     *out = (config){0};
+    snprintf(out->only, sizeof out->only, "%.*s", (int)strspn(only, ID_CHARACTERS), only);
     settings_reset(config_settings, out);
     settings_reset(cache_settings, &out->cache);
     if (!path)

@@ -43,13 +43,15 @@ typedef struct {
 
     access_key keys[MAX_KEYS];
     int key_count;
+    char only[MAX_ID_LENGTH + 1];
     planet *planets[MAX_PLANETS];
     int planet_count;
     buffer files; // all that was read, or tried
 } config;
 
 // `path` is a config, a single planet's file, or NULL. Release `out` whatever the result.
-bool config_load(const char *path, config *out, problem *why);
+// If `only` starts with an id, planets with any other are skipped.
+bool config_load(const char *path, const char *only, config *out, problem *why);
 void config_release(config *settings);
 
 // For flags that override the file.

@@ -40,7 +40,7 @@ static bool read_id(const cJSON *definition, planet *world, problem *why) {
     if (!value)
         return FAIL(why, "id: missing; a planet needs one, of %s", rule);
     const char *id = cJSON_IsString(value) ? value->valuestring : "";
-    size_t length = strspn(id, "abcdefghijklmnopqrstuvwxyz0123456789_-");
+    size_t length = strspn(id, ID_CHARACTERS);
     if (length == 0 || length > MAX_ID_LENGTH || id[length] || *id == '_' || *id == '-')
         return reader_refuse("id", rule, value, why);
     memcpy(world->id, id, length);

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 enum { MAX_ID_LENGTH = 64, VERSION_LENGTH = 16 };
+#define ID_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_-"
 
 // Immutable and reference-counted, so that a job keeps its planet for as long as it needs it.
 typedef struct {

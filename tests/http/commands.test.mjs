@@ -135,3 +135,19 @@ test("a wrong command line is named", () => {
   assert.match(String(run(["--version"], { PLANETD_SIMD: "baseline" }).stdout), /\d.*\(baseline\)/);
   assert.match(String(run(["serve", "--help"]).stdout), /planetd check FILE/);
 });
+
+test("get and bake load only their own planet, and check loads all", () => {
+  const config = writeTemporary({ planets: [{ id: "broken", radius: 1 }, plain] });
+  const get = (path) => run(["get", path, "--config", config]);
+  const { version } = JSON.parse(get("/v1/planets/plain").stdout);
+  assert.equal(get(`/v1/planets/plain@${version}/tile/0/0/0/0.json`).status, 0);
+  assert.equal(run(["bake", "plain", "--dry-run", "--config", config]).status, 0);
+  assert.match(get("/v1/planets/other").stderr, /no planet is called "other"/);
+  for (const { stderr } of [
+    get("/v1/planets/broken"),
+    get("/v1/planets"),
+    run(["check", config]),
+  ]) {
+    assert.match(stderr, /planets\[0\]\.radius/);
+  }
+});

@@ -1,7 +1,7 @@
 // select, sample and raycast, checked against the meshes that clients draw.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { plain, serve, withDaemon } from "../support/daemon.mjs";
+import { plain, serve, slow, withDaemon } from "../support/daemon.mjs";
 import { assertProblem, near, range, seeded } from "../support/expect.mjs";
 import * as f from "../support/formats.mjs";
 
@@ -117,20 +117,27 @@ test("one point names its tile, column and row, whichever way its longitude is w
 });
 
 test("100,000 points are answered in order, and leave the one worker free for tiles", () =>
-  withDaemon({ planets: [plain], workers: 1 }, async (server) => {
-    const points = range(100000, (k) => [((k % 1000) * 0.17) % 80, (k % 1000) * 0.3]);
-    const body = JSON.stringify({ points });
-    const long = server.json("/v1/planets/plain/sample", { method: "POST", body });
-    for (const x of range(10)) await server.bytes(`/v1/planets/plain/height/0/12/${x}/0.ptile`);
-    assert.equal(await server.metric("generated_total"), 10);
-    const { heights } = await long;
-    assert.equal(heights.length, 100000);
-    assert.ok(heights.every((height, k) => height === heights[k % 1000]));
-    const one = await server.json(
-      `/v1/planets/plain/sample?lat=${points[5][0]}&lon=${points[5][1]}`,
-    );
-    assert.equal(heights[5], one.height);
-  }));
+  withDaemon(
+    { planets: [{ ...plain, terrain: slow.terrain.slice(0, 6) }], workers: 1 },
+    async (server) => {
+      const distinct = 25000;
+      const points = range(100000, (k) => [
+        ((k % distinct) * 0.17) % 80,
+        ((k % distinct) * 0.31) % 360,
+      ]);
+      const body = JSON.stringify({ points });
+      const long = server.json("/v1/planets/plain/sample", { method: "POST", body });
+      for (const x of range(10)) await server.bytes(`/v1/planets/plain/height/0/12/${x}/0.ptile`);
+      assert.equal(await server.metric("generated_total"), 10);
+      const { heights } = await long;
+      assert.equal(heights.length, 100000);
+      assert.ok(heights.every((height, k) => height === heights[k % distinct]));
+      const one = await server.json(
+        `/v1/planets/plain/sample?lat=${points[5][0]}&lon=${points[5][1]}`,
+      );
+      assert.equal(heights[5], one.height);
+    },
+  ));
 
 async function assertBalancedCover(tiles) {
   const chosen = new Set(tiles);
