@@ -1,5 +1,7 @@
 #include "client-example/resident.h"
 
+#include "common/simd.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,6 +55,16 @@ pd_slot *pd_resident_add(pd_resident *set, pd_tile tile, long frame) {
     return slot;
 }
 
+PD_KERNEL(measure, (const pd_heights *heights, pd_slot *slot), (heights, slot)) {
+    int32_t low = 0, high = 0;
+    for (int k = 0; k < PD_TILE_SAMPLES; k++) {
+        low = heights->offsets[k] < low ? heights->offsets[k] : low;
+        high = heights->offsets[k] > high ? heights->offsets[k] : high;
+    }
+    slot->min_height = ((double)heights->base + low) * heights->step;
+    slot->max_height = ((double)heights->base + high) * heights->step;
+}
+
 const char *pd_resident_load(pd_resident *set, pd_slot *slot, const void *ptile, size_t size) {
     pd_heights *heights = malloc(sizeof *heights);
     if (!heights)
@@ -62,13 +74,7 @@ const char *pd_resident_load(pd_resident *set, pd_slot *slot, const void *ptile,
         free(heights);
         return fault ? fault : "the server sent another tile";
     }
-    int32_t low = 0, high = 0;
-    for (int k = 0; k < PD_TILE_SAMPLES; k++) {
-        low = heights->offsets[k] < low ? heights->offsets[k] : low;
-        high = heights->offsets[k] > high ? heights->offsets[k] : high;
-    }
-    slot->min_height = ((double)heights->base + low) * heights->step;
-    slot->max_height = ((double)heights->base + high) * heights->step;
+    measure(heights, slot);
     slot->heights = heights;
     set->loaded++;
     return NULL;

@@ -1,5 +1,7 @@
 #include "common/ptile.h"
 
+#include "common/simd.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
@@ -18,21 +20,31 @@ static const char *check_header(const pd_ptile_header *header) {
     return NULL;
 }
 
-static void reconstruct(const pd_ptile_header *header, const uint8_t *planes, uint32_t *samples) {
-    for (int k = 0; k < PD_TILE_SAMPLES; k++)
-        samples[k] = planes[k];
-    for (int plane = 1; plane < header->planes; plane++)
-        for (int k = 0; k < PD_TILE_SAMPLES; k++)
-            samples[k] |= (uint32_t)planes[plane * PD_TILE_SAMPLES + k] << 8 * plane;
+// Turns a row's residuals into offsets.
+PD_INLINE void reconstruct_row(pd_ptile_header header, int row, uint32_t *samples) {
+    int column = 0;
+    for (; column < (row < 2 ? PD_TILE_SIDE : 2); column++)
+        samples[column] += pd_ptile_predict_border(samples + column, column, row);
+    uint32_t above[PD_TILE_SIDE], before_left = samples[0], left = samples[1];
+    for (int k = column; k < PD_TILE_SIDE; k++)
+        above[k] = pd_ptile_weigh_above(samples + k, header.weights);
+    for (; column < PD_TILE_SIDE; column++) {
+        samples[column] += pd_ptile_predict(above[column], before_left, left, header.weights);
+        before_left = left;
+        left = samples[column];
+    }
+}
 
-    uint32_t *sample = samples;
-    for (int row = 0; row < PD_TILE_SIDE; row++) {
-        for (int column = 0; column < PD_TILE_SIDE; column++, sample++) {
-            uint32_t residual = *sample >> 1 ^ -(*sample & 1);
-            *sample =
-                residual + (row < 2 || column < 2 ? pd_ptile_predict_border(sample, column, row)
-                                                  : pd_ptile_predict(sample, header->weights));
-        }
+PD_KERNEL(reconstruct, (const pd_ptile_header *header, const uint8_t *planes, uint32_t *samples),
+          (header, planes, samples)) {
+    for (int row = 0; row < PD_TILE_SIDE; row++, planes += PD_TILE_SIDE, samples += PD_TILE_SIDE) {
+        uint32_t codes[PD_TILE_SIDE] = {0};
+        for (int plane = 0; plane < header->planes; plane++)
+            for (int k = 0; k < PD_TILE_SIDE; k++)
+                codes[k] |= (uint32_t)planes[plane * PD_TILE_SAMPLES + k] << 8 * plane;
+        for (int k = 0; k < PD_TILE_SIDE; k++)
+            samples[k] = codes[k] >> 1 ^ -(codes[k] & 1);
+        reconstruct_row(*header, row, samples);
     }
 }
 

@@ -35,11 +35,21 @@ static inline int pd_ptile_tap(int weight) {
     return (weight + 2) / 3 * PD_TILE_SIDE + (weight + 2) % 3;
 }
 
-// The guess for a sample in row 2 or later and column 2 or later. All arithmetic wraps at 32 bits.
-static inline uint32_t pd_ptile_predict(const uint32_t *sample, const int16_t *weights) {
-    uint32_t left = sample[-1], sum = 1 << (PD_PTILE_WEIGHT_BITS - 1);
+// The guess for a sample in row 2 or later and column 2 or later, in two parts, of which a decoder
+// can work out the first for a whole row at once. All arithmetic wraps at 32 bits.
+static inline uint32_t pd_ptile_weigh_above(const uint32_t *sample, const int16_t *weights) {
+    uint32_t sum = 1 << (PD_PTILE_WEIGHT_BITS - 1);
+    for (int k = 1; k < PD_PTILE_WEIGHTS; k++)
+        sum += (uint32_t)weights[k] * sample[-pd_ptile_tap(k)];
+    return sum;
+}
+
+static inline uint32_t pd_ptile_predict(uint32_t above, uint32_t before_left, uint32_t left,
+                                        const int16_t *weights) {
+    uint32_t total = 0;
     for (int k = 0; k < PD_PTILE_WEIGHTS; k++)
-        sum += (uint32_t)weights[k] * (sample[-pd_ptile_tap(k)] - left);
+        total += (uint32_t)weights[k];
+    uint32_t sum = above + (uint32_t)weights[0] * before_left - total * left;
     return left + (uint32_t)((int32_t)sum >> PD_PTILE_WEIGHT_BITS);
 }
 

@@ -60,7 +60,9 @@ PD_KERNEL(to_residuals, (const uint32_t *offsets, pd_ptile_header *header, uint3
     pd_ptile_header h = *header;
     PD_INDEPENDENT
     for (int k = 2 * PD_TILE_SIDE + 2; k < PD_TILE_SAMPLES; k++)
-        residuals[k] = zigzag(offsets[k] - pd_ptile_predict(&offsets[k], h.weights));
+        residuals[k] =
+            zigzag(offsets[k] - pd_ptile_predict(pd_ptile_weigh_above(&offsets[k], h.weights),
+                                                 offsets[k - 2], offsets[k - 1], h.weights));
     for (int row = 0; row < PD_TILE_SIDE; row++) {
         for (int column = 0; column < (row < 2 ? PD_TILE_SIDE : 2); column++) {
             int k = row * PD_TILE_SIDE + column;

@@ -3,10 +3,11 @@
 // If the terrain is meant to change, raise GENERATOR_REVISION with the hash, or caches would go on
 // serving the old tiles.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { promisify } from "node:util";
 import { build, plain, withDaemon, writeTemporary } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
 import { decodePtile } from "../support/formats.mjs";
@@ -63,7 +64,7 @@ const decode = (file) =>
 const hashOf = (parts) =>
   parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest("hex");
 
-function generate(command, planet, simd) {
+async function generate(command, planet, simd) {
   const { seed, radius, polar_radius = radius, mapping = "spherified", max_level } = planet;
   const layers = planet.terrain.flatMap(({ type, path, ...settings }) => [
     type,
@@ -74,10 +75,15 @@ function generate(command, planet, simd) {
   const args = [simd, seed, radius, polar_radius, mappingCode, max_level, sea, ...layers].map(
     String,
   );
-  return execFileSync(command[0], [...command.slice(1), ...args], {
-    input: tilesOf(planet).join("\n"),
-    maxBuffer: 1 << 28,
-  });
+  const options = { encoding: "buffer", maxBuffer: 1 << 28 };
+  const running = promisify(execFile)(command[0], [...command.slice(1), ...args], options);
+  running.child.stdin.end(tilesOf(planet).join("\n"));
+  return (await running).stdout;
+}
+
+async function assertPinned(command, simd) {
+  const outputs = await Promise.all(planets.map((planet) => generate(command, planet, simd)));
+  assert.equal(hashOf(outputs), PINNED);
 }
 
 for (const simd of ["baseline", "avx2", "avx512"]) {
@@ -94,13 +100,9 @@ for (const simd of ["baseline", "avx2", "avx512"]) {
     });
   }
   for (const program of [`${build}/heights`, "build/clang/heights"]) {
-    test(`${program}, capped at ${simd}`, () => {
-      assert.equal(hashOf(planets.map((planet) => generate([program], planet, simd))), PINNED);
-    });
+    test(`${program}, capped at ${simd}`, () => assertPinned([program], simd));
   }
 }
 
-test("an arm64 build under qemu", () => {
-  const command = ["qemu-aarch64", "build/arm64/heights"];
-  assert.equal(hashOf(planets.map((planet) => generate(command, planet, "baseline"))), PINNED);
-});
+test("an arm64 build under qemu", () =>
+  assertPinned(["qemu-aarch64", "build/arm64/heights"], "baseline"));
