@@ -100,7 +100,7 @@ static bool read_arguments(const command *chosen, int count, char **words, argum
         given->flags[FLAG_CONFIG] = given->operand;
     if (chosen->run == command_bake)
         given->planet = given->operand;
-    if (chosen->run == command_get && !strchr(given->operand, '%'))
+    if (chosen->operand && chosen->run == command_get && !strchr(given->operand, '%'))
         given->planet = url_planet(given->operand);
     return optind == count || FAIL(why, "unexpected argument \"%s\"", words[optind]);
 }

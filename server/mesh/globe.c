@@ -92,7 +92,7 @@ static mesh lay_out(const globe *g, const double *heights, arena *scratch) {
         vec3_to_floats(hull_points(h)[corner.point], part.normals[k]);
         if (part.uvs)
             memcpy(part.uvs[k], corner.uv, sizeof corner.uv);
-        if (part.colours)
+        if (room.colours)
             mesh_set_colour(&part, k, g->colours.bytes + 3 * corner.point);
     }
     return part;

@@ -166,12 +166,11 @@ PD_INLINE void freeze(const run *r, int count, float colour[ALPHA][RUN]) {
 PD_KERNEL(paint_run,
           (const brush *b, const surface *s, int start, int count, run *r, uint8_t *pixels),
           (b, s, start, count, r, pixels)) {
-    float everywhere[RUN], colour[ALPHA][RUN];
+    float everywhere[RUN], colour[ALPHA][RUN] = {{0}};
     gather(b, s, start, count, r);
     int wet = 0, padded = pd_round_up(count, PD_LANES);
     for (int k = 0; k < padded; k++) {
         everywhere[k] = 1;
-        colour[RED][k] = colour[GREEN][k] = colour[BLUE][k] = 0;
         r->wet[k] *= b->water_shown;
         wet += r->wet[k] > 0;
     }
