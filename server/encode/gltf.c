@@ -6,7 +6,16 @@
 
 enum { GLB_MAGIC = 0x46546c67, JSON_CHUNK = 0x4e4f534a, BINARY_CHUNK = 0x004e4942 };
 
-#define EXTENSIONS "[\"EXT_meshopt_compression\",\"KHR_mesh_quantization\"]"
+#define MESHOPT "\"EXT_meshopt_compression\",\"KHR_mesh_quantization\""
+#define SPECULAR "\"KHR_materials_specular\""
+
+// Clients draw metal, the default, nearly black. At full strength, water mirrors their idea of a
+// sky, which turns a distant sea grey.
+#define GROUND_MATERIAL "\"pbrMetallicRoughness\":{\"metallicFactor\":0,\"roughnessFactor\":1"
+#define WATER_MATERIAL                                                                             \
+    "\"extensions\":{" SPECULAR ":{\"specularFactor\":0.15}},\"pbrMetallicRoughness\":{"           \
+    "\"metallicFactor\":0,\"roughnessFactor\":0.3"
+
 // Linear, with mipmaps, and clamped at the edges.
 #define SAMPLER "{\"magFilter\":9729,\"minFilter\":9987,\"wrapS\":33071,\"wrapT\":33071}"
 
@@ -27,8 +36,7 @@ static void write_mesh(const model *m, const mesh *part, int material, gltf_arra
     buffer_text(json, "}]}");
 }
 
-// Each part is a node, a mesh and a material of the same index. Clients draw metal, the default,
-// nearly black.
+// Each part is a node, a mesh and a material of the same index.
 static void write_parts(const model *m, gltf_arrays *arrays, buffer *json) {
     const mesh *parts[] = {m->ground.vertex_count ? &m->ground : &m->water, &m->water};
     int count = m->ground.vertex_count && m->water.vertex_count ? 2 : 1;
@@ -47,10 +55,8 @@ static void write_parts(const model *m, gltf_arrays *arrays, buffer *json) {
     json_close(json, ']');
     json_open(json, "materials", '[');
     for (int k = 0; k < count; k++)
-        json_raw(json, NULL,
-                 "{\"name\":\"%s\",\"pbrMetallicRoughness\":{\"metallicFactor\":0,"
-                 "\"roughnessFactor\":%g%s}%s}",
-                 parts[k]->name, parts[k]->roughness,
+        json_raw(json, NULL, "{\"name\":\"%s\",%s%s}%s}", parts[k]->name,
+                 parts[k] == &m->water ? WATER_MATERIAL : GROUND_MATERIAL,
                  m->jpeg.size ? ",\"baseColorTexture\":{\"index\":0}" : "",
                  parts[k]->tangents ? ",\"normalTexture\":{\"index\":1}" : "");
     json_close(json, ']');
@@ -69,9 +75,12 @@ static void write_textures(const model *m, gltf_arrays *arrays, buffer *json) {
 }
 
 static void write_content(const model *m, gltf_arrays *arrays, buffer *json) {
+    bool wet = m->water.vertex_count > 0;
     if (arrays->meshopt) {
-        json_raw(json, "extensionsUsed", EXTENSIONS);
-        json_raw(json, "extensionsRequired", EXTENSIONS);
+        json_raw(json, "extensionsUsed", "[" MESHOPT "%s]", wet ? "," SPECULAR : "");
+        json_raw(json, "extensionsRequired", "[" MESHOPT "]");
+    } else if (wet) {
+        json_raw(json, "extensionsUsed", "[" SPECULAR "]");
     }
     write_parts(m, arrays, json);
     if (m->jpeg.size)

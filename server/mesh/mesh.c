@@ -2,9 +2,6 @@
 
 #include "common/simd.h"
 
-#define GROUND_ROUGHNESS 1.0f
-#define WATER_ROUGHNESS 0.4f
-
 mesh mesh_take(mesh_kind kind, mesh_room room, arena *scratch) {
     size_t count = (size_t)room.vertices;
     return (mesh){.name = kind == MESH_GROUND ? "ground" : "water",
@@ -12,7 +9,6 @@ mesh mesh_take(mesh_kind kind, mesh_room room, arena *scratch) {
                   .normals = arena_take(scratch, count * sizeof(float[3])),
                   .uvs = room.uvs ? arena_take(scratch, count * sizeof(float[2])) : NULL,
                   .colours = room.colours ? arena_take(scratch, count * sizeof(uint8_t[4])) : NULL,
-                  .roughness = kind == MESH_GROUND ? GROUND_ROUGHNESS : WATER_ROUGHNESS,
                   .indices = ARENA_ARRAY(scratch, uint32_t, room.indices)};
 }
 

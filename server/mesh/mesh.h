@@ -19,7 +19,6 @@ typedef struct {
     float (*normals)[3];
     float (*uvs)[2];       // or NULL; v grows down the image
     uint8_t (*colours)[4]; // sRGB and how open the sky is, or NULL
-    float roughness;       // of its material, 0..1
     uint32_t *indices;
     const uint8_t *fans;  // how many triangles make each polygon, or NULL
     float (*tangents)[3]; // towards greater u, or NULL

@@ -1,6 +1,7 @@
 // What a terrain layer must provide. A new layer is one file and one row in layer.c.
 //
-// Synthesis visits each grid depth from coarse to fine. It interpolates the samples of the depth
+// A grid of depth d has 2^d cells along a face, and level L is depth L + PD_TILE_DEPTH. Synthesis
+// visits each depth from BASE_DEPTH on, coarse to fine. It interpolates the samples of the depth
 // before, then lets each layer in turn add the detail that this depth can carry. A layer's work
 // must be pointwise: a sample's new values follow from its direction and its old values alone.
 // That keeps tiles seamless and independent of the window that they are computed in.

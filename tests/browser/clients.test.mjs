@@ -1,7 +1,7 @@
 // The real daemon in the viewer, in stock CesiumJS and in MapLibre.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { createReadStream, symlinkSync, writeFileSync } from "node:fs";
+import { createReadStream, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import http from "node:http";
 import { extname, join } from "node:path";
 import { after, test } from "node:test";
@@ -23,6 +23,13 @@ const pages = http.createServer((request, response) => {
     http.get(daemon.url + path, (reply) =>
       reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
     );
+    return;
+  }
+  if (request.url === "/manual.html") {
+    const [, listing] = readFileSync("docs/clients.md", "utf8").match(/```html\n(.*?)```/s);
+    response
+      .writeHead(200, { "content-type": "text/html" })
+      .end(listing.replace("http://127.0.0.1:8080", daemon.url));
     return;
   }
   const { pathname } = new URL(request.url, daemon.url);
@@ -232,6 +239,50 @@ test("with a key, CesiumJS streams, and the viewer follows an edit of the planet
     });
   return withDaemon({ planets: [file], keys: ["k-1"] }, body, { args: ["--watch"] });
 });
+
+test("the viewer follows a planet that is renamed", () => {
+  const file = writeTemporary(plain);
+  const body = async ({ url }) => {
+    const { page } = await b.openPage(browser, 240, 160);
+    await b.openViewer(page, url, { planet: "plain", lat: 20 });
+    writeFileSync(file, JSON.stringify({ ...plain, id: "mine" }));
+    await page.locator("[name=planet]", { hasText: "mine" }).waitFor(b.PATIENCE);
+    assert.equal(await page.inputValue("[name=planet]"), "mine");
+    assert.match(page.url(), /lat=20\b/);
+    await page.close();
+  };
+  return withDaemon({ planets: [file] }, body, { args: ["--watch"] });
+});
+
+test("the manual's CesiumJS page shows lit ground", () =>
+  inPage(async (page) => {
+    await page.goto(`${site}/manual.html`);
+    const loaded = () => {
+      const { scene } = window.widget ?? {};
+      const tileset = scene?.light instanceof Cesium.DirectionalLight && scene.primitives.get(0);
+      return (
+        tileset?.tilesLoaded && tileset.root.children.length && scene.frameState.frameNumber > 20
+      );
+    };
+    await page.waitForFunction(loaded, null, b.PATIENCE);
+    await page.addStyleTag({ content: ".cesium-widget-credits { display: none }" });
+    await assertCovered(page, "cesium-manual", isBlack);
+  }));
+
+test("in CesiumJS, a distant sea stays blue", () =>
+  inPage(async (page) => {
+    const ocean = { ...plain, sea_level: 20000 };
+    await withDaemon({ planets: [ocean] }, async ({ url }) => {
+      await page.goto(`${site}/browser/cesium.html`);
+      await page.evaluate(
+        (given) => show(...given),
+        [`${url}/v1/planets/plain`, "", { ...overhead, pitch: -17 }],
+      );
+      const { data, width, height } = await b.photograph(page, "cesium-sea");
+      const [red, , blue] = data.subarray(4 * (width * (height / 2 + 8) + width / 2));
+      assert.ok(blue > 1.5 * red, `red ${red}, blue ${blue}`);
+    });
+  }));
 
 test("CesiumJS streams a baked folder from plain nginx", () => {
   const root = folder();

@@ -63,6 +63,7 @@ test("each tile is generated once in the fleet, and links and TLS work under the
     ];
     for (const link of links)
       assert.equal((await fetch(link.replace(/{\w+}/g, "0"))).status, 200, link);
+    assert.equal((await request(url, "/terrain/metrics")).status, 404);
     await execute("curl", [
       "-sSf",
       "--cacert",

@@ -89,9 +89,13 @@ test("every link in the manual leads to a file and a heading", () => {
   }
 });
 
-test("the wrk line runs", async () => {
-  const line = manual.match(/^wrk .*$/m)[0].replace("http://127.0.0.1:8080", daemon.url);
-  const { stdout } = await execute("sh", ["-c", line]);
-  assert.match(stdout, /[1-9]\d* requests in/);
-  assert.doesNotMatch(stdout, /Non-2xx/);
+test("the wrk lines run", async () => {
+  for (const line of manual.match(/^wrk .*$/gm)) {
+    const { stdout } = await execute("sh", [
+      "-c",
+      line.replace("http://127.0.0.1:8080", daemon.url),
+    ]);
+    assert.match(stdout, /[1-9]\d* requests in/);
+    assert.doesNotMatch(stdout, /Non-2xx/);
+  }
 });

@@ -55,8 +55,12 @@ export async function listPlanets(): Promise<Planet[]> {
   return (await (await get("v1/planets")).json()).planets;
 }
 
-export async function currentVersion({ id }: Planet): Promise<string> {
-  return (await (await get(`v1/planets/${id}`)).json()).version;
+/** Its newest version or, if it has gone, the first planet. */
+export async function currentPlanet({ id }: Planet): Promise<Planet> {
+  const response = await fetch(`v1/planets/${id}`, { headers: credentials });
+  if (response.ok) return response.json();
+  const planets = await listPlanets();
+  return planets.find((planet) => planet.id === id) ?? (planets[0] as Planet);
 }
 
 export async function sample(planet: Planet, lat: number, lon: number): Promise<Sample> {

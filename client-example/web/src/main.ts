@@ -1,6 +1,6 @@
 // The viewer: wires the parts together, and draws a frame whenever something has changed.
 import { MathUtils, PerspectiveCamera, Ray, Raycaster, Scene, Vector2, WebGLRenderer } from "three";
-import { curlLine, currentVersion, listPlanets, type Planet, planetUrl, sample } from "./api";
+import { curlLine, currentPlanet, listPlanets, type Planet, planetUrl, sample } from "./api";
 import { Controls } from "./controls";
 import { directionUnder, toLatLon, toPosition } from "./geodesy";
 import { Globe } from "./globe";
@@ -34,6 +34,7 @@ class Viewer {
   private readonly terrain: Terrain;
   private readonly globe: Globe;
   private readonly controls: Controls;
+  private readonly saving: number;
   private changed = true;
   private stale = true;
   private restUntil = 0;
@@ -56,15 +57,18 @@ class Viewer {
     this.scene.add(this.terrain.tiles.group, this.globe.group, createSky());
     window.onresize = () => this.resize();
     this.resize();
-    setInterval(() => panel.saveView(planet, this.pilot.pose), SAVE_MILLISECONDS);
+    this.saving = setInterval(() => panel.saveView(planet, this.pilot.pose), SAVE_MILLISECONDS);
     setInterval(() => this.follow().catch(showError), FOLLOW_MILLISECONDS);
     this.renderer.setAnimationLoop((time) => this.frame(time / 1000));
   }
 
   /** When the daemon reloads the planet, the page starts again from the same view. */
   private async follow(): Promise<void> {
-    if (document.hidden || (await currentVersion(this.planet)) === this.planet.version) return;
-    panel.saveView(this.planet, this.pilot.pose);
+    if (document.hidden) return;
+    const current = await currentPlanet(this.planet);
+    if (current.id === this.planet.id && current.version === this.planet.version) return;
+    clearInterval(this.saving);
+    panel.saveView(current, this.pilot.pose);
     location.reload();
   }
 
