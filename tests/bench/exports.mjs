@@ -80,6 +80,17 @@ export const exported = () =>
     },
   );
 
+export async function geography() {
+  for (const name of ["regions", "rivers"]) {
+    const cost = (count) =>
+      rig.pinned({ planets: [{ ...rig.builtIn("terra"), regions: { count } }] }, (daemon) =>
+        rig.allIn(daemon, [`/v1/planets/terra/${name}.geojson`]),
+      );
+    const [small, large] = [await cost(12000), await cost(120000)];
+    rig.report(`\`${name}.geojson\` of 120,000 regions`, "ms", large.ms, "of 12,000", small.ms);
+  }
+}
+
 /** Not a timing: how even each grid's cells are. */
 export const spread = () =>
   rig.pinned({ planets: [{ id: "a", radius: 1000, terrain: [] }] }, async (daemon) => {

@@ -1,8 +1,9 @@
 // Every tile and query on every kind of planet, and every way to a tile, to find what is out of line.
-// HEIGHTMAP names a planet's file to use in place of the made-up heightmap.
+// HEIGHTMAP names a planet's file, whose paths are absolute, to use in place of the made-up heightmap.
 import { randomInt } from "node:crypto";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { binary, build, folder, plain, writeTemporary } from "../support/daemon.mjs";
+import { binary, build, folder, writeTemporary } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
 import { flushed, freshConfig } from "../support/faults.mjs";
 import * as rig from "./rig.mjs";
@@ -11,11 +12,13 @@ const GZIP = { "accept-encoding": "gzip" };
 
 const planets = () => [
   ...["terra", "luna", "isles", "grotto"].map(rig.builtIn),
-  process.env.HEIGHTMAP ?? {
-    id: "map",
-    radius: 3396000,
-    terrain: [rig.heightmap(1440), { type: "fbm" }],
-  },
+  process.env.HEIGHTMAP
+    ? JSON.parse(readFileSync(process.env.HEIGHTMAP))
+    : {
+        id: "map",
+        radius: 3396000,
+        terrain: [rig.heightmap(1440), { type: "fbm" }],
+      },
 ];
 
 const place = () => [(Math.asin(2 * Math.random() - 1) * 180) / Math.PI, 360 * Math.random()];
@@ -54,80 +57,109 @@ const kinds = {
   ],
   select: ({ radius }, level) => [`select?${located()}&alt=${radius / 2 ** level}`],
   "GET sample": (_, level) => [`sample?${located()}&level=${level}`],
-  "100 samples": (_, level) => [`sample?level=${level}`, posted({ points: range(100, place) })],
-  "10 rays": (planet, level) => [
-    `raycast?level=${level}`,
-    posted({ rays: range(10, () => slantingRay(planet)) }),
-  ],
+  ...Object.fromEntries(
+    [1, 10].flatMap((times) => [
+      [
+        `${100 * times} samples`,
+        (_, level) => [`sample?level=${level}`, posted({ points: range(100 * times, place) })],
+      ],
+      [
+        `${10 * times} rays`,
+        (planet, level) => [
+          `raycast?level=${level}`,
+          posted({ rays: range(10 * times, () => slantingRay(planet)) }),
+        ],
+      ],
+    ]),
+  ),
 };
 
-/** Prints a table of its own. */
+const rounded = (ms) => Number(ms.toPrecision(2));
+const printRow = (cells) => console.log(`| ${cells.join(" | ")} |`);
+const beginTable = (...titles) =>
+  console.log(`\n| ${titles.join(" | ")} |\n${"|---".repeat(titles.length)}|`);
+const resumeReport = () => beginTable("Work", "planetd", "Peer", "Ratio", "Target");
+
 export const everything = () =>
   rig.pinned({ planets: planets() }, async (daemon) => {
     const all = (await daemon.json("/v1/planets")).planets;
-    console.log(
-      `\n| Cold ms at level 4, and near the finest | ${all.map(({ id }) => id).join(" | ")} |\n|---${"|---".repeat(all.length)}|`,
-    );
+    beginTable("Cold ms at level 4, and near the finest", ...all.map(({ id }) => id));
     for (const [name, draw] of Object.entries(kinds)) {
       const cells = [];
       for (const planet of all) {
         const cost = async (level) => {
-          const [start, count] = [rig.cpuMs(daemon.child), name === "select" ? 6 : 30];
+          const [start, count] = [
+            rig.cpuMs(daemon.child),
+            /select|1000|100 rays/.test(name) ? 6 : 30,
+          ];
           const ask = ([path, options]) =>
             daemon.bytes(`/v1/planets/${planet.id}/${path}`, { headers: GZIP, ...options });
           await Promise.all(range(count, () => ask(draw(planet, level))));
           await flushed(daemon);
-          return Number(((rig.cpuMs(daemon.child) - start) / count).toPrecision(2));
+          return rounded((rig.cpuMs(daemon.child) - start) / count);
         };
         cells.push(`${await cost(4)}, ${await cost(planet.max_level - 1)}`);
       }
-      console.log(`| \`${name}\` | ${cells.join(" | ")} |`);
+      printRow([`\`${name}\``, ...cells]);
     }
-    console.log("\n| Work | planetd | Peer | Ratio | Target |\n|---|---|---|---|---|");
+    resumeReport();
   });
 
-const pathsOf = (kind, count) => range(count, () => kind.replace("T", rig.drawTile(16)));
+/** Milliseconds a tile by GET, in batches of 6 and in one of 60. */
+async function eachWay(daemon, { id }, [singly, small, large], headers) {
+  const P = `/v1/planets/${id}`;
+  const batched = async (paths, size) => {
+    const start = rig.cpuMs(daemon.child);
+    for (let first = 0; first < paths.length; first += size) {
+      const body = paths.slice(first, first + size).join("\n");
+      await daemon.bytes(`${P}/batch`, { method: "POST", headers, body });
+    }
+    await flushed(daemon);
+    return (rig.cpuMs(daemon.child) - start) / paths.length;
+  };
+  const { ms } = await rig.allIn(
+    daemon,
+    singly.map((path) => `${P}/${path}`),
+    headers,
+  );
+  return [ms, await batched(small, 6), await batched(large, 60)];
+}
 
-/** Each format from SQLite and from memory, by GET and by batch. */
+/** For each kind of tile: cold, from SQLite and from memory, each of the three ways. */
+async function tiersOf(planet, headers) {
+  const config = { ...freshConfig({ memory_mb: 4096 }), planets: [planet] };
+  const chunks = planet.id === "grotto" ? ["voxel/T/-1.glb", "voxel/T/-1.sdf"] : [];
+  const work = [...tiles, ...chunks].map((kind) => {
+    const draw = () => kind.replace("T", rig.drawTile(planet.id === "grotto" ? 5 : 12));
+    return { kind, lists: range(3, () => range(60, draw)), costs: [] };
+  });
+  const visit = async (daemon) => {
+    for (const { lists, costs } of work)
+      costs.push(...(await eachWay(daemon, planet, lists, headers)));
+  };
+  await rig.pinned(config, visit);
+  await rig.pinned(config, (daemon) => visit(daemon).then(() => visit(daemon)));
+  rmSync(config.cache.path);
+  return work;
+}
+
+/** Each cell is the least and the most over the planets. */
 export async function tiers() {
-  for (const kind of [
-    "height/T.ptile",
-    "height/T.f32",
-    "mesh/T.glb",
-    "color/T.jpg",
-    "tile/T.json",
-  ]) {
-    for (const [name, headers] of [
-      ["gzip", GZIP],
-      ["plain", {}],
-    ]) {
-      const config = { ...freshConfig({ memory_mb: 1024 }), planets: [rig.reseeded(plain)] };
-      const [singly, batched] = [pathsOf(kind, 300), pathsOf(kind, 300)];
-      const both = async (daemon) => {
-        const { ms } = await rig.allIn(
-          daemon,
-          singly.map((path) => `/v1/planets/plain/${path}`),
-          headers,
-        );
-        const start = rig.cpuMs(daemon.child);
-        await daemon.bytes("/v1/planets/plain/batch", {
-          method: "POST",
-          headers,
-          body: batched.join("\n"),
-        });
-        await flushed(daemon);
-        return [(rig.cpuMs(daemon.child) - start) / batched.length, ms];
-      };
-      const cold = await rig.pinned(config, both);
-      const [sqlite, memory] = await rig.pinned(config, async (daemon) => [
-        await both(daemon),
-        await both(daemon),
-      ]);
-      for (const [tier, [batch, get]] of Object.entries({ cold, sqlite, memory })) {
-        rig.report(`\`${kind}\`, ${name}, ${tier}, by batch`, "ms", batch, "GET", get);
-      }
+  const titles = ["Cold", "SQLite", "Memory"].flatMap((tier) =>
+    ["GET", "batch of 6", "of 60"].map((way) => `${tier}: ${way}`),
+  );
+  for (const [name, headers] of Object.entries({ gzip: GZIP, plain: {} })) {
+    const all = [];
+    for (const planet of planets()) all.push(...(await tiersOf(planet, headers)));
+    beginTable(`Ms a tile, ${name}`, ...titles);
+    for (const kind of new Set(all.map((row) => row.kind))) {
+      const costs = (k) => all.filter((row) => row.kind === kind).map((row) => row.costs[k]);
+      const cell = (_, k) =>
+        [Math.min, Math.max].map((pick) => rounded(pick(...costs(k)))).join(" to ");
+      printRow([`\`${kind}\``, ...titles.map(cell)]);
     }
   }
+  resumeReport();
 }
 
 /** Whole commands, start-up included. */
@@ -137,7 +169,7 @@ export async function commands() {
     await rig.output([...rig.SERVER_CORE, ...command.map(String)]);
     return performance.now() - start;
   };
-  for (const planet of planets().filter(({ id }) => id)) {
+  for (const planet of planets()) {
     const config = ["--config", writeTemporary({ ...freshConfig(), planets: [planet] })];
     const path = `/v1/planets/${planet.id}/height/${rig.drawTile(6)}.ptile`;
     rig.report(
