@@ -7,8 +7,8 @@
 
 typedef struct descent descent;
 
-// Each ancestor keeps 2^detail cells a side, and a tile's bounds come from half as many. `detail`
-// is BASE_DEPTH or more. With WANT_WATER, the bounds hold water too.
+// Each ancestor keeps 2^detail cells a side, and a tile's bounds come from half as many. With
+// WANT_WATER, the bounds hold water too.
 descent *descent_begin(const terrain *ground, int detail, want wanted, arena *scratch);
 
 // Cheapest when the tile's parent is an ancestor of the one asked for before.

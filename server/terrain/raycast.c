@@ -3,7 +3,8 @@
 
 #include "server/terrain/probe.h"
 
-enum { DETAIL = BASE_DEPTH, SIDE = (1 << DETAIL) + 1 };
+// Smaller blocks cost less to refine, but have looser boxes.
+enum { DETAIL = 3, SIDE = (1 << DETAIL) + 1 };
 
 // Triangles overlap by this fraction, so that no ray slips between two of them.
 #define OVERLAP 1e-6

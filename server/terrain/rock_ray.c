@@ -32,39 +32,49 @@ void ray_hit_rock(ray path, const rock *r, bool from_inside, ray_hit *nearest, a
     arena_rewind(scratch, mark);
 }
 
-static void hit_nearest_first(search *s, const pd_chunk *blocks, int count);
-
-static void hit_block(search *s, pd_chunk at) {
-    size_t mark = s->scratch->used;
-    block space = block_of_chunk(at, DETAIL);
-    pd_chunk children[PD_CHUNK_CHILDREN];
-    int count = 0;
-    if (space.area.depth == s->depth) {
-        rock r = rock_sample(s->ground, space, s->scratch);
-        ray_hit_rock(s->path, &r, false, &s->nearest, s->scratch);
-    } else {
-        bool sounded = space.area.depth >= BASE_DEPTH;
-        sounding known =
-            sounded ? sounding_take(s->ground, space, 0, WANT_HEIGHT, s->scratch) : (sounding){0};
-        for (int k = 0; k < PD_CHUNK_CHILDREN; k++) {
-            children[count] = pd_chunk_child(at, k);
-            count += !sounded || sounding_content(&known, block_of_chunk(children[count], DETAIL),
-                                                  0) == PD_MIXED;
-        }
-    }
-    arena_rewind(s->scratch, mark);
-    hit_nearest_first(s, children, count);
-}
-
-static void hit_nearest_first(search *s, const pd_chunk *blocks, int count) {
+// Returns how many of the blocks the ray enters soon enough.
+static int find_entries(const search *s, const pd_chunk *blocks, int count, double *entries) {
     const terrain *ground = s->ground;
-    double entries[PD_CHUNK_CHILDREN];
+    int entered = 0;
     for (int k = 0; k < count; k++) {
         pd_box box = pd_chunk_box(ground->shape, blocks[k], ground->min_height, ground->max_height);
         entries[k] = pd_box_entry(&box, s->path.origin, s->path.direction);
+        entered += entries[k] < INFINITY && entries[k] <= s->nearest.distance;
     }
+    return entered;
+}
+
+static void hit_block(search *s, pd_chunk at);
+
+static void hit_nearest_first(search *s, const pd_chunk *blocks, int count, double *entries) {
     for (int next; (next = ray_next_box(entries, count, s->nearest.distance)) >= 0;)
         hit_block(s, blocks[next]);
+}
+
+// A sounding costs as much as going into one child, so it pays only where there is a choice.
+static void hit_block(search *s, pd_chunk at) {
+    size_t mark = s->scratch->used;
+    block space = block_of_chunk(at, DETAIL);
+    if (space.area.depth == s->depth) {
+        rock r = rock_sample(s->ground, space, s->scratch);
+        ray_hit_rock(s->path, &r, false, &s->nearest, s->scratch);
+        arena_rewind(s->scratch, mark);
+        return;
+    }
+    pd_chunk children[PD_CHUNK_CHILDREN];
+    double entries[PD_CHUNK_CHILDREN];
+    for (int k = 0; k < PD_CHUNK_CHILDREN; k++)
+        children[k] = pd_chunk_child(at, k);
+    if (find_entries(s, children, PD_CHUNK_CHILDREN, entries) > 1 &&
+        space.area.depth >= BASE_DEPTH) {
+        sounding known = sounding_take(s->ground, space, 0, WANT_HEIGHT, s->scratch);
+        for (int k = 0; k < PD_CHUNK_CHILDREN; k++)
+            if (entries[k] < INFINITY &&
+                sounding_content(&known, block_of_chunk(children[k], DETAIL), 0) != PD_MIXED)
+                entries[k] = INFINITY;
+        arena_rewind(s->scratch, mark);
+    }
+    hit_nearest_first(s, children, PD_CHUNK_CHILDREN, entries);
 }
 
 // The origin is on the same side as its cell's first sample, unless the nearest triangle between
@@ -99,7 +109,9 @@ ray_hit raycast_rock(const terrain *ground, int level, ray r, arena *scratch) {
         pd_chunk faces[PD_FACES];
         for (int face = 0; face < PD_FACES; face++)
             faces[face] = (pd_chunk){{face}, shell};
-        hit_nearest_first(&s, faces, PD_FACES);
+        double entries[PD_FACES];
+        find_entries(&s, faces, PD_FACES, entries);
+        hit_nearest_first(&s, faces, PD_FACES, entries);
     }
     return pd_length(s.nearest.normal) > 0 ? s.nearest : (ray_hit){INFINITY};
 }
