@@ -22,6 +22,8 @@ __attribute__((constructor)) static void choose_best(void) {
 }
 
 bool pd_simd_cap(const char *name) {
+    if (!name || !*name)
+        return true;
     for (pd_simd cap = PD_BASELINE; cap <= PD_AVX512; cap++) {
         if (strcmp(name, names[cap]) == 0) {
             pd_simd_active = cap < best_of_cpu() ? cap : best_of_cpu();

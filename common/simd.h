@@ -25,8 +25,8 @@ static inline int pd_simd_lanes(void) {
     return pd_simd_active == PD_AVX512 ? PD_LANES : PD_LANES / 2;
 }
 
-// Caps the instruction set at "baseline", "avx2" or "avx512"; false for any other name. Call it
-// before other threads start.
+// Caps the instruction set at "baseline", "avx2" or "avx512"; false for any other name. NULL and
+// "" cap nothing. Call it before other threads start.
 bool pd_simd_cap(const char *name);
 
 const char *pd_simd_name(void);

@@ -126,7 +126,7 @@ static bool has_word(int count, char **words, const char *word) {
 
 int main(int count, char **words) {
     const char *cap = getenv("PLANETD_SIMD");
-    if (cap && *cap && !pd_simd_cap(cap)) {
+    if (!pd_simd_cap(cap)) {
         log_line("PLANETD_SIMD must be baseline, avx2 or avx512, not \"%s\"", cap);
         return EXIT_USAGE;
     }

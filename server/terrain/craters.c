@@ -182,16 +182,9 @@ PD_KERNEL(strike, (const stage_of *s, run *r), (s, r)) {
 
 // Lava sinks the ground on the first grid only. Finer ones just fray its shores.
 PD_KERNEL(flood, (const craters *c, int depth, run *r), (c, depth, r)) {
-    vectors direction = r->direction;
     float *lava = r->lava, *youth = r->youth, shore = r->shore;
     float sinking = depth == BASE_DEPTH ? c->mare_depth : 0;
     int count = r->count;
-    for (int next = c->lava.first[depth]; next < c->lava.first[depth + 1]; next++) {
-        octave o = c->lava.at[next];
-        PD_INDEPENDENT
-        for (int k = 0; k < count; k++)
-            lava[k] += o.amplitude * noise_at(&o, vectors_get(direction, k));
-    }
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
         r->change[k] = -sinking * pd_smoothstep((lava[k] - shore) * 1.6f + 0.6f);
@@ -225,6 +218,11 @@ PD_KERNEL(settle, (const run *r, float limit, double *height), (r, limit, height
 
 static void refine(const void *layer, const strip *s) {
     const craters *c = layer;
+    for (int next = c->lava.first[s->area.depth]; next < c->lava.first[s->area.depth + 1]; next++) {
+        const float *noise = noise_under(&c->lava.at[next], s);
+        for (int k = 0; k < s->count; k++)
+            s->channels[LAVA][k] += c->lava.at[next].amplitude * noise[k];
+    }
     run r;
     r.shore = c->shore;
     for (int start = 0; start < s->count; start += RUN) {

@@ -85,14 +85,21 @@ static island grow(const deposition *d, int side, uint64_t *seed) {
     return (island){centre, right, pd_cross(right, centre), pyramid_build(s, false)};
 }
 
-static void add_island(const island *isle, int level, vectors directions, int count,
-                       float *heights) {
+PD_KERNEL(add_island,
+          (const island *isle, int level, vectors directions, int count, float *heights),
+          (isle, level, directions, count, heights)) {
+    double right[IMPRINT_RUN], down[IMPRINT_RUN], outside[IMPRINT_RUN];
+    PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
         pd_vec3 direction = vectors_get(directions, k);
-        double right = pd_dot(direction, isle->right), down = pd_dot(direction, isle->down);
-        if (right * right + down * down < 0.25 && pd_dot(direction, isle->centre) > 0)
-            heights[k] += sheet_at(&isle->relief.sheets[level], right + 0.5, down + 0.5);
+        right[k] = pd_dot(direction, isle->right);
+        down[k] = pd_dot(direction, isle->down);
+        outside[k] =
+            right[k] * right[k] + down[k] * down[k] + (pd_dot(direction, isle->centre) > 0 ? 0 : 1);
     }
+    for (int k = 0; k < count; k++)
+        if (outside[k] < 0.25)
+            heights[k] += sheet_at(&isle->relief.sheets[level], right[k] + 0.5, down[k] + 0.5);
 }
 
 // Narrows down the islands as it halves the samples, until few enough are left of either.

@@ -34,9 +34,10 @@ static bool prepare(void *layer, const layer_context *context, problem *why) {
 PD_KERNEL(add_octave, (const octave *next, const strip *samples), (next, samples)) {
     octave o = *next;
     strip s = *samples;
+    const float *noise = noise_under(next, samples);
     PD_INDEPENDENT
     for (int k = 0; k < s.count; k++)
-        s.height[k] += o.amplitude * noise_at(&o, vectors_get(s.direction, k));
+        s.height[k] += o.amplitude * noise[k];
 }
 
 static void refine(const void *layer, const strip *samples) {

@@ -5,7 +5,7 @@
 #include "server/base/circle.h"
 #include "server/terrain/terrain.h"
 
-enum { RUN = 8 * PD_LANES, MAX_SIDE = 1 << 17 };
+enum { RUN = IMPRINT_RUN, MAX_SIDE = 1 << 17 };
 
 static const char *const raw_formats[] = {"none", "u16le", "u16be", "s16le", "s16be", NULL};
 

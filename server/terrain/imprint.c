@@ -5,7 +5,7 @@
 #include "server/terrain/slope.h"
 #include "server/terrain/terrain.h"
 
-enum { GIVEN, GIVEN_SLOPE, RUN = 8 * PD_LANES };
+enum { GIVEN, GIVEN_SLOPE, RUN = IMPRINT_RUN };
 
 #define SPACINGS_PER_CELL_AT_LAST 3.0
 #define DETAIL_PER_BEND 0.7

@@ -6,7 +6,9 @@
 #include "server/terrain/layer.h"
 #include "server/terrain/pyramid.h"
 
-// The layer's whole relief, as a depth sees it.
+enum { IMPRINT_RUN = 8 * PD_LANES };
+
+// The layer's whole relief, as a depth sees it, under at most IMPRINT_RUN directions.
 typedef void imprint_source(const void *layer, int depth, vectors directions, int count,
                             float *heights);
 

@@ -50,6 +50,7 @@ typedef struct {
     int count; // the area's samples and some padding; there is room for whole PD_LANES
     vectors direction;
     double *height;
+    float *spare; // a value for each sample, for any use within one call
     // The layer's own values at each sample. They start at 0 and are interpolated like heights.
     float *const *channels;
     float *const *steering; // NULL unless the planet has a layer that is steered

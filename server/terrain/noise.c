@@ -51,23 +51,67 @@ double octaves_reach(const octaves *plan, int depth) {
     return sum;
 }
 
-PD_KERNEL(add_octave, (const octave *next, const pd_vec3 *directions, int count, float *sum),
-          (next, directions, count, sum)) {
+PD_INLINE float lattice_edge(uint32_t planes, lattice_span x, float y, float z) {
+    return pd_mix(lattice_corner(planes ^ x.low, x.offset, y, z),
+                  lattice_corner(planes ^ x.high, x.offset - 1, y, z), x.blend);
+}
+
+PD_INLINE float lattice_square(uint32_t plane, lattice_span x, lattice_span y, float z) {
+    return pd_mix(lattice_edge(plane ^ y.low, x, y.offset, z),
+                  lattice_edge(plane ^ y.high, x, y.offset - 1, z), y.blend);
+}
+
+enum { RUN = 16 * PD_LANES };
+
+// Three short loops overlap better, and need fewer registers, than one long one.
+PD_KERNEL(fill_run, (const octave *next, vectors directions, int count, float *out),
+          (next, directions, count, out)) {
+    const float limit = 0.75f * 0x1p31f;
     octave o = *next;
+    uint32_t cell[3][RUN];
     PD_INDEPENDENT
     for (int k = 0; k < count; k++)
-        sum[k] += o.amplitude * noise_at(&o, directions[k]);
+        for (int axis = 0; axis < 3; axis++)
+            cell[axis][k] = lattice_coordinate(&o, axis, vectors_get(directions, k));
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++) {
+        lattice_span x = lattice_span_at(0, cell[0][k]), y = lattice_span_at(1, cell[1][k]),
+                     z = lattice_span_at(2, cell[2][k]);
+        out[k] = pd_mix(lattice_square(o.salt ^ z.low, x, y, z.offset),
+                        lattice_square(o.salt ^ z.high, x, y, z.offset - 1), z.blend);
+    }
+    for (int k = 0; k < count; k++)
+        out[k] = noise_ease(out[k] * (1 / limit));
+}
+
+const float *noise_under(const octave *o, const strip *samples) {
+    for (int start = 0; start < samples->count; start += RUN)
+        fill_run(o, vectors_from(samples->direction, start),
+                 samples->count - start < RUN ? samples->count - start : RUN,
+                 samples->spare + start);
+    return samples->spare;
 }
 
 float *noise_field(const pd_vec3 *directions, int count, spectrum first, int octave_count,
                    uint64_t *seed) {
-    float *sum = ALLOCATE(float, count);
+    octave plan[MAX_OCTAVES];
     for (int k = 0; k < octave_count; k++) {
-        octave next = random_lattice(1 / first.wavelength, seed);
-        next.amplitude = (float)first.amplitude;
-        add_octave(&next, directions, count, sum);
+        plan[k] = random_lattice(1 / first.wavelength, seed);
+        plan[k].amplitude = (float)first.amplitude;
         first.wavelength /= 2;
         first.amplitude *= first.gain;
+    }
+    float *sum = ALLOCATE(float, count), noise[RUN];
+    double x[RUN], y[RUN], z[RUN];
+    for (int start = 0; start < count; start += RUN) {
+        int length = count - start < RUN ? count - start : RUN;
+        for (int k = 0; k < length; k++)
+            vectors_set((vectors){x, y, z}, k, directions[start + k]);
+        for (const octave *o = plan; o < plan + octave_count; o++) {
+            fill_run(o, (vectors){x, y, z}, length, noise);
+            for (int k = 0; k < length; k++)
+                sum[start + k] += o->amplitude * noise[k];
+        }
     }
     return sum;
 }

@@ -41,6 +41,10 @@ void octaves_plan(octaves *plan, spectrum first, double spacings_per_cell, pd_sh
 // The sum of the amplitudes of the octaves that belong to one depth.
 double octaves_reach(const octaves *plan, int depth);
 
+// One octave under each sample of a strip, from -1 to 1 with mean 0, and so without its amplitude.
+// It is in the strip's spare array.
+const float *noise_under(const octave *o, const strip *samples);
+
 // A sum of octaves at each of some directions, with the wavelength in radii. The caller frees it.
 float *noise_field(const pd_vec3 *directions, int count, spectrum first, int octave_count,
                    uint64_t *seed);
@@ -84,31 +88,11 @@ PD_INLINE float lattice_corner(uint32_t planes, float x, float y, float z) {
     return hash_field(hash, 0) * x + hash_field(hash, 1) * y + hash_field(hash, 2) * z;
 }
 
-PD_INLINE float lattice_edge(uint32_t planes, lattice_span x, float y, float z) {
-    return pd_mix(lattice_corner(planes ^ x.low, x.offset, y, z),
-                  lattice_corner(planes ^ x.high, x.offset - 1, y, z), x.blend);
-}
-
-PD_INLINE float lattice_square(uint32_t plane, lattice_span x, lattice_span y, float z) {
-    return pd_mix(lattice_edge(plane ^ y.low, x, y.offset, z),
-                  lattice_edge(plane ^ y.high, x, y.offset - 1, z), y.blend);
-}
-
+// Raw gradient noise has a peak eight times its deviation that it almost never nears. Easing it
+// into a limit at half of that gives a peak that is real, and tight bounds.
 PD_INLINE float noise_ease(float raw) {
     float t = pd_clamp(raw, -1, 1);
     return t * (1.5f - 0.5f * t * t);
-}
-
-// In -1..1, with mean 0. Raw gradient noise has a peak eight times its deviation that it almost
-// never nears. Easing it into a limit at half of that gives a peak that is real, and tight bounds.
-PD_INLINE float noise_at(const octave *o, pd_vec3 direction) {
-    const float limit = 0.75f * 0x1p31f;
-    lattice_span x = lattice_locate(o, 0, direction);
-    lattice_span y = lattice_locate(o, 1, direction);
-    lattice_span z = lattice_locate(o, 2, direction);
-    float raw = pd_mix(lattice_square(o->salt ^ z.low, x, y, z.offset),
-                       lattice_square(o->salt ^ z.high, x, y, z.offset - 1), z.blend);
-    return noise_ease(raw * (1 / limit));
 }
 
 PD_INLINE float3 vector_corner(uint32_t planes) {

@@ -45,8 +45,7 @@ static bool prepare(void *layer, const layer_context *context, problem *why) {
 }
 
 // 1 where the noise crosses zero, falling to 0 at its extremes.
-PD_INLINE float crest(const octave *o, pd_vec3 direction) {
-    float noise = noise_at(o, direction);
+PD_INLINE float crest(float noise) {
     const float floor = sqrtf(1 + CREST_ROUNDING * CREST_ROUNDING);
     return (floor - sqrtf(noise * noise + CREST_ROUNDING * CREST_ROUNDING)) *
            (1 / (floor - CREST_ROUNDING));
@@ -59,9 +58,10 @@ PD_KERNEL(add_ranges, (const octave *first, float above, const strip *samples),
     octave o = *first;
     strip s = *samples;
     float *weight = s.channels[WEIGHT];
+    const float *noise = noise_under(&o, samples);
     PD_INDEPENDENT
     for (int k = 0; k < s.count; k++) {
-        float range = crest(&o, vectors_get(s.direction, k));
+        float range = crest(noise[k]);
         weight[k] = range * range * pd_smoothstep(((float)s.height[k] - above) / o.amplitude);
         s.height[k] += o.amplitude * weight[k];
     }
@@ -71,9 +71,10 @@ PD_KERNEL(add_crests, (const octave *next, const strip *samples), (next, samples
     octave o = *next;
     strip s = *samples;
     float *weight = s.channels[WEIGHT];
+    const float *noise = noise_under(&o, samples);
     PD_INDEPENDENT
     for (int k = 0; k < s.count; k++) {
-        float relief = (crest(&o, vectors_get(s.direction, k)) - MEAN_CREST) * (1 / MEAN_CREST);
+        float relief = (crest(noise[k]) - MEAN_CREST) * (1 / MEAN_CREST);
         float share = pd_clamp(weight[k], 0, 1);
         s.height[k] += o.amplitude * share * relief;
         weight[k] = share * (1 + WEIGHT_RENEWAL * relief);

@@ -26,7 +26,7 @@ PD_INLINE float simplex_step(uint32_t salt, const lattice_span s[3], float3 offs
                           offset.z + (z ? unskew - 1 : unskew));
 }
 
-// In -1..1, with mean 0, and eased into its limit as noise_at is.
+// In -1..1, with mean 0, and eased into its limit as gradient noise is.
 PD_INLINE float simplex_at(const octave *o, pd_vec3 point) {
     const float limit = 0.0125f * 0x1p31f, sixth = 1.0f / 6;
     const lattice_span s[] = {lattice_locate(o, 0, point), lattice_locate(o, 1, point),

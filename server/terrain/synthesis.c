@@ -158,6 +158,7 @@ static void refine(const terrain *ground, const patch *coarse, patch *fine, fini
     float *channels[MAX_CHANNELS];
     strip samples = {.wanted = fine->wanted,
                      .direction = vectors_take(strip_rows * area.columns, scratch),
+                     .spare = ARENA_ARRAY(scratch, float, strip_rows *area.columns + PD_LANES),
                      .channels = channels,
                      .spent = &(bool){false},
                      .steering = ground->steered ? channels : NULL,

@@ -25,12 +25,12 @@ static int channels(const void *layer, int depth, want wanted) {
 PD_KERNEL(add_octave, (const octave *next, const strip *samples), (next, samples)) {
     octave o = *next;
     strip s = *samples;
+    const float *noise = noise_under(next, samples);
     float *tint = s.channels[TINT], *grain = s.channels[GRAIN];
     PD_INDEPENDENT
     for (int k = 0; k < s.count; k++) {
-        float noise = noise_at(&o, vectors_get(s.direction, k));
-        tint[k] += o.amplitude * noise;
-        grain[k] = GRAIN_MEMORY * grain[k] + noise;
+        tint[k] += o.amplitude * noise[k];
+        grain[k] = GRAIN_MEMORY * grain[k] + noise[k];
     }
 }
 

@@ -179,7 +179,7 @@ static double time_isosurface(const char *path) {
 }
 
 int main(int count, char **words) {
-    if (count < 3)
+    if (count < 3 || !pd_simd_cap(getenv("PLANETD_SIMD")))
         return EXIT_FAILURE;
     int level = (int)strtol(words[2], NULL, 10);
     if (strcmp(words[1], "noise") == 0)
