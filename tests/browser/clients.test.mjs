@@ -257,14 +257,14 @@ test("the viewer follows a planet that is renamed", () => {
 test("the manual's CesiumJS page shows lit ground", () =>
   inPage(async (page) => {
     await page.goto(`${site}/manual.html`);
-    const loaded = () => {
-      const { scene } = window.widget ?? {};
-      const tileset = scene?.light instanceof Cesium.DirectionalLight && scene.primitives.get(0);
-      return (
-        tileset?.tilesLoaded && tileset.root.children.length && scene.frameState.frameNumber > 20
-      );
-    };
-    await page.waitForFunction(loaded, null, b.PATIENCE);
+    await page.waitForFunction(() => window.widget?.scene.light.direction, null, b.PATIENCE);
+    await page.evaluate(async () => {
+      const tileset = widget.scene.primitives.get(0);
+      for (let calm = 0; calm < 10; await new Promise(requestAnimationFrame)) {
+        calm =
+          tileset.tilesLoaded && tileset.statistics.numberOfTilesWithContentReady ? calm + 1 : 0;
+      }
+    });
     await page.addStyleTag({ content: ".cesium-widget-credits { display: none }" });
     await assertCovered(page, "cesium-manual", isBlack);
   }));

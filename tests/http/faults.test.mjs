@@ -89,6 +89,7 @@ for (const [name, damage, signs] of [
       });
       if (!running) damage(config.cache.path);
       await withDaemon(config, async (daemon) => {
+        await until(async () => !running || (await daemon.metric("disk_bytes")) > 0); // it is idle
         if (running) damage(config.cache.path);
         await assertRight(daemon, range(100));
         await flushed(daemon);
