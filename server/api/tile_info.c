@@ -51,13 +51,20 @@ static void write_family(pd_tile tile, int deepest, buffer *out) {
     json_close(out, '}');
 }
 
-static void write_shells(const terrain *ground, pd_tile tile, buffer *out, arena *scratch) {
-    shell_list shells = sounding_shells(ground, tile, scratch);
+static bool write_shells(const terrain *ground, pd_tile tile, buffer *out, arena *scratch,
+                         problem *why) {
+    enum { MAX_SHELLS = 16384 };
+    shell_list shells = sounding_shells(ground, tile, MAX_SHELLS, scratch);
     json_open(out, "shells", '[');
     for (int k = 0; k < shells.count; k++)
         json_number(out, NULL, shells.at[k]);
     json_close(out, ']');
     free(shells.at);
+    return shells.count <= MAX_SHELLS ||
+           FAIL(why,
+                "this tile's column has a wall of more than %d shells; ask for a coarser tile, or "
+                "follow the tileset",
+                MAX_SHELLS);
 }
 
 produce_result produce_tile_info(resource *r, arena *scratch, buffer *out, problem *why) {
@@ -72,8 +79,8 @@ produce_result produce_tile_info(resource *r, arena *scratch, buffer *out, probl
     write_bounds(bounds_box(ground, r->tile, extent), out);
     write_corners(ground->shape.mapping, r->tile, out);
     write_family(r->tile, terrain_finest_mesh(ground), out);
-    if (ground->caves)
-        write_shells(ground, r->tile, out, scratch);
+    if (ground->caves && !write_shells(ground, r->tile, out, scratch, why))
+        return PRODUCE_FAILED;
     buffer_text(out, "}\n");
     return PRODUCE_DONE;
 }

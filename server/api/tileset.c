@@ -120,7 +120,7 @@ static void write_chunk_tree(const writer *w, pd_chunk chunk) {
 }
 
 static void write_column(const writer *w, pd_tile tile) {
-    shell_list shells = sounding_shells(&w->world->ground, tile, w->scratch);
+    shell_list shells = sounding_shells(&w->world->ground, tile, INT32_MAX, w->scratch);
     for (int k = 0; k < shells.count; k++)
         write_chunk_tree(w, (pd_chunk){tile, shells.at[k]});
     free(shells.at);

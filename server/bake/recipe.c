@@ -33,7 +33,7 @@ static bool each_path(const recipe *what, const terrain *ground, pd_tile tile, a
                  what->query);
         return visit(path, context);
     }
-    shell_list shells = sounding_shells(ground, tile, scratch);
+    shell_list shells = sounding_shells(ground, tile, INT32_MAX, scratch);
     bool going = true;
     for (int k = 0; going && k < shells.count; k++) {
         snprintf(path + length, room, "/%d%s%s", shells.at[k], extension, what->query);

@@ -43,7 +43,7 @@ static bool weld_chunks(globe *g, int max_triangles, arena *scratch) {
     size_t mark = scratch->used;
     for (int k = 0; k < PD_FACES * side * side; k++) {
         pd_tile tile = {k / (side * side), level, k % side, k / side % side};
-        shell_list shells = sounding_shells(g->ground, tile, scratch);
+        shell_list shells = sounding_shells(g->ground, tile, INT32_MAX, scratch);
         for (int s = 0; s < shells.count; s++) {
             add_chunk(g, (pd_chunk){tile, shells.at[s]}, scratch);
             arena_rewind(scratch, mark);

@@ -36,6 +36,7 @@ typedef struct {
     int *at, count;
 } shell_list;
 
-shell_list sounding_shells(const terrain *ground, pd_tile tile, arena *scratch);
+// It stops at one more than `most`.
+shell_list sounding_shells(const terrain *ground, pd_tile tile, int most, arena *scratch);
 
 #endif

@@ -173,6 +173,14 @@ test("ground that caves open to the sea is under water", () => {
   assert.ok(found.top < -5 && found.water_height === -5);
 });
 
+test("a wall of millions of shells is refused, and one of thousands is listed", () => {
+  const config = writeTemporary({ id: "a", terrain: [{ type: "caves", plane_height: -6371000 }] });
+  const metadata = (level) =>
+    run(["get", `/v1/planets/a/tile/0/${level}/1/${2 ** (level - 1)}.json`, "--config", config]);
+  assert.ok(JSON.parse(metadata(12).stdout).shells.length > 2000);
+  assert.match(metadata(22).stderr, /more than 16384 shells/);
+});
+
 test("bad shells, planets without caves and bad settings are named", async () => {
   for (const [path, status, cause] of [
     ["grotto/voxel/0/0/0/0/x.glb", 400, /shell/],
