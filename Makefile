@@ -7,10 +7,9 @@
 # Each configuration has a folder of its own: make BUILD=build/clang CC=clang
 
 BUILD ?= build
-# Scheduling early, where the compiler offers it, spares AVX2's few registers a twentieth of the time.
+# Early scheduling makes AVX2 kernels a twentieth faster. Only gcc offers it.
 SCHEDULING = -fschedule-insns -fsched-pressure
-CFLAGS ?= -O3 -g $(SCHEDULING_IF_KNOWN)
-SCHEDULING_IF_KNOWN := $(shell $(CC) $(SCHEDULING) -E -xc /dev/null >/dev/null 2>&1 && echo $(SCHEDULING))
+CFLAGS ?= -O3 -g $(if $(findstring Free Software,$(shell $(CC) --version)),$(SCHEDULING))
 PREFIX ?= /usr/local
 SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),,$(PREFIX))/etc
 VERSION = $(shell sed -n 's/.*PLANETD_VERSION "\(.*\)"/\1/p' server/base/version.h)
