@@ -103,16 +103,25 @@ for (const [name, seed, ...args] of [
 
 test("tiles come by versioned GETs, and those left behind are cancelled", async () => {
   // These tiles are wanted from orbit but not from the ground, and are never answered.
+  const unanswered = /height\/0\/3\/[0-2]\/3/;
   const asked = [];
   const proxy = http.createServer(async (request, response) => {
     asked.push(`${request.method} ${request.url}`);
-    if (!/height\/0\/3\/[0-2]\/3/.test(request.url)) response.end(await daemon.bytes(request.url));
+    if (!unanswered.test(request.url)) response.end(await daemon.bytes(request.url));
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${proxy.address().port}/v1/planets/plain`;
-  const { cancelled } = await landing(
-    fly(url, "--seconds", 4, "--lat", 0, "--lon", 30, "--error", 3),
-  );
+  // On a busy machine, a short flight may leave orbit before it has asked for them.
+  let cancelled = 0;
+  for (
+    let seconds = 4;
+    seconds < 40 && !asked.some((line) => unanswered.test(line));
+    seconds *= 3
+  ) {
+    ({ cancelled } = await landing(
+      fly(url, "--seconds", seconds, "--lat", 0, "--lon", 30, "--error", 3),
+    ));
+  }
   proxy.close();
   assert.ok(cancelled > 0);
   assert.ok(

@@ -41,8 +41,8 @@ test("jobs whose clients have left are dropped", () =>
     await until(async () => (await daemon.metric("queued_jobs")) > 100);
     for (const socket of sockets) socket.destroy();
     await daemon.bytes(slowTile(1000));
+    await until(async () => (await daemon.metric("queued_jobs")) === 0);
     assert.ok((await daemon.metric("abandoned_total")) > 50);
-    assert.equal(await daemon.metric("queued_jobs"), 0);
   }));
 
 test("past the queue's bound, requests get 503 with Retry-After and CORS", () =>
