@@ -102,8 +102,8 @@ for (const [name, seed, ...args] of [
 }
 
 test("tiles come by versioned GETs, and those left behind are cancelled", async () => {
-  // These tiles are wanted from orbit but not from the ground, and are never answered.
-  const unanswered = /height\/0\/3\/[0-2]\/3/;
+  // These tiles are wanted from 3,000 km up but not from the ground, and are never answered.
+  const unanswered = /height\/[25]\/2\/0\/0/;
   const asked = [];
   const proxy = http.createServer(async (request, response) => {
     asked.push(`${request.method} ${request.url}`);
@@ -119,11 +119,12 @@ test("tiles come by versioned GETs, and those left behind are cancelled", async 
     seconds *= 3
   ) {
     ({ cancelled } = await landing(
-      fly(url, "--seconds", seconds, "--lat", 0, "--lon", 30, "--error", 3),
+      fly(url, "--seconds", seconds, "--lat", 0, "--lon", 30, "--error", 2, "--memory-mb", 400),
     ));
   }
   proxy.close();
-  assert.ok(cancelled > 0);
+  const stalled = asked.filter((line) => unanswered.test(line)).length;
+  assert.ok(stalled > 0 && cancelled >= stalled, `${stalled} stalled, ${cancelled} cancelled`);
   assert.ok(
     asked.every((line) => /^GET \/v1\/planets\/plain(@\w+\/height\/[\d/]+\.ptile)?$/.test(line)),
   );
