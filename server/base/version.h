@@ -2,6 +2,6 @@
 #ifndef VERSION_H
 #define VERSION_H
 
-#define PLANETD_VERSION "0.1.0-dev"
+#define PLANETD_VERSION "0.2.0-dev"
 
 #endif
