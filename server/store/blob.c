@@ -1,6 +1,7 @@
 #include "server/store/blob.h"
 
 #include "server/base/alloc.h"
+#include "server/base/files.h"
 
 #include <sys/mman.h>
 
@@ -19,7 +20,7 @@ blob *blob_adopt(buffer *content, atomic_size_t *ledger) {
 }
 
 blob *blob_spool(buffer *content, atomic_size_t *ledger) {
-    FILE *file = tmpfile();
+    FILE *file = open_temporary_file();
     if (!file)
         return NULL;
     bool written = fwrite(content->bytes, content->size, 1, file) == 1 && fflush(file) == 0;
