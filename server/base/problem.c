@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static void describe(problem *why, const char *format, va_list arguments) {
     vsnprintf(why->detail, sizeof why->detail, format, arguments);
@@ -26,6 +27,17 @@ void problem_prefix(problem *why, const char *format, ...) {
     describe(&prefix, format, arguments);
     va_end(arguments);
     problem_set(why, inner.status, "%s%s", prefix.detail, inner.detail);
+}
+
+void problem_hide_folders(problem *why) {
+    char *part = why->detail;
+    for (char *end; (end = strstr(part, ": ")); part = end + strlen(": ")) {
+        const char *slash = memrchr(part, '/', (size_t)(end - part));
+        if (slash) {
+            memmove(part, slash + 1, strlen(slash));
+            end -= slash + 1 - part;
+        }
+    }
 }
 
 void log_line(const char *format, ...) {

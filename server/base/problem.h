@@ -26,6 +26,9 @@ __attribute__((format(printf, 3, 4))) void problem_set(problem *why, status code
 // Puts text, such as a file's name, before the detail.
 __attribute__((format(printf, 2, 3))) void problem_prefix(problem *why, const char *format, ...);
 
+// Shortens each path that the detail has as a prefix, as in "/srv/a.json: ", to its file's name.
+void problem_hide_folders(problem *why);
+
 // These are false, for `return FAIL(why, ...)`.
 #define FAIL_WITH(why, status, ...) (problem_set(why, status, __VA_ARGS__), false)
 #define FAIL(why, ...) FAIL_WITH(why, STATUS_MALFORMED, __VA_ARGS__)

@@ -27,6 +27,7 @@ static void reload(const arguments *given, service *daemon, config *latest) {
     config_release(latest);
     if (!load_settings(given, latest, &why)) {
         tally(&daemon->counts.failed_reloads, 1);
+        catalog_set_reload_error(daemon->planets, &why);
         log_line("not reloaded, so nothing has changed: %s", why.detail);
         return;
     }

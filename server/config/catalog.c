@@ -21,6 +21,8 @@ struct catalog {
     access_key keys[MAX_KEYS];
     int key_count;
     atomic_bool has_keys;
+    bool reload_failed;
+    problem reload_error;
 };
 
 static int by_id(const void *a, const void *b) {
@@ -72,7 +74,24 @@ void catalog_update(catalog *c, config *settings, double now) {
     memcpy(c->keys, settings->keys, sizeof c->keys);
     c->key_count = settings->key_count;
     c->has_keys = c->key_count > 0;
+    c->reload_failed = false;
     unlock_sifted(c, now);
+}
+
+void catalog_set_reload_error(catalog *c, const problem *why) {
+    pthread_mutex_lock(&c->lock);
+    c->reload_failed = true;
+    c->reload_error = *why;
+    problem_hide_folders(&c->reload_error);
+    pthread_mutex_unlock(&c->lock);
+}
+
+bool catalog_reload_error(catalog *c, problem *out) {
+    pthread_mutex_lock(&c->lock);
+    bool failed = c->reload_failed;
+    *out = c->reload_error;
+    pthread_mutex_unlock(&c->lock);
+    return failed;
 }
 
 void catalog_expire(catalog *c, double now) {

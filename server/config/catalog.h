@@ -14,6 +14,13 @@ typedef struct catalog catalog;
 catalog *catalog_create(config *settings);
 void catalog_update(catalog *c, config *settings, double now);
 
+// Records why a reload changed nothing, until the next catalog_update.
+void catalog_set_reload_error(catalog *c, const problem *why);
+
+// True while the last reload has failed. The message is fit for any client: it names files, but
+// not the server's folders.
+bool catalog_reload_error(catalog *c, problem *out);
+
 // Lets go of the previous versions whose time is up.
 void catalog_expire(catalog *c, double now);
 
