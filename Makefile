@@ -2,7 +2,7 @@
 # make run    installs missing packages, builds and serves; ARGS="--listen ..." adds flags
 # make test   installs missing packages, builds and tests
 # make install PREFIX=/usr/local DESTDIR=, make viewer, make deb
-# make lint, test-asan, test-tsan, fuzz, soak, bench, pictures, clean
+# make lint, test-asan, test-tsan, fuzz, soak, bench, pictures, golden, clean
 #
 # Each configuration has a folder of its own: make BUILD=build/clang CC=clang
 
@@ -36,7 +36,7 @@ C_FILES = $(wildcard common/*.[ch] server/*/*.[ch] client-example/*.[ch] client-
 WEB = client-example/web
 
 .PHONY: all viewer run install deb test check check-units check-suites generators test-asan \
-	test-tsan fuzz soak lint bench pictures clean
+	test-tsan fuzz soak lint bench pictures golden clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -126,8 +126,8 @@ deb:
 test:
 	@config/install-packages test
 	@$(MAKE) generators $(WEB)/node_modules/.package-lock.json
-	@$(MAKE) check SUITES="tests/http/*.test.mjs tests/portable/*.test.mjs tests/deploy/*.test.mjs \
-		tests/browser/*.test.mjs"
+	@$(MAKE) check SUITES="tests/http/*.test.mjs tests/portable/*.test.mjs tests/golden/*.test.mjs \
+		tests/deploy/*.test.mjs tests/browser/*.test.mjs"
 
 generators: $(BUILD)/heights
 	@$(MAKE) BUILD=build/clang CC=clang build/clang/heights
@@ -194,6 +194,10 @@ pictures:
 	@$(MAKE) tests/node_modules/.package-lock.json $(WEB)/node_modules/.package-lock.json
 	@$(MAKE) all
 	@PLANETD_BUILD=$(BUILD) node tests/browser/pictures.mjs
+
+# Renews the hashes of what planets serve. It refuses output that changed under the same version.
+golden: $(BUILD)/planetd tests/node_modules/.package-lock.json
+	@PLANETD_BUILD=$(BUILD) node tests/golden/renew.mjs
 
 clean:
 	rm -rf build

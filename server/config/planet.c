@@ -4,11 +4,11 @@
 #include "server/base/random.h"
 #include "server/config/charts.h"
 #include "server/config/colours.h"
+#include "server/config/fingerprint.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <xxhash.h>
 
 #define MIN_RADIUS 100.0
 #define MAX_RADIUS 1e8
@@ -132,49 +132,35 @@ static bool read_layers(const cJSON *list, source_file holder, planet *world, pr
     return true;
 }
 
-static void describe(const setting *table, const void *owner, buffer *out) {
-    for (const setting *row = table; row->name; row++) {
-        if (row->type != SETTING_OTHER) {
-            buffer_format(out, " %s=", row->name);
-            setting_write(row, owner, out);
-        }
-    }
+static bool read_definition(const cJSON *definition, source_file holder, planet *world,
+                            problem *why) {
+    terrain *ground = &world->ground;
+    terrain_init(ground);
+    settings_reset(planet_settings, ground);
+    return reader_settings(definition, planet_settings, NULL, ground, why) &&
+           read_id(definition, world, why) &&
+           read_seed(reader_member(definition, "seed"), &ground->seed, why) &&
+           settle_shape(ground, why) &&
+           reader_section(definition, "regions", region_settings, &ground->region_options, why) &&
+           read_layers(reader_member(definition, "terrain"), holder, world, why) &&
+           colours_read(definition, &world->colours, why);
 }
 
-// From values rather than text, so that layout, key order and spelt-out defaults do not count.
-static void fingerprint(planet *world) {
-    const terrain *ground = &world->ground;
-    buffer text = {0};
-    buffer_format(&text, "%d %" PRIx64 " %" PRIx64, GENERATOR_REVISION, ground->seed,
-                  world->data_digest);
-    describe(planet_settings, ground, &text);
-    describe(region_settings, &ground->region_options, &text);
-    for (int k = 0; k < ground->layer_count; k++) {
-        buffer_format(&text, "\n%s", ground->layers[k].type->name);
-        describe(ground->layers[k].type->settings, ground->layers[k].state, &text);
-    }
-    colours_describe(&world->colours, &text);
-    snprintf(world->version, sizeof world->version, "%016" PRIx64,
-             XXH3_64bits(text.bytes, text.size));
-    free(text.bytes);
+static bool prepare(planet *world, problem *why) {
+    if (!terrain_prepare(&world->ground, why))
+        return false;
+    palette_complete(&world->colours, &world->ground);
+    world->sights = places_find(&world->ground);
+    return true;
 }
 
 planet *planet_read(const cJSON *definition, source_file holder, problem *why) {
     planet *world = planet_retain(allocate(sizeof *world));
-    terrain *ground = &world->ground;
-    terrain_init(ground);
-    settings_reset(planet_settings, ground);
-    if (reader_settings(definition, planet_settings, NULL, ground, why) &&
-        read_id(definition, world, why) &&
-        read_seed(reader_member(definition, "seed"), &ground->seed, why) &&
-        settle_shape(ground, why) &&
-        reader_section(definition, "regions", region_settings, &ground->region_options, why) &&
-        read_layers(reader_member(definition, "terrain"), holder, world, why) &&
-        colours_read(definition, &world->colours, why) && terrain_prepare(ground, why)) {
-        palette_complete(&world->colours, ground);
-        world->sights = places_find(ground);
-        fingerprint(world);
-        return world;
+    if (read_definition(definition, holder, world, why)) {
+        snprintf(world->version, sizeof world->version, "%016" PRIx64,
+                 planet_fingerprint(world, producer_revisions));
+        if (prepare(world, why))
+            return world;
     }
     planet_release(world);
     return NULL;

@@ -178,4 +178,11 @@ static bool prepare(void *layer, const layer_context *context, problem *why) {
     return true;
 }
 
-const layer_type caves_layer = {"caves", settings, sizeof(caves), prepare, .smooth = true};
+const layer_type caves_layer = {
+    .name = "caves",
+    .revision = 1,
+    .settings = settings,
+    .size = sizeof(caves),
+    .prepare = prepare,
+    .smooth = true,
+};

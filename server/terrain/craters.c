@@ -258,5 +258,15 @@ static int channels(const void *layer, int depth, want wanted) {
     return CHANNELS;
 }
 
-const layer_type craters_layer = {"craters", settings, sizeof(craters), prepare,     refine,
-                                  reach,     channels, describe,        .dyes = true};
+const layer_type craters_layer = {
+    .name = "craters",
+    .revision = 1,
+    .settings = settings,
+    .size = sizeof(craters),
+    .prepare = prepare,
+    .refine = refine,
+    .reach = reach,
+    .channels = channels,
+    .describe = describe,
+    .dyes = true,
+};

@@ -178,6 +178,15 @@ static void release(void *layer) {
     free(d->grown);
 }
 
-const layer_type deposition_layer = {"deposition",     settings,           sizeof(deposition),
-                                     prepare,          imprint_refine,     imprint_reach,
-                                     imprint_channels, .release = release, .keeps_slope = true};
+const layer_type deposition_layer = {
+    .name = "deposition",
+    .revision = 1,
+    .settings = settings,
+    .size = sizeof(deposition),
+    .prepare = prepare,
+    .refine = imprint_refine,
+    .reach = imprint_reach,
+    .channels = imprint_channels,
+    .release = release,
+    .keeps_slope = true,
+};

@@ -262,5 +262,15 @@ static int channels(const void *layer, int depth, want wanted) {
 }
 
 const layer_type erosion_layer = {
-    "erosion", settings,        sizeof(erosion),     prepare,       refine, reach,
-    channels,  .steered = true, .keeps_slope = true, .smooth = true};
+    .name = "erosion",
+    .revision = 1,
+    .settings = settings,
+    .size = sizeof(erosion),
+    .prepare = prepare,
+    .refine = refine,
+    .reach = reach,
+    .channels = channels,
+    .steered = true,
+    .keeps_slope = true,
+    .smooth = true,
+};

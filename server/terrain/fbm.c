@@ -50,4 +50,12 @@ static double reach(const void *layer, int depth) {
     return octaves_reach(&((const fbm *)layer)->octaves, depth);
 }
 
-const layer_type fbm_layer = {"fbm", settings, sizeof(fbm), prepare, refine, reach};
+const layer_type fbm_layer = {
+    .name = "fbm",
+    .revision = 1,
+    .settings = settings,
+    .size = sizeof(fbm),
+    .prepare = prepare,
+    .refine = refine,
+    .reach = reach,
+};

@@ -119,6 +119,16 @@ static void release(void *layer) {
 }
 
 const layer_type heightmap_layer = {
-    "heightmap",   settings,         sizeof(heightmap), prepare, imprint_refine,
-    imprint_reach, imprint_channels, describe,          release, .keeps_slope = true,
-    .dyes = true};
+    .name = "heightmap",
+    .revision = 1,
+    .settings = settings,
+    .size = sizeof(heightmap),
+    .prepare = prepare,
+    .refine = imprint_refine,
+    .reach = imprint_reach,
+    .channels = imprint_channels,
+    .describe = describe,
+    .release = release,
+    .keeps_slope = true,
+    .dyes = true,
+};

@@ -71,6 +71,9 @@ typedef struct {
 // `layer` is a struct of the type's own, which holds its settings and what it derives from them.
 typedef struct {
     const char *name;
+    // Part of the version of each planet that has the layer. Raise it when the layer's output
+    // changes.
+    int revision;
     const setting *settings;
     size_t size;
     // Runs once for each planet. After it, the layer is only read, by many threads.
@@ -99,6 +102,8 @@ typedef struct {
 extern const layer_type *const layer_types[];
 
 // No config names these. Every planet ends with the tint, and those with regions have moisture.
+// They have no revision of their own: COLOUR_REVISION covers the tint, and the layers that make
+// regions cover the moisture.
 extern const layer_type tint_layer, moisture_layer;
 
 extern const setting no_settings[];

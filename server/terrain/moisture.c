@@ -103,5 +103,13 @@ static void release(void *layer) {
     free(((atlas *)layer)->values);
 }
 
-const layer_type moisture_layer = {"moisture", no_settings, sizeof(atlas), prepare, refine,
-                                   NULL,       channels,    describe,      release};
+const layer_type moisture_layer = {
+    .name = "moisture",
+    .settings = no_settings,
+    .size = sizeof(atlas),
+    .prepare = prepare,
+    .refine = refine,
+    .channels = channels,
+    .describe = describe,
+    .release = release,
+};

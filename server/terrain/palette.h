@@ -4,6 +4,10 @@
 
 #include "server/terrain/terrain.h"
 
+// Part of every planet's version. Raise it when the default gradients, the tint, the climate or the
+// painting change.
+enum { COLOUR_REVISION = 1 };
+
 enum { MAX_STOPS = 32 };
 
 typedef struct {

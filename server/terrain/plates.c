@@ -126,6 +126,15 @@ static void release(void *layer) {
         free(p->steering[c].values);
 }
 
-const layer_type plates_layer = {"plates",      settings, sizeof(plates),     prepare,
-                                 refine,        reach,    .release = release, .keeps_slope = true,
-                                 .smooth = true};
+const layer_type plates_layer = {
+    .name = "plates",
+    .revision = 1,
+    .settings = settings,
+    .size = sizeof(plates),
+    .prepare = prepare,
+    .refine = refine,
+    .reach = reach,
+    .release = release,
+    .keeps_slope = true,
+    .smooth = true,
+};

@@ -100,5 +100,13 @@ static int channels(const void *layer, int depth, want wanted) {
     return CHANNELS;
 }
 
-const layer_type ridged_layer = {"ridged", settings, sizeof(ridged), prepare,
-                                 refine,   reach,    channels};
+const layer_type ridged_layer = {
+    .name = "ridged",
+    .revision = 1,
+    .settings = settings,
+    .size = sizeof(ridged),
+    .prepare = prepare,
+    .refine = refine,
+    .reach = reach,
+    .channels = channels,
+};

@@ -145,5 +145,17 @@ static void release(void *layer) {
 }
 
 const layer_type rivers_layer = {
-    "rivers", settings, sizeof(rivers),      prepare,           refine,        reach_at, channels,
-    describe, release,  .keeps_slope = true, .levelling = true, .smooth = true};
+    .name = "rivers",
+    .revision = 1,
+    .settings = settings,
+    .size = sizeof(rivers),
+    .prepare = prepare,
+    .refine = refine,
+    .reach = reach_at,
+    .channels = channels,
+    .describe = describe,
+    .release = release,
+    .keeps_slope = true,
+    .levelling = true,
+    .smooth = true,
+};

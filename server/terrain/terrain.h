@@ -6,8 +6,9 @@
 #include "server/terrain/layer.h"
 #include "server/terrain/upsample.h"
 
-// Part of every planet's version. Raise it whenever a definition would yield other bytes.
-enum { GENERATOR_REVISION = 1 };
+// Part of every planet's version. Raise it when output changes through code that all layers rest
+// on, such as synthesis, noise, bounds or the mappings.
+enum { TERRAIN_REVISION = 1 };
 
 enum { MAX_LAYERS = 32, MAX_CHANNELS = 64 };
 

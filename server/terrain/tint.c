@@ -50,5 +50,12 @@ static void describe(const void *layer, const strip *samples) {
     memcpy(samples->about.grain, samples->channels[GRAIN], size);
 }
 
-const layer_type tint_layer = {"tint", no_settings, sizeof(octaves), prepare,
-                               refine, NULL,        channels,        describe};
+const layer_type tint_layer = {
+    .name = "tint",
+    .settings = no_settings,
+    .size = sizeof(octaves),
+    .prepare = prepare,
+    .refine = refine,
+    .channels = channels,
+    .describe = describe,
+};

@@ -1,7 +1,6 @@
 // One hash of decoded heights and densities, for every instruction set, compiler, CPU and worker count.
 //
-// If the terrain is meant to change, raise GENERATOR_REVISION with the hash, or caches would go on
-// serving the old tiles.
+// If the terrain is meant to change, raise a revision and run `make golden` before changing the hash.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";

@@ -49,7 +49,7 @@ export const toLatLon = ([x, y, z]) =>
   [Math.atan2(z, Math.hypot(x, y)), Math.atan2(y, x)].map((angle) => (angle * 180) / Math.PI);
 
 /** `meshopt` is meshoptimizer's decoder, for compressed files. */
-export function readGlb(bytes, meshopt) {
+export function readGlbViews(bytes, meshopt) {
   const jsonLength = bytes.readUInt32LE(12);
   const json = JSON.parse(bytes.subarray(20, 20 + jsonLength));
   const slice = ({ byteOffset, byteLength }) =>
@@ -62,6 +62,12 @@ export function readGlb(bytes, meshopt) {
     meshopt.decodeGltfBuffer(decoded, count, byteStride, slice(packed), mode, filter);
     return decoded;
   };
+  return { json, view };
+}
+
+/** Also reads the mesh of each node, under the node's name. */
+export function readGlb(bytes, meshopt) {
+  const { json, view } = readGlbViews(bytes, meshopt);
   const rows = (index, width) => {
     const { bufferView, componentType, normalized } = json.accessors[index];
     const [Type, largest] = {
