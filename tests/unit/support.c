@@ -116,3 +116,12 @@ arena *fresh_scratch(void) {
     arena_rewind(&scratch, 0);
     return &scratch;
 }
+
+buffer read_fixture(const char *path) {
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    buffer bytes = {0};
+    bytes.size = fread(buffer_reserve(&bytes, MEGABYTE), 1, MEGABYTE, file);
+    fclose(file);
+    return bytes;
+}

@@ -40,6 +40,9 @@ __attribute__((format(printf, 1, 2))) planet *make_planet(const char *format, ..
 enum { SAMPLE_PLANETS = 11 };
 const terrain *sample_ground(int index);
 
+// A file of up to a megabyte. The caller frees its bytes.
+buffer read_fixture(const char *path);
+
 // Emptied by each call.
 arena *fresh_scratch(void);
 

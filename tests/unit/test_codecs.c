@@ -43,22 +43,15 @@ static void any_noise_survives_ptile(void **state) {
     }
 }
 
-// The height in steps of the tile that tests/unit/version-1.ptile holds.
+#define FROZEN "tests/unit/version-1.ptile"
+
+// The height in steps of the tile that FROZEN holds.
 static int frozen_height(int column, int row) {
     return -70000 + column * row / 64 + 300 * (column == 200 && row == 9);
 }
 
-static buffer read_frozen(void) {
-    FILE *file = fopen("tests/unit/version-1.ptile", "rb");
-    assert_non_null(file);
-    buffer bytes = {0};
-    bytes.size = fread(buffer_reserve(&bytes, MEGABYTE), 1, MEGABYTE, file);
-    fclose(file);
-    return bytes;
-}
-
 static void version_1_files_keep_opening(void **state) {
-    buffer file = read_frozen();
+    buffer file = read_fixture(FROZEN);
     assert_null(pd_ptile_decode(file.bytes, file.size, &decoded));
     assert_true(pd_tile_equal(decoded.tile, (pd_tile){4, 9, 300, 17}));
     for (int row = 0; row < PD_TILE_SIDE; row++)
@@ -68,7 +61,7 @@ static void version_1_files_keep_opening(void **state) {
 }
 
 static void bad_ptiles_are_refused(void **state) {
-    buffer file = read_frozen();
+    buffer file = read_fixture(FROZEN);
     for (size_t size = 0; size < file.size; size += size < 100 || size + 100 > file.size ? 1 : 37)
         assert_non_null(pd_ptile_decode(file.bytes, size, &decoded));
     const size_t checked[] = {0, 4, 5, 6, 7, 11, 15, 23, 48, file.size / 2, file.size - 1};
