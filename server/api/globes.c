@@ -1,5 +1,8 @@
 // The whole planet as one mesh, or as cells.
+#include "server/api/globes.h"
+
 #include "server/api/maps.h"
+#include "server/api/parameters.h"
 #include "server/api/producers.h"
 #include "server/base/json.h"
 #include "server/encode/gltf.h"
@@ -36,15 +39,33 @@ static globe_base grid_of(const resource *r) {
                         map_canvas(r, MAP_CUBE).width};
 }
 
+static bool base_works(const terrain *ground, base_kind base) {
+    return base != BASE_VOXEL || ground->caves;
+}
+
+static int most_detail(const terrain *ground, base_kind base, mesh_shading shading) {
+    int most = shading == SHADING_FLAT ? details[base].most_flat : details[base].most;
+    int finest = terrain_finest_mesh(ground);
+    return base == BASE_VOXEL && finest < most ? finest : most;
+}
+
+void globes_describe(const terrain *ground, buffer *out) {
+    const char *const *names = setting_find(globe_parameters, "base")->choices;
+    json_open(out, "globes", '{');
+    for (base_kind base = 0; names[base]; base++)
+        if (base_works(ground, base))
+            json_raw(out, names[base], "{\"min_detail\":%d,\"max_detail\":%d}", details[base].least,
+                     most_detail(ground, base, SHADING_SMOOTH));
+    json_close(out, '}');
+}
+
 bool check_globe(const resource *r, problem *why) {
     const terrain *ground = &r->world->ground;
     parameters q = r->query;
     int detail = grid_of(r).detail, least = details[q.base].least;
-    int most = q.shading == SHADING_FLAT ? details[q.base].most_flat : details[q.base].most;
-    if (q.base == BASE_VOXEL && !ground->caves)
+    int most = most_detail(ground, q.base, q.shading);
+    if (!base_works(ground, q.base))
         return FAIL(why, "base: %s has no caves layer, and so no voxels", r->world->id);
-    if (q.base == BASE_VOXEL)
-        most = (int)fmin(most, terrain_finest_mesh(ground));
     if (detail < least || detail > most)
         return FAIL(why, "detail: must be from %d to %d for this base%s, not %d", least, most,
                     q.shading == SHADING_FLAT ? " with flat shading" : "", detail);

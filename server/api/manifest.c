@@ -1,7 +1,10 @@
 // What a client needs to know about a planet before it asks for tiles.
 #include "server/api/producers.h"
 
+#include "server/api/globes.h"
 #include "server/base/json.h"
+#include "server/terrain/caves.h"
+#include "server/terrain/geography.h"
 
 static void write_places(const places *sights, buffer *out) {
     json_open(out, "places", '[');
@@ -32,6 +35,17 @@ static void write_caves(const planet *world, buffer *out) {
     buffer_text(out, "]}");
 }
 
+// Chunks have no UVs, so a tileset that has nothing but chunks can take no overlay.
+static void write_overlays(const terrain *ground, buffer *out) {
+    json_open(out, "overlays", '[');
+    if (caves_first_level(ground->caves) > 0) {
+        json_string(out, NULL, "biomes");
+        if (ground->geography && ground->geography->plate)
+            json_string(out, NULL, "plates");
+    }
+    json_close(out, ']');
+}
+
 static void write_urls(const config *settings, const planet *world, buffer *out) {
     json_open(out, "urls", '{');
     for (const route *row = routes; row->pattern; row++)
@@ -58,6 +72,8 @@ static void write_manifest(const config *settings, const planet *world, buffer *
         json_number(out, NULL, pd_height_step(ground->shape, level + PD_TILE_DEPTH));
     json_close(out, ']');
     write_caves(world, out);
+    write_overlays(ground, out);
+    globes_describe(ground, out);
     write_urls(settings, world, out);
     write_places(&world->sights, out);
     json_close(out, '}');
@@ -76,6 +92,12 @@ produce_result produce_planet_list(resource *r, arena *scratch, buffer *out, pro
     planet *world;
     for (int k = 0; (world = catalog_at(r->service->planets, k)); k++, planet_release(world))
         write_manifest(settings, world, out);
-    buffer_text(out, "]}\n");
+    json_close(out, ']');
+    problem failure;
+    if (catalog_reload_error(r->service->planets, &failure))
+        json_string(out, "reload_error", "%s", failure.detail);
+    else
+        json_raw(out, "reload_error", "null");
+    buffer_text(out, "}\n");
     return PRODUCE_DONE;
 }
