@@ -8,33 +8,18 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-// The default cache is shared by every config. So without one, planets that are not built in stay.
-typedef struct {
-    catalog *planets;
-    bool complete;
-} served;
-
-static bool is_served(const served *s, const char *key, const char *end_of_name) {
-    planet *world = catalog_find(s->planets, key, strcspn(key, end_of_name), &(problem){0});
-    planet_release(world);
-    return world;
-}
-
-static bool is_wanted(const char *key, void *context) {
-    const served *s = context;
-    return is_served(s, key, "/") || !(s->complete || is_served(s, key, "@"));
-}
-
 static void print_version(const char *name, size_t rows, size_t bytes, void *planets) {
+    planet *world = catalog_find(planets, name, strlen(name), &(problem){0});
     printf("%10zu tiles %10.1f MB  %s%s\n", rows, (double)bytes / MEGABYTE, name,
-           is_served(planets, name, "/") ? "" : " (not in this config)");
+           world ? "" : " (not in this config)");
+    planet_release(world);
 }
 
-static bool run_stats(database *db, served *planets, problem *why) {
+static bool run_stats(database *db, catalog *planets, problem *why) {
     return database_count(db, print_version, planets, why);
 }
 
-static bool run_verify(database *db, served *planets, problem *why) {
+static bool run_verify(database *db, catalog *planets, problem *why) {
     size_t rows, damaged;
     if (!database_verify(db, &rows, &damaged, why))
         return false;
@@ -43,18 +28,18 @@ static bool run_verify(database *db, served *planets, problem *why) {
            FAIL(why, "has damaged tiles; they are never served, and prune removes them");
 }
 
-static bool run_prune(database *db, served *planets, problem *why) {
+// Any number of configs may share the file, so no version in it is known to be unwanted.
+static bool run_prune(database *db, catalog *planets, problem *why) {
     size_t removed;
-    return database_prune(db, is_wanted, planets, &removed, why) &&
-           printf("%zu tiles removed\n", removed) > 0;
+    return database_prune(db, &removed, why) && printf("%zu tiles removed\n", removed) > 0;
 }
 
 static const struct {
     const char *name;
-    bool (*run)(database *db, served *planets, problem *why);
+    bool (*run)(database *db, catalog *planets, problem *why);
 } actions[] = {{"stats", run_stats}, {"verify", run_verify}, {"prune", run_prune}};
 
-static bool act(int action, store_options options, served *planets, problem *why) {
+static bool act(int action, store_options options, catalog *planets, problem *why) {
     struct stat file;
     if (stat(options.path, &file) != 0)
         return FAIL(why, "%s", strerror(errno));
@@ -64,10 +49,12 @@ static bool act(int action, store_options options, served *planets, problem *why
         printf("emptying the file, because %s\n", why->detail);
         done = database_reset(db, why);
     }
+    size_t limit;
+    done = done && database_limit(db, &limit, why);
     database_destroy(db);
     if (done && stat(options.path, &file) == 0)
         printf("%s takes %.1f of %zu MB\n", options.path, (double)file.st_size / MEGABYTE,
-               options.disk_limit / MEGABYTE);
+               limit / MEGABYTE);
     return done;
 }
 
@@ -82,8 +69,7 @@ bool command_cache(const arguments *given, config *settings, problem *why) {
     if (!options.path)
         return FAIL(why, "cache.disk_mb is 0, so there is no cache file");
     catalog *planets = catalog_create(settings);
-    bool done = act(action, options, &(served){planets, given->flags[FLAG_CONFIG]}, why) ||
-                FAIL_WITHIN(why, "cache %s: ", options.path);
+    bool done = act(action, options, planets, why) || FAIL_WITHIN(why, "cache %s: ", options.path);
     catalog_destroy(planets);
     return done;
 }

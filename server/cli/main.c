@@ -32,7 +32,7 @@ static const char help[] =
     "      tileset, the default, or a name from the manifest's urls such as height,\n"
     "      with any options: 'tileset?compression=meshopt'. Run it again to go on.\n"
     "  planetd cache stats|verify|prune [--config FILE] [--cache FILE]\n"
-    "      Count or check the cache file, or drop what the config no longer serves.\n"
+    "      Count or check the cache file, or drop damaged tiles and shrink it.\n"
     "  planetd --help | --version\n"
     "\n"
     "PLANETD_SIMD=baseline|avx2|avx512 caps the instruction set.\n";

@@ -1,21 +1,17 @@
-// Opening the cache file, knowing it for ours, and starting it anew when it is damaged.
+// Opening the cache file, creating it, and emptying it when it is damaged.
 #include "server/store/connection.h"
 
 #include "common/clock.h"
 #include "server/base/alloc.h"
 #include "server/base/folders.h"
+#include "server/store/identity.h"
 
-#include <arpa/inet.h>
-#include <errno.h>
 #include <string.h>
 
-#define APPLICATION_ID 1347178052 // "PLND"
-#define SCHEMA_VERSION 1
 #define PAGE_SIZE 16384
 #define QUOTE(text) #text
 #define SQL_NUMBER(macro) QUOTE(macro)
 
-#define RETRY_SECONDS 1.0 // so that not every call waits for a lock
 enum { BUSY_TIMEOUT_MS = 1000, LEAST_LOG_PAGES = 32, MOST_LOG_PAGES = 512 };
 
 // clang-format off
@@ -23,12 +19,10 @@ enum { BUSY_TIMEOUT_MS = 1000, LEAST_LOG_PAGES = 32, MOST_LOG_PAGES = 512 };
 static const char create_sql[] =
     "PRAGMA page_size = " SQL_NUMBER(PAGE_SIZE) ";"
     "PRAGMA auto_vacuum = INCREMENTAL;"
-    "BEGIN IMMEDIATE;"
-    "CREATE TABLE IF NOT EXISTS tiles (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE,"
+    "CREATE TABLE tiles (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE,"
     "  size INTEGER NOT NULL, crc INTEGER NOT NULL, checksum INTEGER NOT NULL, data BLOB NOT NULL);"
     "PRAGMA application_id = " SQL_NUMBER(APPLICATION_ID) ";"
-    "PRAGMA user_version = " SQL_NUMBER(SCHEMA_VERSION) ";"
-    "COMMIT;";
+    "PRAGMA user_version = " SQL_NUMBER(SCHEMA_VERSION) ";";
 // clang-format on
 
 static const char connect_sql[] = "PRAGMA journal_mode = WAL;"
@@ -74,47 +68,50 @@ bool sql_prepare(database *db, const char *sql, sqlite3_stmt **statement, proble
            sql_explain(db, why);
 }
 
-static bool check_labels(database *db, int64_t application, int64_t version, problem *why) {
-    if (application == APPLICATION_ID && version == SCHEMA_VERSION)
+// This goes through SQLite's own descriptor, because closing another would drop the process's
+// locks. A file is empty if not even its first byte can be read.
+static bool check_header(database *db, bool *empty, problem *why) {
+    sqlite3_file *file;
+    database_header header = {0};
+    sqlite3_file_control(db->connection, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+    *empty = file->pMethods->xRead(file, &header, 1, 0) == SQLITE_IOERR_SHORT_READ;
+    if (*empty)
+        return true;
+    int result = file->pMethods->xRead(file, &header, sizeof header, 0);
+    if (result != SQLITE_OK && result != SQLITE_IOERR_SHORT_READ)
+        return FAIL_WITH(why, STATUS_UNAVAILABLE, "%s", sqlite3_errstr(result));
+    if (identity_check_header(&header, why))
         return true;
     db->fault = FAULT_FOREIGN;
-    if (application != APPLICATION_ID)
-        return FAIL(why, "a SQLite file, but not a planetd cache");
-    return FAIL(why, "has schema version %lld, and this planetd knows only version %d",
-                (long long)version, SCHEMA_VERSION);
+    return false;
 }
 
-// SQLite says nothing of a damaged file, so its header is read directly. That goes through
-// SQLite's own descriptor, because closing another would drop the process's locks.
-static bool check_header(database *db, problem *why) {
-    enum { VERSION = 15, APPLICATION = 17, WORDS };
-    sqlite3_file *file;
-    sqlite3_int64 size = 0;
-    uint32_t words[WORDS] = {0};
-    sqlite3_file_control(db->connection, "main", SQLITE_FCNTL_FILE_POINTER, &file);
-    file->pMethods->xFileSize(file, &size); // which is 0 for a file of one byte too
-    file->pMethods->xRead(file, words, sizeof words, 0);
-    if ((size > 0 || words[0]) && strncmp((char *)words, "SQLite format 3", sizeof words) != 0) {
-        db->fault = FAULT_FOREIGN;
-        return FAIL(why, "%s", sqlite3_errstr(SQLITE_NOTADB));
+// Copies an empty cache over the file in one transaction, so that no other process, and no crash,
+// ever finds content there without the application id. Copying no pages takes the write lock, under
+// which the header is read again: another process may have been first.
+static bool write_empty_cache(database *db, bool replace, problem *why) {
+    sqlite3 *model;
+    sqlite3_open(":memory:", &model);
+    sqlite3_exec(must(model), create_sql, NULL, NULL, NULL);
+    sqlite3_backup *copy = must(sqlite3_backup_init(db->connection, "main", model, "main"));
+    bool empty = false, locked = sqlite3_backup_step(copy, 0) == SQLITE_OK;
+    bool allowed = !locked || check_header(db, &empty, why);
+    if (locked && allowed && (empty || replace))
+        sqlite3_backup_step(copy, -1);
+    bool written = sqlite3_backup_finish(copy) == SQLITE_OK || sql_explain(db, why);
+    sqlite3_close(model);
+    return allowed && written;
+}
+
+// When two processes switch a new file to WAL mode at once, SQLite fails one without waiting.
+static bool configure(database *db, problem *why) {
+    double deadline = pd_seconds() + BUSY_TIMEOUT_MS / 1000.0;
+    while (!sql_execute(db, connect_sql, why)) {
+        if (db->fault != FAULT_LOCKED || pd_seconds() > deadline)
+            return false;
+        sqlite3_sleep(1);
     }
-    return !words[APPLICATION] ||
-           check_labels(db, ntohl(words[APPLICATION]), ntohl(words[VERSION]), why);
-}
-
-static bool check_identity(database *db, problem *why) {
-    enum { APPLICATION, VERSION, TABLES, FACTS };
-    int64_t facts[FACTS];
-    sqlite3_stmt *query = NULL;
-    bool read = sql_prepare(db,
-                            "SELECT *, (SELECT count(*) FROM sqlite_master)"
-                            "  FROM pragma_application_id, pragma_user_version",
-                            &query, why) &&
-                sql_run(db, query, facts, FACTS, why);
-    sqlite3_finalize(query);
-    if (read && !facts[APPLICATION] && !facts[VERSION] && !facts[TABLES])
-        return sql_execute(db, create_sql, why);
-    return read && check_labels(db, facts[APPLICATION], facts[VERSION], why);
+    return true;
 }
 
 // Readers that never all pause would let the log grow, so a long one waits for them.
@@ -132,7 +129,11 @@ static int after_commit(void *context, sqlite3 *connection, const char *name, in
     return SQLITE_OK;
 }
 
-static bool open_file(database *db, problem *why) {
+// It fails, with nothing read by SQLite, unless the file is a cache or is empty.
+static bool open_file(database *db, bool *empty, problem *why) {
+    db->fault = FAULT_FOREIGN;
+    if (!identity_check_path(db->path, why))
+        return false;
     db->fault = FAULT_UNUSABLE;
     if (!make_folders(db->path, why))
         return false;
@@ -145,7 +146,7 @@ static bool open_file(database *db, problem *why) {
         return sql_explain(db, why);
     sqlite3_busy_timeout(db->connection, BUSY_TIMEOUT_MS);
     sqlite3_wal_hook(db->connection, after_commit, db);
-    return true;
+    return check_header(db, empty, why);
 }
 
 static void disconnect(database *db) {
@@ -159,20 +160,14 @@ static void disconnect(database *db) {
 bool database_connect(database *db, problem *why) {
     if (db->connection)
         return true;
-    if (pd_seconds() < db->retry_at) {
-        *why = db->refusal;
-        return false;
-    }
-    bool open = open_file(db, why) && check_header(db, why) && check_identity(db, why) &&
-                sql_execute(db, connect_sql, why);
+    bool empty;
+    bool open = open_file(db, &empty, why) && (!empty || write_empty_cache(db, false, why)) &&
+                configure(db, why);
     for (int k = 0; open && k < STATEMENTS; k++)
         open = sql_prepare(db, statement_sql[k], &db->statements[k], why);
     db->fault = open ? FAULT_NONE : db->fault;
-    if (!open) {
+    if (!open)
         disconnect(db);
-        db->retry_at = db->fault == FAULT_LOCKED ? pd_seconds() + RETRY_SECONDS : 0;
-        db->refusal = *why;
-    }
     return open;
 }
 
@@ -183,16 +178,16 @@ void sql_recover(database *db) {
         disconnect(db);
 }
 
-// This is SQLite's own way, and is safe while others have the file open. A first statement tells
-// the connection that the file is in WAL mode, if it still can.
+// This is safe while others have the file open. A first statement tells the connection that the
+// file is in WAL mode, if it still can, and the flag makes SQLite overlook the damage.
 bool database_reset(database *db, problem *why) {
     disconnect(db);
-    db->retry_at = 0;
-    bool reset = open_file(db, why) && check_header(db, why);
+    db->limit_recorded = false;
+    bool reset = open_file(db, &(bool){false}, why);
     if (reset) {
         sqlite3_exec(db->connection, "SELECT count(*) FROM sqlite_master", NULL, NULL, NULL);
         sqlite3_db_config(db->connection, SQLITE_DBCONFIG_RESET_DATABASE, 1, NULL);
-        reset = sql_execute(db, "VACUUM", why);
+        reset = write_empty_cache(db, true, why);
     }
     disconnect(db);
     return reset && database_connect(db, why);
@@ -200,7 +195,7 @@ bool database_reset(database *db, problem *why) {
 
 database *database_create(const char *path, size_t limit) {
     database *db = ALLOCATE(database, 1);
-    *db = (database){path, limit};
+    *db = (database){.path = path, .own_limit = limit, .limit = limit};
     return db;
 }
 

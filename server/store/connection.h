@@ -10,11 +10,12 @@ enum { SQL_READ, SQL_INSERT, SQL_EVICT, SQL_EXTENT, STATEMENTS };
 
 struct database {
     const char *path;
-    size_t limit;
+    size_t own_limit;    // as this process was configured
+    size_t limit;        // in force, as of the last write
+    bool limit_recorded; // whether own_limit has been offered to the file
     sqlite3 *connection; // NULL while the file cannot be used
     sqlite3_stmt *statements[STATEMENTS];
-    double retry_at;
-    problem refusal; // which stands until then
+    double next_read_at; // reads fail until then, after a lock kept them from connecting
     database_fault fault;
 };
 
@@ -25,6 +26,9 @@ bool sql_prepare(database *db, const char *sql, sqlite3_stmt **statement, proble
 
 // Runs a statement, and keeps the first `count` numbers of its one row.
 bool sql_run(database *db, sqlite3_stmt *statement, int64_t *numbers, int count, problem *why);
+
+// Within a write transaction: records the limit in the file if that is due, and sets `db->limit`.
+bool sql_settle_limit(database *db, problem *why);
 
 // After a failure: lets go of the file, unless it was only locked, so that it is opened afresh.
 void sql_recover(database *db);

@@ -1,9 +1,12 @@
 // Reading and writing rows.
+#include "common/clock.h"
 #include "server/base/deflate.h"
 #include "server/store/connection.h"
 
 #include <string.h>
 #include <xxhash.h>
+
+#define RETRY_SECONDS 1.0 // so that not every read waits for a lock
 
 // Covers the key too, so that a damaged index cannot hand out another tile's row.
 static int64_t checksum_of(const char *key, const blob *record) {
@@ -28,8 +31,12 @@ blob *sql_record(sqlite3_stmt *row, const char *key, atomic_size_t *ledger) {
 
 blob *database_read(database *db, const char *key, atomic_size_t *ledger, int64_t *id) {
     problem why;
-    if (!database_connect(db, &why))
+    if (pd_seconds() < db->next_read_at)
         return NULL;
+    if (!database_connect(db, &why)) {
+        db->next_read_at = db->fault == FAULT_LOCKED ? pd_seconds() + RETRY_SECONDS : 0;
+        return NULL;
+    }
     sqlite3_stmt *row = db->statements[SQL_READ];
     sqlite3_bind_text(row, 1, key, -1, SQLITE_STATIC);
     int result = sqlite3_step(row);
@@ -60,8 +67,11 @@ static bool evict(database *db, database_extent *after, problem *why) {
     for (int evicted = 0;; evicted += sqlite3_changes(db->connection)) {
         if (!sql_run(db, db->statements[SQL_EXTENT], facts, FACTS, why))
             return false;
-        *after = (database_extent){(size_t)(facts[FILE_BYTES] - facts[FREE_BYTES]), facts[OLDEST],
-                                   facts[NEWEST], evicted};
+        *after = (database_extent){.bytes = (size_t)(facts[FILE_BYTES] - facts[FREE_BYTES]),
+                                   .limit = db->limit,
+                                   .oldest_id = facts[OLDEST],
+                                   .newest_id = facts[NEWEST],
+                                   .evicted = evicted};
         if (after->bytes <= db->limit || !facts[OLDEST])
             break;
         if (!sql_run(db, db->statements[SQL_EVICT], NULL, 0, why))
@@ -76,10 +86,11 @@ bool database_write(database *db, const database_row *rows, int count, database_
     if (!database_connect(db, why))
         return false;
     db->fault = FAULT_NONE;
-    bool written = sql_execute(db, "BEGIN IMMEDIATE", why);
+    bool written = sql_execute(db, "BEGIN IMMEDIATE", why) && sql_settle_limit(db, why);
     for (int k = 0; written && k < count; k++)
         written = insert(db, rows[k], why);
     written = written && evict(db, after, why) && sql_execute(db, "COMMIT", why);
+    db->limit_recorded |= written;
     if (!written)
         sql_recover(db);
     return written;

@@ -19,12 +19,16 @@ typedef enum {
     FAULT_FOREIGN,  // not a cache of a known schema; it is left as it was
 } database_fault;
 
-// The path must outlive it. `limit` is on the bytes of the file.
+// The default of cache.disk_mb.
+#define DEFAULT_DISK_LIMIT ((size_t)4096 << 20)
+
+// The path must outlive it. `limit` is on the bytes of the file. The first write records it there,
+// and all who share the file follow the latest record. DEFAULT_DISK_LIMIT is the exception: it
+// replaces no record, and gives way to a larger one.
 database *database_create(const char *path, size_t limit);
 void database_destroy(database *db);
 
-// Creates the file and its folders if need be. It does nothing if it is connected, or has only just
-// met a lock.
+// Creates the file and its folders if need be. It does nothing if it is connected.
 bool database_connect(database *db, problem *why);
 
 // Of the last call.
@@ -43,7 +47,7 @@ typedef struct {
 
 // The file as of the last write.
 typedef struct {
-    size_t bytes;
+    size_t bytes, limit;
     int64_t oldest_id, newest_id;
     int evicted; // by that write
 } database_extent;
@@ -54,6 +58,9 @@ bool database_write(database *db, const database_row *rows, int count, database_
 
 // The rest is for upkeep, and needs database_connect first.
 
+// The limit that a write would now keep to. This writes nothing.
+bool database_limit(database *db, size_t *limit, problem *why);
+
 // Once for each planet's version in the file, which is what its keys start with.
 typedef void database_census(const char *name, size_t rows, size_t bytes, void *context);
 bool database_count(database *db, database_census *report, void *context, problem *why);
@@ -61,9 +68,7 @@ bool database_count(database *db, database_census *report, void *context, proble
 // Reads everything. It fails if the file's structure is damaged; rows that are, it only counts.
 bool database_verify(database *db, size_t *rows, size_t *damaged, problem *why);
 
-// Removes damaged rows, those whose key is not `wanted` and those past the limit, and gives the
-// space back.
-bool database_prune(database *db, bool (*wanted)(const char *key, void *context), void *context,
-                    size_t *removed, problem *why);
+// Removes damaged rows and those past the limit, and gives the space back.
+bool database_prune(database *db, size_t *removed, problem *why);
 
 #endif

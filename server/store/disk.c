@@ -169,8 +169,8 @@ void disk_close(disk *d) {
 }
 
 // A full file evicts its oldest rows, so one that is still wanted is written again before its turn.
-static bool nears_eviction(const disk *d, database_extent extent, int64_t id) {
-    return extent.bytes > d->options.limit / 8 * 7 &&
+static bool nears_eviction(database_extent extent, int64_t id) {
+    return extent.bytes > extent.limit / 8 * 7 &&
            id - extent.oldest_id < (extent.newest_id - extent.oldest_id) / 4;
 }
 
@@ -189,7 +189,7 @@ blob *disk_get(disk *d, int reader, const char *key) {
         d->bad_rows++;
         log_line("cache: %s is damaged, and will be made again", key);
     }
-    if (record && nears_eviction(d, extent, id))
+    if (record && nears_eviction(extent, id))
         disk_put(d, key, record);
     return record;
 }

@@ -42,9 +42,8 @@ static bool check_structure(database *db, problem *why) {
     return sound;
 }
 
-// Lists the ids of the rows that are damaged or not wanted. `wanted` may be NULL.
-static bool find_rejects(database *db, bool (*wanted)(const char *key, void *context),
-                         void *context, size_t *count, buffer *ids, problem *why) {
+// Counts all rows, and lists the ids of those that are damaged.
+static bool find_damaged(database *db, size_t *count, buffer *ids, problem *why) {
     enum { KEY = 5 };
     sqlite3_stmt *rows;
     if (!check_structure(db, why) ||
@@ -53,8 +52,7 @@ static bool find_rejects(database *db, bool (*wanted)(const char *key, void *con
     int result;
     for (*count = 0; (result = sqlite3_step(rows)) == SQLITE_ROW; ++*count) {
         const char *key = (const char *)sqlite3_column_text(rows, KEY);
-        blob *record =
-            key && (!wanted || wanted(key, context)) ? sql_record(rows, key, NULL) : NULL;
+        blob *record = key ? sql_record(rows, key, NULL) : NULL;
         if (!record)
             buffer_append(ids, &(int64_t){sqlite3_column_int64(rows, 0)}, sizeof(int64_t));
         blob_release(record);
@@ -64,7 +62,7 @@ static bool find_rejects(database *db, bool (*wanted)(const char *key, void *con
 
 bool database_verify(database *db, size_t *rows, size_t *damaged, problem *why) {
     buffer ids = {0};
-    bool read = find_rejects(db, NULL, NULL, rows, &ids, why);
+    bool read = find_damaged(db, rows, &ids, why);
     *damaged = ids.size / sizeof(int64_t);
     free(ids.bytes);
     return read;
@@ -81,10 +79,9 @@ static bool delete_rows(database *db, const int64_t *ids, size_t count, problem 
     return deleted;
 }
 
-bool database_prune(database *db, bool (*wanted)(const char *key, void *context), void *context,
-                    size_t *removed, problem *why) {
+bool database_prune(database *db, size_t *removed, problem *why) {
     buffer ids = {0};
-    bool done = find_rejects(db, wanted, context, &(size_t){0}, &ids, why);
+    bool done = find_damaged(db, &(size_t){0}, &ids, why);
     *removed = ids.size / sizeof(int64_t);
     for (size_t k = 0; done && k < *removed; k += ROWS_PER_DELETE)
         done = delete_rows(db, (int64_t *)ids.bytes + k,

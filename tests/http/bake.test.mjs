@@ -18,6 +18,7 @@ import {
 } from "../support/daemon.mjs";
 import { near, range, seeded } from "../support/expect.mjs";
 import { freshConfig } from "../support/faults.mjs";
+import { filesIn } from "../support/files.mjs";
 
 const P = "/v1/planets/plain";
 const command = (config, ...args) => run([...args.map(String), "--config", writeTemporary(config)]);
@@ -31,12 +32,6 @@ function bake(config, ...args) {
     .map(Number);
   return { expected, mb, baked, kept };
 }
-
-const filesIn = (root) =>
-  String(execFileSync("find", [root, "-type", "f", "-printf", "%P\n"]))
-    .trim()
-    .split("\n")
-    .sort();
 
 test("a baked region is served with no generation, across the antimeridian and at a pole", async () => {
   const config = freshConfig();
@@ -197,12 +192,8 @@ test("cache counts, verifies and prunes", () => {
     [cache("verify").status, String(cache("verify").stdout)],
     [1, "48 tiles, 1 damaged\n"],
   );
-  assert.match(
-    String(run(["cache", "prune", "--cache", config.cache.path]).stdout),
-    /^1 tiles removed/,
-  );
-  assert.match(String(cache("prune").stdout), /^24 tiles removed/);
-  assert.match(String(cache("verify").stdout), /^23 tiles, 0 damaged/);
+  assert.match(String(cache("prune").stdout), /^1 tiles removed/);
+  assert.match(String(cache("verify").stdout), /^47 tiles, 0 damaged/);
 
   truncateSync(config.cache.path, 50000);
   assert.match(cache("verify").stderr, /malformed|damaged/);

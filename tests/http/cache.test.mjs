@@ -1,8 +1,7 @@
 // The SQLite tier: what survives, what is evicted, and what is never served.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gunzipSync, inflateSync } from "node:zlib";
@@ -17,10 +16,10 @@ import {
 } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
 import { flushed, freshConfig } from "../support/faults.mjs";
+import { sql } from "../support/files.mjs";
 
 const P = "/v1/planets/plain";
 const tile = (x) => `${P}/height/1/16/${x}/7.ptile`;
-const sql = (path, query) => String(execFileSync("sqlite3", [path, query])).trim();
 
 test("tiles survive a restart, as zlib blobs in a labelled WAL file", async () => {
   const config = freshConfig({ path: join(folder(), "new", "tiles.db"), memory_mb: 16 });
@@ -140,4 +139,55 @@ test("a file that is not a cache of this schema is refused and left untouched", 
     assert.match(stderr, cause);
     assert.ok(stderr.includes(path) && before.equals(readFileSync(path)));
   }
+});
+
+test("prune keeps the tiles of every config that shares the file", () => {
+  const env = { XDG_CACHE_HOME: folder() };
+  const luna = JSON.parse(readFileSync("config/planets/luna.json"));
+  const [mine, other] = [{ ...luna, seed: 99 }, plain].map((planet) => writeTemporary(planet));
+  const bake = (...args) =>
+    String(run(["bake", ...args, "--tiles", "height", "--levels", "0"], env).stdout);
+  const bakeAll = () => [bake("luna"), bake("luna", "--config", mine)].join("");
+  assert.equal(bakeAll().match(/; 0 of them were there/g).length, 2);
+  for (const flags of [[], ["--config", mine], ["--config", other]])
+    assert.match(String(run(["cache", "prune", ...flags], env).stdout), /^0 tiles removed/);
+  assert.equal(bakeAll().match(/; 6 of them were there/g).length, 2);
+});
+
+const withLimit = (config, disk_mb) => ({ ...config, cache: { ...config.cache, disk_mb } });
+const fetchTiles = (daemon, count) => Promise.all(range(count, (x) => daemon.bytes(tile(x))));
+
+test("the default disk_mb gives way to a larger one that the file was given", async () => {
+  const config = freshConfig();
+  const limitSeen = (action) =>
+    String(run(["cache", action, "--config", writeTemporary(config)]).stdout).match(/of (\d+)/)[1];
+  await withDaemon(withLimit(config, 20000), flushed);
+  await withDaemon(config, (daemon) => fetchTiles(daemon, 1));
+  assert.deepEqual([limitSeen("prune"), limitSeen("stats")], ["20000", "20000"]);
+  await withDaemon(withLimit(config, 50), flushed);
+  assert.equal(limitSeen("stats"), "4096");
+});
+
+test("the default disk_mb does not shrink a larger file that records no limit", async () => {
+  const [PAGES_OFFSET, PAGE_SIZE, SIZE] = [28, 16384, 5 * 2 ** 30];
+  const config = freshConfig();
+  await withDaemon(config, (daemon) => fetchTiles(daemon, 20));
+  // The added pages are a hole, which takes no room on the disk.
+  const bytes = readFileSync(config.cache.path);
+  bytes.writeUInt32BE(SIZE / PAGE_SIZE, PAGES_OFFSET);
+  writeFileSync(config.cache.path, bytes);
+  truncateSync(config.cache.path, SIZE);
+  await withDaemon(config, flushed);
+  assert.equal(sql(config.cache.path, "SELECT count(*) FROM tiles"), "20");
+});
+
+test("daemons that share a file all keep to the disk_mb that was stated last", async () => {
+  const config = freshConfig();
+  await withDaemon(withLimit(config, 1), async (first) => {
+    await until(async () => (await first.metric("disk_bytes")) > 0);
+    await withDaemon(withLimit(config, 64), (second) => fetchTiles(second, 60));
+    await first.bytes(tile(60));
+    await flushed(first);
+  });
+  assert.equal(sql(config.cache.path, "SELECT count(*) FROM tiles"), "61");
 });
