@@ -184,5 +184,4 @@ const layer_type caves_layer = {
     .settings = settings,
     .size = sizeof(caves),
     .prepare = prepare,
-    .smooth = true,
 };

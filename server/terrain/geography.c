@@ -25,7 +25,7 @@ static void read_group(window area, const probe *group, int count, void *context
     patch samples = synthesise_with_channels(r->ground, area, WANT_HEIGHT, &r->scratch);
     for (const probe *p = group; p < group + count; p++) {
         world->height[p->index] = (float)probe_height(&samples, p);
-        if (r->ground->steered)
+        if (terrain_reads_steering(r->ground))
             world->ruggedness[p->index] =
                 samples.channels[RUGGEDNESS][patch_index(&samples, p->cell.i, p->cell.j)];
     }

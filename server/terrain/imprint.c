@@ -12,7 +12,7 @@ enum { GIVEN, GIVEN_SLOPE, RUN = IMPRINT_RUN };
 #define REACH_DECAY 0.35
 
 imprint imprint_begin(imprint_source *source, const layer_context *context) {
-    return (imprint){source, context->shape, context->below->steered, context->finest, BASE_DEPTH};
+    return (imprint){source, context->shape, context->steers, context->finest, BASE_DEPTH};
 }
 
 static double largest_in(const sheet *s) {

@@ -39,8 +39,10 @@ PD_INLINE void dye_over(const attributes *a, int index, float red, float green, 
         a->dye[c][index] = pd_mix(a->dye[c][index], coat[c], cover);
 }
 
-// Channels that all layers share: the slope so far, as a vector in the planet frame, and how
-// rugged the ground should be, from 0 to 1.
+// The steering: the slope so far, as a vector in the planet frame, and how rugged the ground should
+// be, from 0 to 1. Each steered layer has a set of these channels, to which it and the layers since
+// the steered one before it add. It reads the sum of the sets so far, so later layers cannot steer
+// it.
 enum { SLOPE_X, SLOPE_Y, SLOPE_Z, RUGGEDNESS, STEERING_CHANNELS };
 
 // A run of samples, short enough to stay in the CPU's first cache.
@@ -53,7 +55,7 @@ typedef struct {
     float *spare; // a value for each sample, for any use within one call
     // The layer's own values at each sample. They start at 0 and are interpolated like heights.
     float *const *channels;
-    float *const *steering; // NULL unless the planet has a layer that is steered
+    float *const *steering; // NULL unless this layer is steered, or steers another
     bool steering_read;     // by any layer, at this depth or before
     // `refine` may set this if the layer has nothing more to do here, at any finer depth.
     bool *spent;
@@ -64,6 +66,7 @@ typedef struct {
     pd_shape shape;
     int finest; // the depth of max_level
     uint64_t seed;
+    bool steers; // whether its strips have steering
     // The planet with only the layers before this one. The layer may add to its geography.
     struct terrain *below;
 } layer_context;
@@ -93,6 +96,8 @@ typedef struct {
     // Whether the layer reads the steering, and whether it keeps the slope up to date by itself.
     // If it does not, synthesis measures its slope, at four times the cost.
     bool steered, keeps_slope;
+    bool
+        steers_back; // it adds to the steering of the last steered layer before it, if there is one
     bool dyes;
     bool levelling; // it makes no height beyond the range that the planet has without it
     bool smooth;    // its heights have no wave shorter than five samples

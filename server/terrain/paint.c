@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     ramp_sum height, slope, water;
     float noise, datum, water_shown;
-    bool biomes;
+    bool biomes, slope_first;
 } brush;
 
 static float channel_of(uint32_t rgba, int channel) {
@@ -180,8 +180,11 @@ PD_KERNEL(paint_run,
         colour[GREEN][k] = land.green;
         colour[BLUE][k] = land.blue;
     }
+    if (b->slope_first)
+        overlay(&b->slope, r->slope, everywhere, count, colour);
     overlay(&b->height, r->height, everywhere, count, colour);
-    overlay(&b->slope, r->slope, everywhere, count, colour);
+    if (!b->slope_first)
+        overlay(&b->slope, r->slope, everywhere, count, colour);
     float *const *dye = s->samples.about.dye;
     for (int c = 0; dye[0] && c < ALPHA; c++)
         for (int k = 0; k < count; k++)
@@ -200,13 +203,14 @@ PD_KERNEL(paint_run,
 
 void paint(const terrain *ground, const palette *colours, const surface *s, bool water,
            uint8_t *pixels) {
-    brush b = {ramps_of(&colours->height, false),
-               ramps_of(&colours->slope, true),
-               ramps_of(&colours->water, false),
-               (float)colours->noise,
-               isnan(ground->sea_level) ? 0 : (float)ground->sea_level,
-               water,
-               colours->biomes};
+    brush b = {.height = ramps_of(&colours->height, false),
+               .slope = ramps_of(&colours->slope, true),
+               .water = ramps_of(&colours->water, false),
+               .noise = (float)colours->noise,
+               .datum = isnan(ground->sea_level) ? 0 : (float)ground->sea_level,
+               .water_shown = water,
+               .biomes = colours->biomes,
+               .slope_first = colours->slope_first};
     run inputs = {0};
     for (int row = 0; row < s->area.rows; row++) {
         for (int column = 0; column < s->area.columns; column += RUN) {

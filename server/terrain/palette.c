@@ -63,6 +63,20 @@ void gradient_at(const gradient *g, double at, float rgba[4]) {
             pd_mix((float)(before->rgba >> shift & 0xff), (float)(after->rgba >> shift & 0xff), t);
 }
 
+// The strata, in the colours of another gradient. Rock has no alpha, so one with any keeps the
+// default.
+static gradient strata_like(const gradient *source) {
+    gradient bands = strata;
+    for (int k = 0; k < source->count; k++)
+        if ((uint8_t)source->stops[k].rgba != UINT8_MAX)
+            return strata;
+    for (int k = 0; k < bands.count - 1; k++)
+        bands.stops[k].rgba = source->stops[k % source->count].rgba;
+    bands.stops[bands.count - 1].rgba = bands.stops[0].rgba;
+    return bands;
+}
+
+// No default may cover or replace the colours that a definition gives by height.
 void palette_complete(palette *colours, const terrain *ground) {
     struct relief range = ground->relief;
     bool dry = isnan(ground->sea_level);
@@ -71,7 +85,9 @@ void palette_complete(palette *colours, const terrain *ground) {
            above = FINER_RELIEF * fmax(range.highest - datum, 1);
     double scale = relief_scale(ground->shape);
     colours->biomes = ground->geography && !dry;
-    if (!colours->height.count)
+    bool height_given = colours->height.count > 0;
+    colours->slope_first = height_given && !colours->slope.count;
+    if (!height_given)
         colours->height = colours->biomes ? stretched(shore, datum, scale, scale)
                                           : stretched(dry ? barren : living, datum, below, above);
     if (!colours->slope.count)
@@ -79,5 +95,6 @@ void palette_complete(palette *colours, const terrain *ground) {
     if (!colours->water.count)
         colours->water = stretched(sea, 0, scale, scale);
     if (!colours->rock.count && ground->caves)
-        colours->rock = stretched(strata, 0, 0, ground->caves->wavelength);
+        colours->rock = stretched(height_given ? strata_like(&colours->height) : strata, 0, 0,
+                                  ground->caves->wavelength);
 }

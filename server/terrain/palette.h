@@ -6,7 +6,7 @@
 
 // Part of every planet's version. Raise it when the default gradients, the tint, the climate or the
 // painting change.
-enum { COLOUR_REVISION = 1 };
+enum { COLOUR_REVISION = 2 };
 
 enum { MAX_STOPS = 32 };
 
@@ -23,12 +23,13 @@ typedef struct {
 
 // Each gradient is laid over the one before by its alpha.
 typedef struct {
-    gradient height; // metres
-    gradient slope;  // degrees
-    gradient water;  // metres of depth
-    gradient rock;   // metres of height, repeating; it colours caves and has no alpha
-    double noise;    // how strongly the tint breaks them up
-    bool biomes;     // whether they lie under the gradients, with snow and ice on top
+    gradient height;  // metres
+    gradient slope;   // degrees
+    gradient water;   // metres of depth
+    gradient rock;    // metres of height, repeating; it colours caves and has no alpha
+    double noise;     // how strongly the tint breaks them up
+    bool biomes;      // whether they lie under the gradients, with snow and ice on top
+    bool slope_first; // whether the slope's gradient lies under the height's
 } palette;
 
 // Red, green, blue and alpha, from 0 to 255.

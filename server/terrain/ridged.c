@@ -25,6 +25,9 @@ enum { WEIGHT, CHANNELS };
 #define MEAN_CREST 0.78f
 // The share of an octave's weight that its own crests decide.
 #define WEIGHT_RENEWAL 0.45f
+// Ranges reach full height where the ground is this much higher than `above`. A hard step would
+// show the grid of the first octave.
+#define FOOTHILLS_IN_AMPLITUDES 0.1f
 
 static const setting settings[] = {
     {SETTING(ridged, wavelength, SETTING_NUMBER), UNSET, MIN_WAVELENGTH, MAX_WAVELENGTH, "metres"},
@@ -51,18 +54,18 @@ PD_INLINE float crest(float noise) {
            (1 / (floor - CREST_ROUNDING));
 }
 
-// The first octave raises the ranges. They reach full height where the ground is one amplitude
-// higher than `above`.
+// The first octave raises the ranges.
 PD_KERNEL(add_ranges, (const octave *first, float above, const strip *samples),
           (first, above, samples)) {
     octave o = *first;
     strip s = *samples;
     float *weight = s.channels[WEIGHT];
     const float *noise = noise_under(&o, samples);
+    float foothills = FOOTHILLS_IN_AMPLITUDES * o.amplitude;
     PD_INDEPENDENT
     for (int k = 0; k < s.count; k++) {
         float range = crest(noise[k]);
-        weight[k] = range * range * pd_smoothstep(((float)s.height[k] - above) / o.amplitude);
+        weight[k] = range * range * pd_smoothstep(((float)s.height[k] - above) / foothills);
         s.height[k] += o.amplitude * weight[k];
     }
 }
@@ -102,7 +105,7 @@ static int channels(const void *layer, int depth, want wanted) {
 
 const layer_type ridged_layer = {
     .name = "ridged",
-    .revision = 1,
+    .revision = 2,
     .settings = settings,
     .size = sizeof(ridged),
     .prepare = prepare,

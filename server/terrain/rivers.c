@@ -156,6 +156,7 @@ const layer_type rivers_layer = {
     .describe = describe,
     .release = release,
     .keeps_slope = true,
+    .steers_back = true,
     .levelling = true,
     .smooth = true,
 };

@@ -104,6 +104,37 @@ PD_KERNEL(describe_plainly, (const strip *samples, double sea_level), (samples, 
     }
 }
 
+// Adds the sets of steering before the strip's own to it, or with a sign of -1 takes them out
+// again.
+PD_KERNEL(add_earlier_steering, (const strip *samples, float *const *sets, int own_set, float sign),
+          (samples, sets, own_set, sign)) {
+    int count = samples->count;
+    for (int c = 0; c < own_set * STEERING_CHANNELS; c++) {
+        float *own = samples->steering[c % STEERING_CHANNELS];
+        const float *earlier = sets[c];
+        PD_INDEPENDENT
+        for (int k = 0; k < count; k++)
+            own[k] += sign * earlier[k];
+    }
+}
+
+// `channels` are those of all layers.
+static void refine_layer(const terrain *ground, const terrain_layer *l, float *const *channels,
+                         strip *samples, arena *scratch) {
+    samples->channels = channels + l->first_channel;
+    samples->steering =
+        l->steering_set == NO_STEERING ? NULL : channels + l->steering_set * STEERING_CHANNELS;
+    bool follows_steered = l->type->steered && l->steering_set > 0;
+    if (follows_steered)
+        add_earlier_steering(samples, channels, l->steering_set, 1);
+    if (samples->steering && l->type->reach && !l->type->keeps_slope)
+        refine_measuring_slope(l, ground->shape, samples, scratch);
+    else
+        l->type->refine(l->state, samples);
+    if (follows_steered)
+        add_earlier_steering(samples, channels, l->steering_set, -1);
+}
+
 // Skips the layers that were spent before, and returns the channels of all that are now.
 static uint64_t refine_strip(const terrain *ground, strip *samples, uint64_t spent,
                              arena *scratch) {
@@ -111,12 +142,8 @@ static uint64_t refine_strip(const terrain *ground, strip *samples, uint64_t spe
     for (const terrain_layer *l = ground->layers; l < ground->layers + ground->layer_count; l++) {
         if (!l->type->refine || l->channel_mask & spent)
             continue;
-        samples->channels = channels + l->first_channel;
         *samples->spent = false;
-        if (ground->steered && l->type->reach && !l->type->keeps_slope)
-            refine_measuring_slope(l, ground->shape, samples, scratch);
-        else
-            l->type->refine(l->state, samples);
+        refine_layer(ground, l, channels, samples, scratch);
         spent |= *samples->spent ? l->channel_mask : 0;
     }
     samples->channels = channels;
@@ -161,7 +188,6 @@ static void refine(const terrain *ground, const patch *coarse, patch *fine, fini
                      .spare = ARENA_ARRAY(scratch, float, strip_rows *area.columns + PD_LANES),
                      .channels = channels,
                      .spent = &(bool){false},
-                     .steering = ground->steered ? channels : NULL,
                      .steering_read = area.depth >= ground->steered_from};
 
     for (int row = 0; row < area.rows; row += strip_rows) {

@@ -23,7 +23,8 @@ void terrain_init(terrain *ground) {
 void *terrain_add_layer(terrain *ground, const layer_type *type) {
     assert(ground->layer_count < COUNT_OF(ground->layers));
     terrain_layer *added = &ground->layers[ground->layer_count++];
-    *added = (terrain_layer){type, allocate(type->size)};
+    *added =
+        (terrain_layer){.type = type, .state = allocate(type->size), .steering_set = NO_STEERING};
     settings_reset(type->settings, added->state);
     return added->state;
 }
@@ -112,8 +113,11 @@ static void survey(terrain *ground) {
 static bool prepare_layer(terrain *ground, int index, problem *why) {
     int count = ground->layer_count;
     terrain_layer *next = &ground->layers[index];
-    layer_context context = {ground->shape, terrain_finest_depth(ground), layer_seed(ground, index),
-                             ground};
+    layer_context context = {.shape = ground->shape,
+                             .finest = terrain_finest_depth(ground),
+                             .seed = layer_seed(ground, index),
+                             .steers = next->steering_set != NO_STEERING,
+                             .below = ground};
     ground->layer_count = index;
     bool prepared = next->type->prepare(next->state, &context, why);
     ground->layer_count = count;
@@ -138,18 +142,43 @@ static bool prepare_layer(terrain *ground, int index, problem *why) {
     return true;
 }
 
-static bool prepare_layers(terrain *ground, problem *why) {
-    ground->filter = FILTER_NARROW;
-    for (int k = 0; k < ground->layer_count; k++) {
-        ground->steered |= ground->layers[k].type->steered;
-        ground->dyed |= ground->layers[k].type->dyes;
-        if (!ground->layers[k].type->smooth)
-            ground->filter = FILTER_WIDE;
+// One filter interpolates the sum of all layers. The first layer with heights chooses it, so that
+// adding a layer leaves the ground of those before it alone.
+static filter choose_filter(const terrain *ground) {
+    for (const terrain_layer *l = ground->layers; l < ground->layers + ground->layer_count; l++)
+        if (l->type->reach)
+            return l->type->smooth ? FILTER_NARROW : FILTER_WIDE;
+    return FILTER_NARROW;
+}
+
+// The sets of steering take the first channels.
+static bool plan_steering(terrain *ground, problem *why) {
+    terrain_layer *end = ground->layers + ground->layer_count;
+    int sets = 0;
+    for (const terrain_layer *l = ground->layers; l < end; l++)
+        sets += l->type->steered;
+    ground->channel_count = sets * STEERING_CHANNELS;
+    if (ground->channel_count >= MAX_CHANNELS)
+        return FAIL(why, "terrain: the layers together are too many for one planet");
+
+    int steered_before = 0;
+    for (terrain_layer *l = ground->layers; l < end; l++) {
+        int set = l->type->steers_back && steered_before > 0 ? steered_before - 1 : steered_before;
+        l->steering_set = set < sets ? set : NO_STEERING;
+        steered_before += l->type->steered;
     }
-    ground->channel_count = ground->steered ? STEERING_CHANNELS : 0;
-    for (want wanted = WANT_HEIGHT; ground->steered && wanted <= WANT_LOOK; wanted++)
+    for (want wanted = WANT_HEIGHT; wanted <= WANT_LOOK; wanted++)
         for (int depth = BASE_DEPTH; depth <= MAX_DEPTH; depth++)
-            ground->live[wanted][depth] |= (1U << STEERING_CHANNELS) - 1;
+            ground->live[wanted][depth] = (UINT64_C(1) << ground->channel_count) - 1;
+    return true;
+}
+
+static bool prepare_layers(terrain *ground, problem *why) {
+    ground->filter = choose_filter(ground);
+    for (int k = 0; k < ground->layer_count; k++)
+        ground->dyed |= ground->layers[k].type->dyes;
+    if (!plan_steering(ground, why))
+        return false;
     terrain_add_layer(ground, &tint_layer);
     for (int k = 0; k < ground->layer_count; k++) {
         if (!prepare_layer(ground, k, why))

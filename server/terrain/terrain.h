@@ -8,14 +8,15 @@
 
 // Part of every planet's version. Raise it when output changes through code that all layers rest
 // on, such as synthesis, noise, bounds or the mappings.
-enum { TERRAIN_REVISION = 1 };
+enum { TERRAIN_REVISION = 2 };
 
-enum { MAX_LAYERS = 32, MAX_CHANNELS = 64 };
+enum { MAX_LAYERS = 32, MAX_CHANNELS = 64, NO_STEERING = -1 };
 
 typedef struct {
     const layer_type *type;
     void *state;
     int first_channel;
+    int steering_set; // the set of steering channels that it adds to, or NO_STEERING
     uint64_t channel_mask;
 } terrain_layer;
 
@@ -33,7 +34,7 @@ typedef struct terrain {
     int channel_count;
     uint64_t live[WANT_LOOK + 1][MAX_DEPTH + 1]; // a bit for each channel that a depth carries
     filter filter;
-    bool steered, dyed;
+    bool dyed;
     int steered_from;  // the first depth at which a layer reads the steering
     double unresolved; // the longest wave that stored relief lacks, or INFINITY; later layers start
                        // there
@@ -63,6 +64,11 @@ void terrain_release(terrain *ground);
 
 static inline int layer_channels(const terrain_layer *l, int depth, want wanted) {
     return l->type->channels ? l->type->channels(l->state, depth, wanted) : 0;
+}
+
+// Whether any layer that has been prepared so far reads the steering.
+static inline bool terrain_reads_steering(const terrain *ground) {
+    return ground->steered_from < MAX_DEPTH;
 }
 
 // No surface lies below this height, a tenth short of where the spheroid's normals cross.

@@ -21,6 +21,12 @@ const drape = raster((x, y) => [2 * x, 5 * y, (x * y) % 256], { bitDepth: 8, col
 
 const hills = { type: "fbm", wavelength: 20000, amplitude: 600 };
 const regions = { count: 1500 };
+const blueAndWhite = {
+  height: [
+    [-900, "#203080"],
+    [300, "#ffffff"],
+  ],
+};
 const small = (id, terrain, more) => ({
   id,
   seed: 5,
@@ -30,7 +36,7 @@ const small = (id, terrain, more) => ({
   ...more,
 });
 
-// Each is named for the layer that it pins. Between them they have every mapping, and a spheroid.
+// Each type of layer has a planet of its name. Between them they have every mapping, and a spheroid.
 const layered = [
   small("fbm", [{ type: "fbm" }], { sea_level: 0 }),
   small("ridged", [hills, { type: "ridged" }, { type: "ridged", amplitude: 400, above: 50 }], {
@@ -38,14 +44,15 @@ const layered = [
   }),
   small("plates", [{ type: "plates" }], { regions, mapping: "normalized" }),
   small("erosion", [hills, { type: "erosion" }], { polar_radius: 27000 }),
+  small("eroded-twice", [
+    hills,
+    { type: "erosion" },
+    { type: "fbm" },
+    { type: "erosion", wavelength: 200 },
+  ]),
   small("rivers", [hills, { type: "rivers" }], { regions, sea_level: 0 }),
   small("craters", [{ type: "craters", maria: 0.3, transition: 3000 }], {
-    color: {
-      height: [
-        [-900, "#203080"],
-        [300, "#ffffff"],
-      ],
-    },
+    color: blueAndWhite,
   }),
   small("deposition", [{ type: "deposition", islands: 40, steps: 900 }], { sea_level: 0 }),
   small("heightmap", [
@@ -53,6 +60,7 @@ const layered = [
     { type: "fbm" },
   ]),
   small("caves", [hills, { type: "caves", plane_height: 100 }], { sea_level: 0 }),
+  small("blue-caves", [{ type: "caves" }], { radius: 800, max_level: 4, color: blueAndWhite }),
 ];
 
 // A place is a point and a level. A negative level counts back from the finest mesh, which is -1.

@@ -90,6 +90,28 @@ test("colours follow the configured gradients", async () => {
   assert.notEqual(versions[0], versions[1]);
 });
 
+test("a planet with only height colours shows no others, on cliffs or in caves", () => {
+  const terrain = [{ type: "fbm", wavelength: 700, amplitude: 200 }, { type: "caves" }];
+  const height = [
+    [-100, "#0000ff"],
+    [100, "#ffffff"],
+  ];
+  return withDaemon(
+    { planets: [{ id: "ice", radius: 1000, terrain, color: { height } }] },
+    async (own) => {
+      const { data } = PNG.sync.read(await own.bytes("/v1/planets/ice/color/0/0/0/0.png"));
+      const { json, rows } = f.readGlb(await own.bytes("/v1/planets/ice/voxel/0/1/0/0/-1.glb"));
+      const ground = range(f.SIDE ** 2, (k) => pixel(data, k));
+      const rock = rows(json.meshes[0].primitives[0].attributes.COLOR_0, 3);
+      const isForeign = ([red, green, blue]) => red !== green || blue < red;
+      assert.deepEqual(
+        [ground, rock].map((colours) => colours.filter(isForeign).length),
+        [0, 0],
+      );
+    },
+  );
+});
+
 test("bad gradients are refused", () => {
   const cases = [
     [{ height: [] }, /color\.height: must be a list of 1 to 32/],

@@ -11,7 +11,7 @@ import { build, plain, withDaemon, writeTemporary } from "../support/daemon.mjs"
 import { range } from "../support/expect.mjs";
 import { decodePtile } from "../support/formats.mjs";
 
-const PINNED = "d4a76c40d664e99860196ee270c74ed0ba9ef7d4b9c102899ca81f8b35de2f0f";
+const PINNED = "3f59f31c1daf651758bef95c8e538f366bb799ef27f499a58bf801209ffe6932";
 
 const rough = [
   { type: "fbm", amplitude: 9 },
