@@ -25,7 +25,7 @@ bool area_meets(const bake_area *area, pd_tile tile) {
     return fabs(remainder(at.lon - area->west - area->span / 2, 360)) <= half + area->span / 2;
 }
 
-double area_count(const bake_area *area, int level, pd_tile samples[AREA_SAMPLES]) {
+double area_count(const bake_area *area, int level, pd_tile *samples, int sample_count) {
     pd_tile *room = ALLOCATE(pd_tile, 8 * MOST_COUNTED), *tiles = room;
     int count = 0, reached = 0;
     for (int face = 0; face < PD_FACES; face++)
@@ -39,8 +39,8 @@ double area_count(const bake_area *area, int level, pd_tile samples[AREA_SAMPLES
         tiles = finer;
     }
     uint64_t seed = 0;
-    for (int k = 0; k < AREA_SAMPLES; k++) {
-        samples[k] = tiles[(2 * k + 1) * count / (2 * AREA_SAMPLES)];
+    for (int k = 0; k < sample_count; k++) {
+        samples[k] = tiles[(2 * k + 1) * count / (2 * sample_count)];
         while (samples[k].level < level)
             samples[k] = pd_tile_child(samples[k], (int)(random_next(&seed) % 4));
     }

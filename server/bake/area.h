@@ -13,9 +13,7 @@ typedef struct {
 // True of every tile that overlaps the area, and of a few around it.
 bool area_meets(const bake_area *area, pd_tile tile);
 
-enum { AREA_SAMPLES = 16 };
-
 // How many tiles of a level meet the area, exactly if they are few, and some spread among them.
-double area_count(const bake_area *area, int level, pd_tile samples[AREA_SAMPLES]);
+double area_count(const bake_area *area, int level, pd_tile *samples, int sample_count);
 
 #endif

@@ -4,13 +4,10 @@
 
 #include "common/clock.h"
 #include "server/base/alloc.h"
-#include "server/base/folders.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -29,43 +26,40 @@ struct oven {
 };
 
 typedef struct {
-    store_waiter waiter; // first, so that a waiter is its loaf
+    store_waiter waiter; // first, so that a waiter is its request
     oven *owner;
     char path[];
-} loaf;
+} tile_request;
 
-static bool parse(const oven_options *options, const char *path, resource *out, problem *why) {
+static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
+static atomic_int stopped_by; // a signal, or 0
+
+static void note_signal(int number) {
+    stopped_by = number;
+}
+
+// A signal that is ignored, as under nohup, stays so.
+static void handle_stop_signals(void (*handler)(int)) {
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART | SA_RESETHAND};
+    for (int k = 0; k < COUNT_OF(stop_signals); k++) {
+        struct sigaction before;
+        sigaction(stop_signals[k], NULL, &before);
+        if (before.sa_handler != SIG_IGN)
+            sigaction(stop_signals[k], &action, NULL);
+    }
+}
+
+bool oven_parse(const oven_options *options, const char *path, resource *out, problem *why) {
     return resource_parse_under(options->service, options->world, path, strlen(path), out, why);
 }
 
 blob *oven_fetch(const oven_options *options, const char *path, bool gzip, problem *why) {
     resource r;
-    blob *body =
-        parse(options, path, &r, why) ? resource_await(&r, resource_form(&r, gzip), why) : NULL;
+    blob *body = oven_parse(options, path, &r, why)
+                     ? resource_await(&r, resource_form(&r, gzip), why)
+                     : NULL;
     resource_release(&r);
     return body;
-}
-
-static void file_name(const char *folder, const char *name, const char *suffix, char *out) {
-    snprintf(out, PATH_MAX, "%s/%.*s%s", folder, (int)strcspn(name, "?"), name, suffix);
-}
-
-// Shards may share a folder, and each writes the same tilesets.
-bool oven_save(const char *folder, const char *name, const void *bytes, size_t size, problem *why) {
-    char path[PATH_MAX], partial[PATH_MAX], suffix[32];
-    snprintf(suffix, sizeof suffix, ".part%d", (int)getpid());
-    file_name(folder, name, "", path);
-    file_name(folder, name, suffix, partial);
-    FILE *file = fopen(partial, "wb");
-    if (!file && !make_folders(path, why))
-        return false;
-    file = file ? file : fopen(partial, "wb");
-    bool written = file && fwrite(bytes, 1, size, file) == size;
-    if (file && fclose(file) == 0 && written && rename(partial, path) == 0)
-        return true;
-    problem_set(why, STATUS_UNAVAILABLE, "cannot write %s: %s", path, strerror(errno));
-    unlink(partial);
-    return false;
 }
 
 void oven_fail(oven *o, const problem *why) {
@@ -76,18 +70,18 @@ void oven_fail(oven *o, const problem *why) {
 }
 
 static void deliver(store_waiter *waiter, blob *body, const problem *cause) {
-    loaf *l = (loaf *)waiter;
-    oven *o = l->owner;
+    tile_request *request = (tile_request *)waiter;
+    oven *o = request->owner;
     problem why;
     if (!body)
         oven_fail(o, cause);
-    else if (o->options.folder &&
-             !oven_save(o->options.folder, l->path, body->bytes, body->size, &why))
+    else if (o->options.site &&
+             !site_save(o->options.site, request->path, body->bytes, body->size, &why))
         oven_fail(o, &why);
     size_t size = body ? body->size : 0;
     blob_release(body);
     bool generated = waiter->generated;
-    free(l);
+    free(request);
     pthread_mutex_lock(&o->lock);
     o->done++;
     o->made += generated;
@@ -121,35 +115,34 @@ static bool await_room(oven *o, int most) {
     return store_read_stats(o->options.service->store).disk.dropped == 0;
 }
 
-static bool is_baked(const oven *o, const char *name) {
-    char path[PATH_MAX];
-    struct stat file;
-    file_name(o->options.folder, name, "", path);
-    return stat(path, &file) == 0 && file.st_size > 0;
+bool oven_is_in_shard(const oven_options *options, const char *path) {
+    return XXH3_64bits(path, strlen(path)) % (uint64_t)options->shards == (uint64_t)options->shard;
 }
 
 bool oven_add(oven *o, const char *path) {
-    size_t length = strlen(path);
-    if (XXH3_64bits(path, length) % (uint64_t)o->options.shards != (uint64_t)o->options.shard)
+    if (stopped_by)
+        return false;
+    if (!oven_is_in_shard(&o->options, path))
         return true;
-    if (o->options.folder && is_baked(o, path)) {
+    if (o->options.site && site_has(o->options.site, path)) {
         o->skipped++;
         return true;
     }
-    loaf *l = allocate(sizeof *l + length + 1);
-    *l = (loaf){{.deliver = deliver}, o};
-    memcpy(l->path, path, length);
+    size_t length = strlen(path);
+    tile_request *request = allocate(sizeof *request + length + 1);
+    *request = (tile_request){.waiter = {.deliver = deliver}, .owner = o};
+    memcpy(request->path, path, length);
     pthread_mutex_lock(&o->lock);
     bool full = ++o->in_hand >= o->capacity, sound = o->failure.status == STATUS_OK;
     pthread_mutex_unlock(&o->lock);
 
     resource r;
     problem why;
-    if (parse(&o->options, path, &r, &why)) {
-        l->waiter.wanted = resource_form(&r, !o->options.folder);
-        resource_request(&r, &l->waiter);
+    if (oven_parse(&o->options, path, &r, &why)) {
+        request->waiter.wanted = resource_form(&r, !o->options.site);
+        resource_request(&r, &request->waiter);
     } else {
-        deliver(&l->waiter, NULL, &why);
+        deliver(&request->waiter, NULL, &why);
     }
     resource_release(&r);
     return sound && (!full || await_room(o, o->capacity / 2));
@@ -157,18 +150,28 @@ bool oven_add(oven *o, const char *path) {
 
 oven *oven_open(oven_options options) {
     oven *o = ALLOCATE(oven, 1);
-    *o = (oven){options,
+    *o = (oven){.options = options,
                 .capacity = (int)fmin(IN_HAND_PER_WORKER * options.service->settings->workers,
                                       MOST_IN_HAND),
-                .failure = {STATUS_OK}, .start = pd_seconds(), .shown_at = pd_seconds()};
+                .failure = {STATUS_OK},
+                .start = pd_seconds(),
+                .shown_at = pd_seconds()};
     pthread_mutex_init(&o->lock, NULL);
     pthread_cond_init(&o->room, NULL);
+    handle_stop_signals(note_signal);
     return o;
+}
+
+bool oven_drain(oven *o) {
+    return await_room(o, 0) && o->failure.status == STATUS_OK;
 }
 
 bool oven_close(oven *o, problem *why) {
     await_room(o, 0);
     store_stats stats = store_settle(o->options.service->store);
+    handle_stop_signals(SIG_DFL);
+    if (stopped_by)
+        raise(stopped_by);
     *why = o->failure;
     if (why->status == STATUS_OK && stats.disk.dropped > 0)
         problem_set(why, STATUS_UNAVAILABLE,

@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-typedef bool path_visitor(const char *path, void *context);
-
 bool recipe_is_tileset(const recipe *what) {
     return what->kind->produce == produce_tileset_root;
 }
@@ -20,8 +18,7 @@ static const char *pattern_of(const recipe *what, const terrain *ground, int lev
     return route_named(level >= caves_first_level(ground->caves) ? "voxel" : "mesh")->pattern;
 }
 
-// The one path of a tile, or that of each chunk over it.
-static bool each_path(const recipe *what, const terrain *ground, pd_tile tile, arena *scratch,
+bool recipe_each_path(const recipe *what, const terrain *ground, pd_tile tile, arena *scratch,
                       path_visitor *visit, void *context) {
     const char *pattern = pattern_of(what, ground, tile.level), *extension = strrchr(pattern, '.');
     char path[MAX_KEY];
@@ -43,39 +40,10 @@ static bool each_path(const recipe *what, const terrain *ground, pd_tile tile, a
     return going;
 }
 
-typedef struct {
-    const oven_options *with;
-    estimate sum;
-    problem *why;
-} tasting;
-
-static bool taste(const char *path, void *context) {
-    tasting *t = context;
-    blob *body = oven_fetch(t->with, path, !t->with->folder, t->why);
-    t->sum.tiles++;
-    t->sum.bytes += body ? (double)body->size : 0;
-    blob_release(body);
-    return body;
-}
-
-bool recipe_estimate(const recipe *what, const oven_options *with, estimate *out, problem *why) {
-    pd_tile samples[AREA_SAMPLES];
-    double count = 0;
-    for (int level = recipe_is_tileset(what) ? 0 : what->first_level; level <= what->last_level;
-         level++)
-        count += recipe_is_tileset(what) && level > 0
-                     ? 4 * area_count(&what->area, level - 1, samples)
-                     : area_count(&what->area, level, samples);
-    area_count(&what->area, what->last_level, samples);
-    arena scratch = arena_create();
-    tasting t = {with, .why = why};
-    bool going = true;
-    for (int k = 0; going && k < AREA_SAMPLES; k++)
-        going = each_path(what, &with->world->ground, samples[k], &scratch, taste, &t);
-    arena_destroy(&scratch);
-    double share = count / AREA_SAMPLES / with->shards;
-    *out = (estimate){t.sum.tiles * share, t.sum.bytes * share};
-    return going;
+double recipe_count(const recipe *what, int level) {
+    if (!what->with_siblings)
+        return area_count(&what->area, level, NULL, 0);
+    return level == 0 ? PD_FACES : 4 * area_count(&what->area, level - 1, NULL, 0);
 }
 
 static bool add(const char *path, void *o) {
@@ -84,10 +52,12 @@ static bool add(const char *path, void *o) {
 
 static bool bake_under(const recipe *what, const terrain *ground, pd_tile tile, oven *o,
                        arena *scratch) {
-    if (!area_meets(&what->area, tile))
+    bool meets = area_meets(&what->area, tile);
+    if (!meets && !what->with_siblings)
         return true;
-    bool going = tile.level < what->first_level || each_path(what, ground, tile, scratch, add, o);
-    for (int child = 0; going && child < 4 && tile.level < what->last_level; child++)
+    bool going =
+        tile.level < what->first_level || recipe_each_path(what, ground, tile, scratch, add, o);
+    for (int child = 0; going && meets && child < 4 && tile.level < what->last_level; child++)
         going = bake_under(what, ground, pd_tile_child(tile, child), o, scratch);
     return going;
 }

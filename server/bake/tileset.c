@@ -19,7 +19,7 @@ static void relink(const walk *w, cJSON *content, const char *path, bool root) {
     const char *uri = reader_member(content, "uri")->valuestring;
     buffer link = {0};
     buffer_format(&link, "%.*s%s/%.*s", root ? 0 : (int)strspn(uri, "./"), uri,
-                  strrchr(w->with->folder, '/') + 1, (int)strcspn(path, "?"), path);
+                  strrchr(w->with->site->folder, '/') + 1, (int)strcspn(path, "?"), path);
     cJSON_ReplaceItemInObject(content, "uri", must(cJSON_CreateString((char *)link.bytes)));
     free(link.bytes);
 }
@@ -38,7 +38,7 @@ static bool bake_node(const walk *w, cJSON *node, bool root) {
         char path[MAX_KEY];
         snprintf(path, sizeof path, "%s",
                  strchr(strchr(reader_member(content, "uri")->valuestring, '@'), '/') + 1);
-        if (w->with->folder)
+        if (w->with->site)
             relink(w, content, path, root);
         if (strstr(path, ".json"))
             return bake_file(w, path, false);
@@ -55,7 +55,7 @@ static bool bake_node(const walk *w, cJSON *node, bool root) {
     return true;
 }
 
-// A tileset is saved after all below it, so the root appears when the folder is nearly whole.
+// A tileset is saved after all below it, and the root only once every tile is there.
 static bool bake_file(const walk *w, const char *path, bool root) {
     blob *body = oven_fetch(w->with, path, false, w->why);
     if (!body)
@@ -63,12 +63,9 @@ static bool bake_file(const walk *w, const char *path, bool root) {
     cJSON *tileset = must(cJSON_ParseWithLength((char *)body->bytes, body->size));
     blob_release(body);
     bool baked = bake_node(w, cJSON_GetObjectItem(tileset, "root"), root);
-    if (baked && w->with->folder) {
-        char *text = must(cJSON_PrintUnformatted(tileset));
-        baked =
-            oven_save(w->with->folder, root ? "../tileset.json" : path, text, strlen(text), w->why);
-        free(text);
-    }
+    if (baked && w->with->site)
+        baked = (!root || oven_drain(w->oven)) &&
+                site_save_tileset(w->with->site, root ? NULL : path, tileset, w->why);
     cJSON_Delete(tileset);
     return baked;
 }

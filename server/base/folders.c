@@ -3,8 +3,10 @@
 #include "server/base/alloc.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
 bool make_folders(const char *path, problem *why) {
     char *folder = must(strdup(path));
@@ -17,4 +19,22 @@ bool make_folders(const char *path, problem *why) {
     }
     free(folder);
     return made;
+}
+
+free_space free_space_at(const char *path) {
+    char *nearest = must(strdup(path));
+    struct statvfs system = {0};
+    while (statvfs(nearest, &system) != 0) {
+        char *slash = strrchr(nearest, '/');
+        if (!slash || slash == nearest) {
+            statvfs(slash ? "/" : ".", &system);
+            break;
+        }
+        *slash = '\0';
+    }
+    free(nearest);
+    double block = (double)system.f_frsize;
+    return (free_space){.bytes = system.f_blocks ? (double)system.f_bavail * block : INFINITY,
+                        .files = system.f_files ? (double)system.f_favail : INFINITY,
+                        .block_bytes = block};
 }

@@ -1,4 +1,4 @@
-// Folders, made as they are needed.
+// Folders: making them as they are needed, and the room in them.
 #ifndef FOLDERS_H
 #define FOLDERS_H
 
@@ -6,5 +6,13 @@
 
 // All those above a file.
 bool make_folders(const char *path, problem *why);
+
+// What an ordinary user may still take. A figure that the file system does not give is INFINITY.
+typedef struct {
+    double bytes, files, block_bytes;
+} free_space;
+
+// On the file system where a path is, or would be made.
+free_space free_space_at(const char *path);
 
 #endif

@@ -1,15 +1,13 @@
 // `planetd bake`: reads the recipe from the flags, says what it will take, and runs it.
 #include "server/api/query_string.h"
-#include "server/bake/recipe.h"
-#include "server/base/alloc.h"
+#include "server/bake/room.h"
 #include "server/cli/commands.h"
 
 #include <limits.h>
 #include <stdio.h>
-#include <xxhash.h>
+#include <stdlib.h>
 
 #define DEFAULT_LEVELS "0-4"
-#define CACHE_OVERHEAD 1.08 // of SQLite's pages and index
 
 // Reads up to `most` numbers with one character between them. Returns how many, or 0 if it is bad.
 static int read_numbers(const char *text, char between, bool whole, double *numbers, int most) {
@@ -51,7 +49,8 @@ static bool read_levels(const char *text, const terrain *ground, recipe *what, p
     if (!count || levels[0] > levels[count - 1] || levels[count - 1] > deepest)
         return FAIL(why, "--levels: must be a level or a range such as 0-6, up to %d here",
                     deepest);
-    what->first_level = (int)levels[0];
+    what->with_siblings = recipe_is_tileset(what);
+    what->first_level = recipe_is_tileset(what) ? 0 : (int)levels[0];
     what->last_level = (int)levels[count - 1];
     return true;
 }
@@ -79,33 +78,47 @@ static bool read_shard(const char *text, oven_options *with, problem *why) {
     return true;
 }
 
-static bool check_room(const oven_options *with, estimate size, problem *why) {
-    double needed = size.bytes * (with->folder ? 1 : CACHE_OVERHEAD) / MEGABYTE;
-    printf("about %.0f tiles and %.1f MB\n", size.tiles, needed);
-    fflush(stdout);
-    int disk_mb = with->service->settings->cache.disk_mb;
-    return with->folder || needed <= disk_mb ||
-           FAIL(why,
-                "that cannot fit cache.disk_mb, which is %d; raise it, bake less, or write a "
-                "folder with -o",
-                disk_mb);
-}
-
-static bool run_oven(const recipe *what, oven_options with, problem *why) {
-    oven *o = oven_open(with);
-    problem walk = {STATUS_OK};
-    if (recipe_is_tileset(what))
-        recipe_bake_tileset(what, &with, o, &walk);
-    else
-        recipe_bake_tiles(what, &with, o);
-    if (walk.status != STATUS_OK)
-        oven_fail(o, &walk);
-    return oven_close(o, why);
+static bool bake_into_site(const arguments *given, recipe what, oven_options with, problem *why) {
+    bake_site site;
+    bake_plan plan = {0};
+    with.site = &site;
+    if (!site_init(&site, given->flags[FLAG_OUTPUT], with.world, what.query, why) ||
+        (recipe_is_tileset(&what) && !site_check_root(&site, why)) ||
+        !plan_add(&plan, what, &with, why) || !room_check_site(&plan, &with, why))
+        return false;
+    if (given->flags[FLAG_DRY_RUN])
+        return true;
+    site_sweep(&site);
+    return plan_run(&plan, with, why);
 }
 
 // The estimate's samples come from a store with no file, so a dry run writes nothing.
-static bool bake(const arguments *given, config *settings, oven_options with, problem *why) {
-    const char *const *flags = given->flags, *root = flags[FLAG_OUTPUT];
+static bool bake_into_cache(const arguments *given, recipe what, oven_options with, problem *why) {
+    store_options cache;
+    bake_plan plan = {0};
+    if (!store_options_of(with.service->settings, &cache, why) ||
+        !plan_add(&plan, what, &with, why) ||
+        (!given->flags[FLAG_TILES] && !plan_add_for_own_clients(&plan, what, &with, why)) ||
+        !room_check_cache(&plan, &with, cache, why))
+        return false;
+    if (given->flags[FLAG_DRY_RUN])
+        return true;
+    service filler = *with.service;
+    filler.store = store_open((store_options){.path = cache.path,
+                                              .disk_limit = cache.disk_limit,
+                                              .workers = cache.workers,
+                                              .max_queue = INT_MAX,
+                                              .patient = true},
+                              why);
+    with.service = &filler;
+    bool baked = filler.store && plan_run(&plan, with, why);
+    if (filler.store)
+        store_close(filler.store);
+    return baked;
+}
+
+static bool bake(const arguments *given, oven_options with, problem *why) {
+    const char *const *flags = given->flags;
     const terrain *ground = &with.world->ground;
     recipe what;
     if (!read_kind(flags[FLAG_TILES] ? flags[FLAG_TILES] : "tileset", &what, why) ||
@@ -113,38 +126,8 @@ static bool bake(const arguments *given, config *settings, oven_options with, pr
         !read_region(flags[FLAG_REGION], ground, &what, why) ||
         !read_shard(flags[FLAG_SHARD], &with, why))
         return false;
-
-    // Other options get another folder, so that going on after an interrupt never mixes them.
-    char folder[PATH_MAX / 2], options[16] = "";
-    if (*what.query)
-        snprintf(options, sizeof options, "-%08x",
-                 (unsigned)XXH3_64bits(what.query, strlen(what.query)));
-    if (root && snprintf(folder, sizeof folder, "%s/%s@%s%s", root, with.world->id,
-                         with.world->version, options) >= (int)sizeof folder)
-        return FAIL(why, "-o: the folder's name is too long");
-    with.folder = root ? folder : NULL;
-
-    estimate size;
-    if (!recipe_estimate(&what, &with, &size, why) || !check_room(&with, size, why))
-        return false;
-    if (flags[FLAG_DRY_RUN])
-        return true;
-    with.expected = size.tiles;
-    if (root)
-        return run_oven(&what, with, why);
-
-    store_options cache;
-    if (!store_options_of(settings, &cache, why))
-        return false;
-    service filler = *with.service;
-    filler.store = store_open(
-        (store_options){cache.path, 0, cache.disk_limit, cache.workers, INT_MAX, .patient = true},
-        why);
-    with.service = &filler;
-    bool baked = filler.store && run_oven(&what, with, why);
-    if (filler.store)
-        store_close(filler.store);
-    return baked;
+    return flags[FLAG_OUTPUT] ? bake_into_site(given, what, with, why)
+                              : bake_into_cache(given, what, with, why);
 }
 
 bool command_bake(const arguments *given, config *settings, problem *why) {
@@ -155,7 +138,7 @@ bool command_bake(const arguments *given, config *settings, problem *why) {
             why))
         return false;
     planet *world = catalog_find(daemon.planets, given->operand, strlen(given->operand), why);
-    bool baked = world && bake(given, settings, (oven_options){&daemon, world}, why);
+    bool baked = world && bake(given, (oven_options){.service = &daemon, .world = world}, why);
     planet_release(world);
     service_close(&daemon);
     return baked;

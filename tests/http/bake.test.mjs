@@ -6,32 +6,21 @@ import { existsSync, readdirSync, readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Validators } from "3d-tiles-validator";
+import { bake, command } from "../support/bake.mjs";
 import {
   binary,
   folder,
   launch,
   plain,
-  run,
   until,
   withDaemon,
   writeTemporary,
 } from "../support/daemon.mjs";
 import { near, range, seeded } from "../support/expect.mjs";
 import { freshConfig } from "../support/faults.mjs";
-import { filesIn } from "../support/files.mjs";
+import { filesIn, sql } from "../support/files.mjs";
 
 const P = "/v1/planets/plain";
-const command = (config, ...args) => run([...args.map(String), "--config", writeTemporary(config)]);
-
-function bake(config, ...args) {
-  const { status, stdout, stderr } = command(config, "bake", config.planets[0].id, ...args);
-  assert.equal(status, 0, stderr);
-  const [expected, mb, baked, kept] = String(stdout)
-    .match(/about (\d+) tiles and (\S+) MB(?:\nbaked (\d+).*; (\d+))?/)
-    .slice(1)
-    .map(Number);
-  return { expected, mb, baked, kept };
-}
 
 test("a baked region is served with no generation, across the antimeridian and at a pole", async () => {
   const config = freshConfig();
@@ -59,6 +48,25 @@ test("a baked region is served with no generation, across the antimeridian and a
       await daemon.bytes(`${P}/height/${tile}.ptile`);
     }
     assert.equal(await daemon.metric("generated_total"), 60);
+  });
+});
+
+test("by default the cache gets what stock clients, the viewer and the C client ask for", async () => {
+  const config = freshConfig();
+  const { expected, baked } = bake(config, "--levels", "0-3", "--region", "20,20,20.1,20.1");
+  assert.equal(baked, expected);
+  const meshes = sql(config.cache.path, "SELECT key FROM tiles").match(/(?<=mesh\/).*(?=\.glb$)/gm);
+  assert.ok(meshes.some((tile) => tile.split("/")[1] === "3"));
+  await withDaemon(config, async (daemon) => {
+    for (const query of ["", "?compression=meshopt"]) {
+      await daemon.bytes(`${P}/tileset.json${query}`);
+      for (const tile of meshes) await daemon.bytes(`${P}/mesh/${tile}.glb${query}`);
+    }
+    for (const tile of meshes) {
+      await daemon.bytes(`${P}/normal/${tile}.png`);
+      await daemon.bytes(`${P}/height/${tile}.ptile`);
+    }
+    assert.equal(await daemon.metric("generated_total"), 0);
   });
 });
 

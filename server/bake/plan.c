@@ -1,0 +1,130 @@
+#include "server/bake/plan.h"
+
+#include "server/base/alloc.h"
+#include "server/terrain/caves.h"
+
+#include <stdio.h>
+
+enum { SIZE_SAMPLES = 16, PRESENCE_SAMPLES = 256 };
+
+typedef struct {
+    const oven_options *with;
+    estimate sum;
+    problem *why;
+} size_sample;
+
+static bool measure(const char *path, void *context) {
+    size_sample *sample = context;
+    blob *body = oven_fetch(sample->with, path, !sample->with->site, sample->why);
+    sample->sum.tiles++;
+    sample->sum.bytes += body ? (double)body->size : 0;
+    blob_release(body);
+    return body;
+}
+
+static double count_tiles(const recipe *what) {
+    double count = 0;
+    for (int level = what->first_level; level <= what->last_level; level++)
+        count += recipe_count(what, level);
+    return count;
+}
+
+bool plan_add(bake_plan *plan, recipe what, const oven_options *with, problem *why) {
+    pd_tile tiles[SIZE_SAMPLES];
+    area_count(&what.area, what.last_level, tiles, SIZE_SAMPLES);
+    arena scratch = arena_create();
+    size_sample sample = {.with = with, .why = why};
+    bool going = true;
+    for (int k = 0; going && k < SIZE_SAMPLES; k++)
+        going = recipe_each_path(&what, &with->world->ground, tiles[k], &scratch, measure, &sample);
+    arena_destroy(&scratch);
+    double share = count_tiles(&what) / SIZE_SAMPLES / with->shards;
+    estimate size = {.tiles = sample.sum.tiles * share, .bytes = sample.sum.bytes * share};
+    plan->recipes[plan->count] = what;
+    plan->sizes[plan->count++] = size;
+    plan->size.tiles += size.tiles;
+    plan->size.bytes += size.bytes;
+    return going;
+}
+
+bool plan_add_for_own_clients(bake_plan *plan, recipe tileset, const oven_options *with,
+                              problem *why) {
+    const terrain *ground = &with->world->ground;
+    const struct {
+        const char *name, *query;
+        int deepest;
+    } kinds[] = {
+        {.name = "tileset", .query = "?compression=meshopt", .deepest = tileset.last_level},
+        {.name = "normal", .query = "", .deepest = caves_first_level(ground->caves) - 1},
+        {.name = "height", .query = "", .deepest = ground->max_level},
+    };
+    for (int k = 0; k < COUNT_OF(kinds); k++) {
+        recipe what = tileset;
+        what.kind = route_named(kinds[k].name);
+        snprintf(what.query, sizeof what.query, "%s", kinds[k].query);
+        if (what.last_level > kinds[k].deepest)
+            what.last_level = kinds[k].deepest;
+        if (what.last_level >= 0 && !plan_add(plan, what, with, why))
+            return false;
+    }
+    return true;
+}
+
+typedef struct {
+    const oven_options *with;
+    path_test *is_baked;
+    void *context;
+    int seen, baked;
+} presence_sample;
+
+static bool look_up(const char *path, void *context) {
+    presence_sample *sample = context;
+    if (oven_is_in_shard(sample->with, path)) {
+        sample->seen++;
+        sample->baked += sample->is_baked(path, sample->with, sample->context);
+    }
+    return true;
+}
+
+static double share_missing(const recipe *what, int level, presence_sample sample, arena *scratch) {
+    pd_tile tiles[PRESENCE_SAMPLES];
+    area_count(&what->area, level, tiles, PRESENCE_SAMPLES);
+    for (int k = 0; k < PRESENCE_SAMPLES; k++)
+        if (area_meets(&what->area, tiles[k]))
+            recipe_each_path(what, &sample.with->world->ground, tiles[k], scratch, look_up,
+                             &sample);
+    return sample.seen ? 1 - (double)sample.baked / sample.seen : 1;
+}
+
+estimate plan_remainder(const bake_plan *plan, const oven_options *with, path_test *is_baked,
+                        void *context) {
+    presence_sample sample = {.with = with, .is_baked = is_baked, .context = context};
+    arena scratch = arena_create();
+    estimate left = {0};
+    for (int k = 0; k < plan->count; k++) {
+        const recipe *what = &plan->recipes[k];
+        double missing = 0;
+        for (int level = what->first_level; level <= what->last_level; level++)
+            missing += recipe_count(what, level) * share_missing(what, level, sample, &scratch);
+        double share = missing / count_tiles(what);
+        left.tiles += plan->sizes[k].tiles * share;
+        left.bytes += plan->sizes[k].bytes * share;
+    }
+    arena_destroy(&scratch);
+    return left;
+}
+
+bool plan_run(const bake_plan *plan, oven_options with, problem *why) {
+    with.expected = plan->size.tiles;
+    oven *o = oven_open(with);
+    problem walk = {STATUS_OK};
+    bool going = true;
+    for (int k = 0; going && k < plan->count; k++) {
+        const recipe *what = &plan->recipes[k];
+        going = recipe_is_tileset(what) ? recipe_bake_tileset(what, &with, o, &walk)
+                                        : recipe_bake_tiles(what, &with, o);
+    }
+    if (!going && walk.status != STATUS_OK)
+        oven_fail(o, &walk);
+    return oven_close(o, why);
+}
