@@ -53,12 +53,16 @@ $(BUILD)/obj/server/api/viewer.o: $(BUILD)/viewer.js $(WEB)/index.html
 $(BUILD)/obj/server/api/viewer.o: CPPFLAGS += -Wa,-I$(BUILD)
 
 # Without the viewer's packages the script is empty, and the daemon says at / how to get it.
-$(BUILD)/viewer.js: $(wildcard $(WEB)/src/*.ts $(WEB)/node_modules/.package-lock.json)
+# The notices of the code that is bundled end the script, and are kept in NOTICES for the packages.
+NOTICES = $(BUILD)/third-party-notices.txt
+$(BUILD)/viewer.js: config/deploy/list-notices.mjs \
+		$(wildcard $(WEB)/src/*.ts $(WEB)/node_modules/.package-lock.json)
 	@mkdir -p $(@D)
 	@if [ -x $(WEB)/node_modules/.bin/esbuild ] && command -v node >/dev/null; then \
 		$(WEB)/node_modules/.bin/esbuild $(WEB)/src/main.ts --bundle --minify --format=esm \
-			--log-level=warning --outfile=$@; \
-	else : >$@; fi
+			--log-level=warning --legal-comments=none --metafile=$@.json --outfile=$@ && \
+		node $< $@.json >$(NOTICES) && sed 's|^|// |' $(NOTICES) >>$@; \
+	else : >$@; : >$(NOTICES); fi
 
 # Engines link the client library into shared objects.
 $(call objects,common/*.c client-example/*.c): CPPFLAGS += -fPIC -fno-semantic-interposition
@@ -108,12 +112,14 @@ install: all
 	install -D -m 644 -t "$(ROOT)/include/planetd/client-example" client-example/planet_client.h
 	install -D -m 644 -t "$(ROOT)/share/man/man1" docs/planetd.1
 	install -D -m 644 -t "$(ROOT)/share/doc/planetd" docs/*.md config/deploy/nginx.conf
+	test ! -s $(NOTICES) || install -m 644 -t "$(ROOT)/share/doc/planetd" $(NOTICES)
 	install -D -m 644 -t "$(ROOT)/share/doc/planetd/images" docs/images/*
 	install -D -m 644 -t "$(ROOT)/share/planetd/planets" config/planets/*.json
 	$(FILL) config/deploy/planet.pc | install -D -m 644 /dev/stdin "$(ROOT)/lib/pkgconfig/planet.pc"
 	$(FILL) config/deploy/planetd.service | \
 		install -D -m 644 /dev/stdin "$(ROOT)/lib/systemd/system/planetd.service"
 	test -e "$(DESTDIR)$(SYSCONFDIR)/planetd/planetd.json" || \
+		test -L "$(DESTDIR)$(SYSCONFDIR)/planetd/planetd.json" || \
 		install -D -m 644 -t "$(DESTDIR)$(SYSCONFDIR)/planetd" config/deploy/planetd.json
 
 deb:

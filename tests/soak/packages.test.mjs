@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { launch } from "../support/daemon.mjs";
+import { assertNotices } from "../support/notices.mjs";
 
 const root = mkdtempSync(join(tmpdir(), "planetd-packages-"));
 chmodSync(root, 0o777);
@@ -20,12 +21,13 @@ const shell = (script, env) =>
     }),
   );
 
-async function assertWorks(prefix) {
+async function assertWorks(prefix, notices) {
   const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
   const options = { ...user, cwd: "/", env: { HOME: root } };
   const child = launch(join(prefix, "bin/planetd"), ["serve", "--listen", "127.0.0.1:0"], options);
   const url = String(await once(child.stdout, "data")).match(/http:\S+/)[0];
   assert.ok((await (await fetch(`${url}/viewer.js`)).text()).length > 1e5);
+  assertNotices(readFileSync(join(prefix, "share/doc/planetd", notices), "utf8"));
 
   writeFileSync(
     join(root, "game.c"),
@@ -44,11 +46,17 @@ test("from a clone, by make install", async () => {
   shell(
     `git clone -q file://${process.cwd()} clone; make -C clone viewer; make -C clone install PREFIX=${root}/local`,
   );
-  await assertWorks(join(root, "local"));
+  await assertWorks(join(root, "local"), "third-party-notices.txt");
   assert.match(
     readFileSync(join(root, "local/lib/systemd/system/planetd.service"), "utf8"),
     RegExp(`ExecStart=${root}/local/bin/planetd`),
   );
+});
+
+test("make install keeps a config that is a link, even to a file that is not there now", () => {
+  const link = "local/etc/planetd/planetd.json";
+  shell(`ln -sf unmounted.json ${link}; make -C clone install PREFIX=${root}/local`);
+  assert.equal(shell(`readlink ${link}`), "unmounted.json\n");
 });
 
 test("from the .deb", async () => {
@@ -57,5 +65,5 @@ test("from the .deb", async () => {
     /Depends: .*libmicrohttpd/,
   );
   shell("rm -rf clone .cache; deb/usr/bin/planetd check deb/etc/planetd/planetd.json");
-  await assertWorks(join(root, "deb/usr"));
+  await assertWorks(join(root, "deb/usr"), "copyright");
 });
