@@ -10,6 +10,14 @@ typedef struct {
     pd_vec3 *directions;
 } piece;
 
+sampler canvas_source(const resource *r, int depth) {
+    return (sampler){.ground = &r->world->ground,
+                     .colours = &r->world->colours,
+                     .water = r->query.water,
+                     .depth = depth,
+                     .theme = r->query.show};
+}
+
 static piece first_piece(const canvas *c, arena *scratch) {
     return (piece){c, -BLOCK_SIDE, .directions = ARENA_ARRAY(scratch, pd_vec3, BLOCK_PIXELS)};
 }

@@ -2,7 +2,7 @@
 #ifndef CANVAS_H
 #define CANVAS_H
 
-#include "server/config/planet.h"
+#include "server/api/resource.h"
 #include "server/encode/image.h"
 #include "server/terrain/sampler.h"
 
@@ -16,6 +16,9 @@ struct canvas {
     void (*project)(const canvas *c, double column, int row, int count, pd_vec3 *out);
     const void *frame; // the projection's own
 };
+
+// Reads a grid of the request's planet, with the colours that its options ask for.
+sampler canvas_source(const resource *r, int depth);
 
 // Row by row. Without `water`, it is not read.
 void canvas_heights(const canvas *c, double *height, double *water, arena *scratch);

@@ -19,33 +19,27 @@ static window area_of(const resource *r) {
     return window_of_tile(r->tile, PD_TILE_DEPTH);
 }
 
-static bool themed_image(const resource *r, image *picture, arena *scratch, problem *why) {
-    const terrain *ground = &r->world->ground;
-    if (r->query.show == SHOW_COLOR) {
-        *picture = color_image(r->world, area_of(r), r->query.water, scratch);
-        return true;
-    }
-    if (r->query.show == SHOW_PLATES && !(ground->geography && ground->geography->plate))
-        return FAIL_WITH(why, STATUS_NOT_FOUND, "%s has no plates layer", r->world->id);
-    *picture = image_take(PD_TILE_SIDE, PD_TILE_SIDE, IMAGE_RGB, scratch);
-    (r->query.show == SHOW_PLATES ? diagram_plates : diagram_biomes)(ground, area_of(r),
-                                                                     picture->pixels, scratch);
-    return true;
+bool check_theme(const resource *r, problem *why) {
+    const geography *world = r->world->ground.geography;
+    return r->query.show != SHOW_PLATES || (world && world->plate) ||
+           FAIL_WITH(why, STATUS_NOT_FOUND, "%s has no plates layer", r->world->id);
+}
+
+static image themed_image(const resource *r, arena *scratch) {
+    if (r->query.show == SHOW_COLOR)
+        return color_image(r->world, area_of(r), r->query.water, scratch);
+    image picture = image_take(PD_TILE_SIDE, PD_TILE_SIDE, IMAGE_RGB, scratch);
+    diagram_draw(&r->world->ground, r->query.show, area_of(r), picture.pixels, scratch);
+    return picture;
 }
 
 produce_result produce_color_png(resource *r, arena *scratch, buffer *out, problem *why) {
-    image picture;
-    if (!themed_image(r, &picture, scratch, why))
-        return PRODUCE_FAILED;
-    png_encode(picture, out, scratch);
+    png_encode(themed_image(r, scratch), out, scratch);
     return PRODUCE_DONE;
 }
 
 produce_result produce_color_jpg(resource *r, arena *scratch, buffer *out, problem *why) {
-    image picture;
-    if (!themed_image(r, &picture, scratch, why))
-        return PRODUCE_FAILED;
-    jpeg_encode(picture, out);
+    jpeg_encode(themed_image(r, scratch), out);
     return PRODUCE_DONE;
 }
 

@@ -39,10 +39,10 @@ canvas map_canvas(const resource *r, map_projection projection) {
     int width = r->query.width > 0 ? r->query.width : projections[projection].width;
     width -= width % projections[projection].multiple;
     double pixel = projections[projection].radians * ground->shape.radius / width;
-    return (canvas){{ground, &r->world->colours, r->query.water, sampler_depth(ground, pixel)},
-                    width,
-                    (int)(width * projections[projection].tallness + 0.5),
-                    projections[projection].project};
+    return (canvas){.source = canvas_source(r, sampler_depth(ground, pixel)),
+                    .width = width,
+                    .height = (int)(width * projections[projection].tallness + 0.5),
+                    .project = projections[projection].project};
 }
 
 produce_result produce_map_color(resource *r, arena *scratch, buffer *out, problem *why) {

@@ -20,6 +20,7 @@ static const char *const bases[] = {"ico",      "uv",      "normalized", "spheri
 #define RANGE NUMBER(min, UNSET, -1e9, 1e9, "metres"), NUMBER(max, UNSET, -1e9, 1e9, "metres")
 #define SKIRTS CHOICE(skirts, 1, off_or_on)
 #define WATER CHOICE(water, 1, off_or_on)
+#define LOOK WATER, CHOICE(show, SHOW_COLOR, themes)
 #define COLORS CHOICE(colors, COLORS_TEXTURE, colorings)
 #define COMPRESSION CHOICE(compression, 0, compressions)
 #define LEVEL INTEGER(level, UNSET, 0, PD_MAX_LEVEL)
@@ -37,7 +38,7 @@ static const char *const bases[] = {"ico",      "uv",      "normalized", "spheri
         CHOICE(shading, SHADING_SMOOTH, shadings), COLORS
 
 const setting range_parameters[] = {RANGE, {0}};
-const setting color_parameters[] = {WATER, CHOICE(show, SHOW_COLOR, themes), {0}};
+const setting color_parameters[] = {LOOK, {0}};
 const setting obj_parameters[] = {SKIRTS, WATER, {0}};
 const setting glb_parameters[] = {SKIRTS, WATER, COLORS, COMPRESSION, {0}};
 const setting level_parameters[] = {LEVEL, {0}};
@@ -59,8 +60,9 @@ const setting globe_parameters[] = {GLOBE, WIDTH, COMPRESSION, {0}};
 const setting globe_obj_parameters[] = {GLOBE, {0}};
 const setting cell_parameters[] = {GRID(BASE_GOLDBERG), {0}};
 const setting map_parameters[] = {MAP, {0}};
-const setting color_map_parameters[] = {MAP, WATER, {0}};
+const setting color_map_parameters[] = {MAP, LOOK, {0}};
 const setting height_map_parameters[] = {MAP, RANGE, {0}};
 const setting patch_parameters[] = {PATCH, {0}};
-const setting color_patch_parameters[] = {PATCH, WATER, {0}};
-const setting mesh_patch_parameters[] = {PATCH, WATER, COMPRESSION, {0}};
+const setting color_patch_parameters[] = {PATCH, LOOK, {0}};
+const setting height_patch_parameters[] = {PATCH, RANGE, {0}};
+const setting mesh_patch_parameters[] = {PATCH, WATER, COLORS, COMPRESSION, {0}};

@@ -1,6 +1,8 @@
 // One flat, north-up landscape, in the forms that engines' terrain tools import.
 #include "server/api/canvas.h"
+#include "server/api/importers.h"
 #include "server/api/producers.h"
+#include "server/api/query.h"
 #include "server/base/circle.h"
 #include "server/base/json.h"
 #include "server/encode/gltf.h"
@@ -40,7 +42,8 @@ static double size_of(const resource *r) {
 
 bool check_patch(const resource *r, problem *why) {
     double largest = MAX_SIZE_IN_RADII * r->world->ground.shape.polar_radius;
-    return size_of(r) <= largest || FAIL(why, "size: must be at most %.15g here (metres)", largest);
+    return size_of(r) <= largest ? check_theme(r, why)
+                                 : FAIL(why, "size: must be at most %.15g here (metres)", largest);
 }
 
 bool check_patch_mesh(const resource *r, problem *why) {
@@ -59,11 +62,11 @@ static canvas patch_canvas(const resource *r, patch_frame *f) {
     double across = ground->shape.radius / sqrt(shrink), along = across * squash * squash / shrink;
     *f = (patch_frame){up, pd_scale(east, spacing / across),
                        pd_scale(pd_cross(east, up), spacing / along), size_of(r), spacing};
-    return (canvas){{ground, &r->world->colours, q.water, sampler_depth(ground, spacing)},
-                    q.samples,
-                    q.samples,
-                    project,
-                    f};
+    return (canvas){.source = canvas_source(r, sampler_depth(ground, spacing)),
+                    .width = q.samples,
+                    .height = q.samples,
+                    .project = project,
+                    .frame = f};
 }
 
 typedef struct {
@@ -78,12 +81,20 @@ static void survey(const resource *r, relief *out, double *water, arena *scratch
     out->count = r->query.samples * r->query.samples;
     out->heights = ARENA_ARRAY(scratch, double, out->count);
     canvas_heights(&out->view, out->heights, water, scratch);
-    out->min = out->max = out->heights[0];
+}
+
+// Also finds the heights that 16 bits span: those of the options, or else the patch's own range.
+static bool survey_range(resource *r, relief *out, arena *scratch, problem *why) {
+    survey(r, out, NULL, scratch);
+    double lowest = out->heights[0], highest = lowest;
     for (const double *h = out->heights; h < out->heights + out->count; h++) {
-        out->min = *h < out->min ? *h : out->min;
-        out->max = *h > out->max ? *h : out->max;
+        lowest = *h < lowest ? *h : lowest;
+        highest = *h > highest ? *h : highest;
     }
-    out->max += out->max == out->min; // importers need some range, even of level ground
+    highest += highest == lowest; // importers need some range, even of level ground
+    default_to(&r->query.min, lowest);
+    default_to(&r->query.max, highest);
+    return query_range(r, &out->min, &out->max, why);
 }
 
 produce_result produce_patch_f32(resource *r, arena *scratch, buffer *out, problem *why) {
@@ -97,7 +108,8 @@ produce_result produce_patch_f32(resource *r, arena *scratch, buffer *out, probl
 
 produce_result produce_patch_r16(resource *r, arena *scratch, buffer *out, problem *why) {
     relief land;
-    survey(r, &land, NULL, scratch);
+    if (!survey_range(r, &land, scratch, why))
+        return PRODUCE_FAILED;
     heights_to_16_bits(land.heights, land.count, land.min, land.max,
                        buffer_extend(out, (size_t)land.count * sizeof(uint16_t)));
     return PRODUCE_DONE;
@@ -106,7 +118,8 @@ produce_result produce_patch_r16(resource *r, arena *scratch, buffer *out, probl
 produce_result produce_patch_png(resource *r, arena *scratch, buffer *out, problem *why) {
     image picture = image_take(r->query.samples, r->query.samples, IMAGE_GREY16, scratch);
     relief land;
-    survey(r, &land, NULL, scratch);
+    if (!survey_range(r, &land, scratch, why))
+        return PRODUCE_FAILED;
     heights_to_16_bits(land.heights, land.count, land.min, land.max, (uint16_t *)picture.pixels);
     png_encode(picture, out, scratch);
     return PRODUCE_DONE;
@@ -131,36 +144,26 @@ produce_result produce_patch_mesh(resource *r, arena *scratch, buffer *out, prob
     double *water = r->query.water ? ARENA_ARRAY(scratch, double, side *side) : NULL;
     relief land;
     survey(r, &land, water, scratch);
-    model m = landscape_model((landscape){side, land.frame.spacing, land.heights, water}, scratch);
-    jpeg_encode(canvas_colours(&land.view, scratch), &m.jpeg);
+    mesh_colors colors = r->query.colors;
+    image picture = colors == COLORS_NONE ? (image){0} : canvas_colours(&land.view, scratch);
+    model m =
+        landscape_model((landscape){.side = side,
+                                    .spacing = land.frame.spacing,
+                                    .height = land.heights,
+                                    .water = water,
+                                    .colours = colors == COLORS_VERTEX ? picture.pixels : NULL},
+                        scratch);
+    if (colors == COLORS_TEXTURE)
+        jpeg_encode(picture, &m.jpeg);
     gltf_encode(&m, r->query.compression, out, scratch);
     free(m.jpeg.bytes);
     return PRODUCE_DONE;
 }
 
-// Unreal counts centimetres. At a Z scale of 100, its 16 bits span 512 m about their middle.
-static void write_engines(const relief *land, buffer *out) {
-    const double centimetres = 100, unreal_span = 512;
-    double size = land->frame.size, spacing = land->frame.spacing, range = land->max - land->min;
-    json_open(out, "unity", '{');
-    json_number(out, "resolution", land->view.width);
-    json_vec3(out, "terrain_size", (pd_vec3){size, range, size});
-    json_number(out, "position_y", land->min);
-    json_raw(out, "flip_vertically", "true}");
-    json_open(out, "unreal", '{');
-    json_vec3(out, "scale",
-              pd_scale((pd_vec3){spacing, spacing, range / unreal_span}, centimetres));
-    json_number(out, "location_z", centimetres * (land->min + range / 2));
-    json_close(out, '}');
-    json_open(out, "godot", '{');
-    json_number(out, "vertex_spacing", spacing);
-    json_numbers(out, "r16_range", (double[]){land->min, land->max}, 2);
-    json_close(out, '}');
-}
-
 produce_result produce_patch_info(resource *r, arena *scratch, buffer *out, problem *why) {
     relief land;
-    survey(r, &land, NULL, scratch);
+    if (!survey_range(r, &land, scratch, why))
+        return PRODUCE_FAILED;
     json_open(out, NULL, '{');
     json_number(out, "lat", r->query.lat);
     json_number(out, "lon", r->query.lon);
@@ -171,7 +174,12 @@ produce_result produce_patch_info(resource *r, arena *scratch, buffer *out, prob
     json_number(out, "min_height", land.min);
     json_number(out, "max_height", land.max);
     json_number(out, "sea_level", r->world->ground.sea_level);
-    write_engines(&land, out);
+    importers_write((patch_extent){.samples = r->query.samples,
+                                   .size = land.frame.size,
+                                   .spacing = land.frame.spacing,
+                                   .min = land.min,
+                                   .max = land.max},
+                    out);
     buffer_text(out, "}\n");
     return PRODUCE_DONE;
 }

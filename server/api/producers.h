@@ -9,6 +9,6 @@
 #undef ROUTE
 
 typedef bool checker(const resource *r, problem *why);
-checker check_voxels, check_globe, check_cells, check_patch, check_patch_mesh;
+checker check_theme, check_voxels, check_globe, check_cells, check_patch, check_patch_mesh;
 
 #endif

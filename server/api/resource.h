@@ -6,6 +6,7 @@
 #include "server/config/catalog.h"
 #include "server/mesh/bases.h"
 #include "server/store/store.h"
+#include "server/terrain/diagram.h"
 
 #define PLANETS_PATH "/v1/planets"
 
@@ -25,8 +26,6 @@ bool service_open(service *out, config *settings, store_options options, problem
 void service_close(service *daemon);
 
 typedef enum { COLORS_TEXTURE, COLORS_VERTEX, COLORS_NONE } mesh_colors;
-
-typedef enum { SHOW_COLOR, SHOW_BIOMES, SHOW_PLATES } color_theme;
 
 typedef enum { SHADING_SMOOTH, SHADING_FLAT } mesh_shading;
 typedef enum { MAP_EQUIRECT, MAP_ICO, MAP_CUBE } map_projection;

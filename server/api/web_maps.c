@@ -2,6 +2,7 @@
 #include "common/simd.h"
 #include "server/api/canvas.h"
 #include "server/api/producers.h"
+#include "server/api/query_string.h"
 #include "server/base/circle.h"
 #include "server/base/json.h"
 
@@ -25,14 +26,17 @@ static void write_base_url(const resource *r, buffer *out) {
 
 static produce_result write_tilejson(const resource *r, const char *kind, const char *encoding,
                                      buffer *out) {
-    buffer base = {0};
-    write_base_url(r, &base);
+    buffer url = {0};
+    write_base_url(r, &url);
+    buffer_format(&url, PLANETS_PATH "/%s@%s/xyz/%s/{z}/{x}/{y}.png", r->world->id,
+                  r->world->version, kind);
+    if (r->route->parameters)
+        parameters_write(r->route->parameters, &r->query, &url);
     json_open(out, NULL, '{');
     json_string(out, "tilejson", "3.0.0");
     json_string(out, "name", "%s %s", r->world->id, kind);
     json_open(out, "tiles", '[');
-    json_string(out, NULL, "%s" PLANETS_PATH "/%s@%s/xyz/%s/{z}/{x}/{y}.png", (char *)base.bytes,
-                r->world->id, r->world->version, kind);
+    json_string(out, NULL, "%.*s", (int)url.size, (char *)url.bytes);
     json_close(out, ']');
     json_number(out, "minzoom", 0);
     json_number(out, "maxzoom", terrain_finest_depth(&r->world->ground) - ZOOM_DEPTH);
@@ -40,7 +44,7 @@ static produce_result write_tilejson(const resource *r, const char *kind, const 
     if (encoding)
         json_string(out, "encoding", "%s", encoding);
     buffer_text(out, "}\n");
-    free(base.bytes);
+    free(url.bytes);
     return PRODUCE_DONE;
 }
 
@@ -62,11 +66,11 @@ static void project(const canvas *c, double column, int row, int count, pd_vec3 
 }
 
 static canvas canvas_of(const resource *r) {
-    return (canvas){{&r->world->ground, &r->world->colours, true, r->tile.level + ZOOM_DEPTH},
-                    SIDE,
-                    SIDE,
-                    project,
-                    &r->tile};
+    return (canvas){.source = canvas_source(r, r->tile.level + ZOOM_DEPTH),
+                    .width = SIDE,
+                    .height = SIDE,
+                    .project = project,
+                    .frame = &r->tile};
 }
 
 produce_result produce_terrarium_xyz(resource *r, arena *scratch, buffer *out, problem *why) {

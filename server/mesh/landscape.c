@@ -9,6 +9,8 @@ static void add_vertex(mesh *part, landscape land, int sample, double height, pd
         (pd_vec3){(column - middle) * land.spacing, (middle - row) * land.spacing, height},
         part->positions[added]);
     mesh_set_normal(part, added, normal);
+    if (land.colours)
+        mesh_set_colour(part, added, land.colours + 3 * sample);
     part->uvs[added][0] = ((float)column + 0.5f) / (float)land.side;
     part->uvs[added][1] = ((float)row + 0.5f) / (float)land.side;
 }
@@ -34,7 +36,8 @@ static void add_water(mesh *part, landscape land, arena *scratch) {
 
 model landscape_model(landscape land, arena *scratch) {
     int side = land.side, count = side * side;
-    mesh_room room = {count, 6 * count, .uvs = true};
+    mesh_room room = {
+        .vertices = count, .indices = 6 * count, .uvs = true, .colours = land.colours};
     model m = {.grain = ldexp(1, ilogb(land.spacing / 256)),
                .ground = mesh_take(MESH_GROUND, room, scratch),
                .water = mesh_take(MESH_WATER, room, scratch)};

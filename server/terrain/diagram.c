@@ -13,7 +13,7 @@ static const uint8_t biome_colours[BIOMES][3] = {
     [BIOME_SAVANNA] = {195, 160, 60}, [BIOME_RAINFOREST] = {10, 90, 35},
 };
 
-void diagram_biomes(const terrain *ground, window area, uint8_t *pixels, arena *scratch) {
+static void draw_biomes(const terrain *ground, window area, uint8_t *pixels, arena *scratch) {
     patch samples = synthesise(ground, area, WANT_LOOK, scratch);
     attributes a = samples.about;
     for (int k = 0; k < window_samples(area); k++) {
@@ -24,7 +24,7 @@ void diagram_biomes(const terrain *ground, window area, uint8_t *pixels, arena *
 }
 
 // Each plate has a random colour, which is darker under the sea.
-void diagram_plates(const terrain *ground, window area, uint8_t *pixels, arena *scratch) {
+static void draw_plates(const terrain *ground, window area, uint8_t *pixels, arena *scratch) {
     enum { DARKEST = 90, SPREAD = 150 };
     const double *height = synthesise(ground, area, WANT_HEIGHT, scratch).height;
     window_axes axes = window_prepare_axes(area, ground->shape.mapping, scratch);
@@ -38,4 +38,9 @@ void diagram_plates(const terrain *ground, window area, uint8_t *pixels, arena *
             *pixels++ =
                 (uint8_t)((DARKEST + bits % SPREAD) / (height[k] < ground->sea_level ? 2 : 1));
     }
+}
+
+void diagram_draw(const terrain *ground, color_theme theme, window area, uint8_t *pixels,
+                  arena *scratch) {
+    (theme == SHOW_PLATES ? draw_plates : draw_biomes)(ground, area, pixels, scratch);
 }

@@ -4,8 +4,11 @@
 
 #include "server/terrain/terrain.h"
 
-// Each fills three sRGB bytes for every sample of a window. Plates need a planet that has them.
-void diagram_biomes(const terrain *ground, window area, uint8_t *pixels, arena *scratch);
-void diagram_plates(const terrain *ground, window area, uint8_t *pixels, arena *scratch);
+typedef enum { SHOW_COLOR, SHOW_BIOMES, SHOW_PLATES } color_theme;
+
+// Fills three sRGB bytes for every sample of a window. The theme is SHOW_BIOMES, or SHOW_PLATES on
+// a planet that has plates.
+void diagram_draw(const terrain *ground, color_theme theme, window area, uint8_t *pixels,
+                  arena *scratch);
 
 #endif

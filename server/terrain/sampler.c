@@ -55,10 +55,25 @@ static void read_colours(const task *t, const surface *s, const probe *group, in
     }
 }
 
+// Flat colours cannot be blended, so each direction takes that of its nearest sample.
+static void read_diagram(const task *t, window area, const probe *group, int count) {
+    uint8_t(*drawn)[3] = arena_take(t->scratch, (size_t)window_samples(area) * sizeof *drawn);
+    diagram_draw(t->with->ground, t->with->theme, area, *drawn, t->scratch);
+    for (const probe *p = group; p < group + count; p++) {
+        int64_t column = p->cell.i + (p->right > 0.5f) - area.i,
+                row = p->cell.j + (p->down > 0.5f) - area.j;
+        memcpy(t->out.colour[p->index], drawn[row * area.columns + column], sizeof *drawn);
+    }
+}
+
 static void read_group(window area, const probe *group, int count, void *context) {
     const task *t = context;
     const terrain *ground = t->with->ground;
     readings out = t->out;
+    if (out.colour && t->with->theme != SHOW_COLOR) {
+        read_diagram(t, area, group, count);
+        return;
+    }
     want wanted = out.colour || out.surface ? WANT_LOOK : out.water ? WANT_WATER : WANT_HEIGHT;
     surface s = out.colour || out.normal
                     ? surface_make(ground, area, wanted, t->scratch)

@@ -2,6 +2,7 @@
 #ifndef SAMPLER_H
 #define SAMPLER_H
 
+#include "server/terrain/diagram.h"
 #include "server/terrain/palette.h"
 
 // Each array has an entry for each direction, or is NULL if that is not wanted.
@@ -18,6 +19,7 @@ typedef struct {
     const palette *colours;
     bool water; // whether it shows in the colours
     int depth;
+    color_theme theme; // of the colours; with any but SHOW_COLOR, ask for them by themselves
 } sampler;
 
 // The grid that suits samples which lie this many metres apart.
