@@ -114,12 +114,15 @@ static bool is_too_coarse(const pd_lod_planet *planet, const pd_view *view, pd_t
            distance <= sight_range(planet, view->position, max) && in_frustum(view, &box);
 }
 
+bool pd_lod_step(const pd_lod_planet *planet, const pd_view *view, pd_cut *cut, int index) {
+    pd_tile tile = pd_cut_tile(cut, index);
+    return !is_too_coarse(planet, view, tile) || pd_cut_split(cut, tile);
+}
+
 bool pd_lod_select(const pd_lod_planet *planet, const pd_view *view, pd_cut *cut) {
     pd_cut_clear(cut);
-    for (int index = 0; index < pd_cut_size(cut); index++) {
-        pd_tile tile = pd_cut_tile(cut, index);
-        if (is_too_coarse(planet, view, tile) && !pd_cut_split(cut, tile))
+    for (int index = 0; index < pd_cut_size(cut); index++)
+        if (!pd_lod_step(planet, view, cut, index))
             return false;
-    }
     return true;
 }

@@ -63,6 +63,10 @@ typedef struct {
 // cut that fills up lacks only the finest detail, and then the result is false.
 bool pd_lod_select(const pd_lod_planet *planet, const pd_view *view, pd_cut *cut);
 
+// One step of that, for a caller that spreads the work: clear the cut, then call this for each
+// index below pd_cut_size, which grows. False when the cut is full.
+bool pd_lod_step(const pd_lod_planet *planet, const pd_view *view, pd_cut *cut, int index);
+
 PD_END_C
 
 #endif

@@ -1,5 +1,5 @@
-// `lock` guards `ready`, `references`, `paused` and `closed`, which deliveries touch from other
-// threads. The rest belongs to the reader's thread.
+// `lock` guards `ready`, `references`, `paused`, `closed` and the bodies of the lines, which
+// deliveries touch from other threads. The rest belongs to the reader's thread.
 #include "server/api/batch.h"
 
 #include "common/frame.h"
@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { LINES_IN_HAND = 32 };
+#define TYPICAL_LINE_BYTES (MEGABYTE / 4) // what a line counts for while it is being made
 #define MAX_WHOLE_BYTES (8 * MEGABYTE)
 
 typedef struct line {
@@ -17,7 +18,8 @@ typedef struct line {
     const char *path;
     size_t length;
     pd_frame_header header;
-    blob *body;
+    budget budget;
+    blob *body; // charged to the client for as long as it is held
     STAILQ_ENTRY(line) link;
 } line;
 
@@ -30,15 +32,23 @@ struct batch {
     batch_reader reader;
     service *service;
     planet *world;
-    uint32_t client;
+    account *client;
     bool accepts_gzip;
     buffer text;
     struct iovec *pieces;
     line *sending;
     size_t offset; // into the frame of `sending`
     int count, started, sent;
+    bool export_in_hand;
     line lines[];
 };
+
+static void drop_body(line *l) {
+    if (l->body)
+        store_refund(l->owner->service->store, l->owner->client, l->budget, l->body->size);
+    blob_release(l->body);
+    l->body = NULL;
+}
 
 // Call with the lock held, which this lets go.
 static void release(batch *b) {
@@ -46,8 +56,7 @@ static void release(batch *b) {
     pthread_mutex_unlock(&b->lock);
     if (!last)
         return;
-    for (int k = 0; k < b->count; k++)
-        blob_release(b->lines[k].body);
+    account_release(b->client);
     planet_release(b->world);
     pthread_mutex_destroy(&b->lock);
     free(b->text.bytes);
@@ -65,11 +74,17 @@ static void deliver(store_waiter *waiter, blob *body, const problem *why) {
         problem_write(why, &text);
         body = blob_adopt(&text, NULL);
     }
-    l->body = body;
     l->header.length = (uint32_t)body->size;
 
     pthread_mutex_lock(&b->lock);
-    STAILQ_INSERT_TAIL(&b->ready, l, link);
+    if (b->closed) {
+        blob_release(body);
+    } else {
+        l->body = body;
+        store_charge(b->client, l->budget, body->size);
+        STAILQ_INSERT_TAIL(&b->ready, l, link);
+    }
+    atomic_fetch_sub(&b->client->batch_lines, 1);
     if (b->paused)
         b->reader.resume(b->reader.context);
     b->paused = false;
@@ -84,18 +99,37 @@ static bool has_left(store_waiter *waiter) {
     return left;
 }
 
-// Returns whether the line was answered at once.
-static bool start_next(batch *b) {
-    line *l = &b->lines[b->started++];
+// A batch may always have one line in hand. It works further ahead only while its client has used
+// under half of its budget, so that the client's other requests go on beside a slow reader.
+static bool may_work_ahead(const batch *b) {
+    size_t expected = (size_t)b->client->batch_lines * TYPICAL_LINE_BYTES;
+    return b->started == b->sent || b->client->unread[BUDGET_TILES] + expected < MAX_UNREAD / 2;
+}
+
+typedef enum { LINE_ANSWERED, LINE_REQUESTED, LINE_PUT_OFF } line_start;
+
+// Exports are large, so only one is in hand at a time.
+static line_start start_next(batch *b) {
+    if (!may_work_ahead(b))
+        return LINE_PUT_OFF;
+    line *l = &b->lines[b->started];
+    resource wanted;
+    problem why;
+    bool valid = resource_parse_under(b->service, b->world, l->path, l->length, &wanted, &why);
+    l->budget = valid ? route_budget(wanted.route) : BUDGET_TILES;
+    if (l->budget == BUDGET_EXPORTS && b->export_in_hand) {
+        resource_release(&wanted);
+        return LINE_PUT_OFF;
+    }
+    b->export_in_hand |= l->budget == BUDGET_EXPORTS;
+    b->started++;
+    atomic_fetch_add(&b->client->batch_lines, 1);
     pthread_mutex_lock(&b->lock);
     b->references++;
     pthread_mutex_unlock(&b->lock);
 
-    resource wanted;
-    problem why;
     blob *body = NULL;
-    why.status = STATUS_OK;
-    if (resource_parse_under(b->service, b->world, l->path, l->length, &wanted, &why)) {
+    if (valid) {
         wanted.client = b->client;
         l->waiter.wanted = resource_form(&wanted, b->accepts_gzip);
         body = resource_find(&wanted, l->waiter.wanted, &why);
@@ -106,7 +140,7 @@ static bool start_next(batch *b) {
     else
         resource_request(&wanted, &l->waiter);
     resource_release(&wanted);
-    return at_once;
+    return at_once ? LINE_ANSWERED : LINE_REQUESTED;
 }
 
 static int count_lines(const buffer *text) {
@@ -128,7 +162,7 @@ batch *batch_open(resource *request, bool accepts_gzip, batch_reader reader, pro
                  .reader = reader,
                  .service = request->service,
                  .world = planet_retain(request->world),
-                 .client = request->client,
+                 .client = account_retain(request->client),
                  .accepts_gzip = accepts_gzip,
                  .text = request->body,
                  .count = count};
@@ -143,7 +177,10 @@ batch *batch_open(resource *request, bool accepts_gzip, batch_reader reader, pro
     for (int k = 0; k < count; k++) {
         const char *end = rawmemchr(path, '\n');
         size_t length = (size_t)(end - path) - (end > path && end[-1] == '\r');
-        b->lines[k] = (line){{FORM_PLAIN, has_left, deliver}, b, path, length};
+        b->lines[k] = (line){.waiter = {.has_left = has_left, .deliver = deliver},
+                             .owner = b,
+                             .path = path,
+                             .length = length};
         path = end + 1;
     }
     return b;
@@ -151,7 +188,7 @@ batch *batch_open(resource *request, bool accepts_gzip, batch_reader reader, pro
 
 const struct iovec *batch_whole(batch *b, int *count) {
     for (size_t bytes = 0; b->started < b->count; bytes += b->lines[b->started - 1].body->size)
-        if (bytes > MAX_WHOLE_BYTES || !start_next(b))
+        if (bytes > MAX_WHOLE_BYTES || start_next(b) != LINE_ANSWERED)
             return NULL;
     b->pieces = allocate(2 * (size_t)b->count * sizeof *b->pieces);
     *count = 0;
@@ -173,8 +210,8 @@ static size_t copy_frame(batch *b, char *into, size_t room) {
     memcpy(into, from, size);
     b->offset += size;
     if (b->offset == sizeof l->header + l->body->size) {
-        blob_release(l->body);
-        l->body = NULL;
+        drop_body(l);
+        b->export_in_hand &= l->budget != BUDGET_EXPORTS;
         b->sending = NULL;
         b->offset = 0;
         b->sent++;
@@ -185,7 +222,8 @@ static size_t copy_frame(batch *b, char *into, size_t room) {
 // Returns false if there is none, having paused the reader when `may_pause` is set.
 static bool take_ready(batch *b, bool may_pause, bool *paused) {
     while (b->started < b->count && b->started - b->sent < LINES_IN_HAND)
-        start_next(b);
+        if (start_next(b) == LINE_PUT_OFF)
+            break;
     pthread_mutex_lock(&b->lock);
     b->sending = STAILQ_FIRST(&b->ready);
     if (b->sending)
@@ -209,5 +247,8 @@ ssize_t batch_read(batch *b, char *into, size_t room) {
 void batch_close(batch *b) {
     pthread_mutex_lock(&b->lock);
     b->closed = true;
+    b->paused = false;
+    for (int k = 0; k < b->started; k++)
+        drop_body(&b->lines[k]);
     release(b);
 }

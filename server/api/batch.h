@@ -16,7 +16,7 @@ typedef struct {
     bool (*has_left)(void *context);
 } batch_reader;
 
-// Takes over the request's body, which has a path on each line.
+// Takes over the request's body, which has a path on each line. The request must have a client.
 batch *batch_open(resource *request, bool accepts_gzip, batch_reader reader, problem *why);
 
 // If the memory tier held all of a modest batch, these pieces are the whole answer, valid until
@@ -26,7 +26,8 @@ const struct iovec *batch_whole(batch *b, int *count);
 enum { BATCH_END = -1, BATCH_CUT_SHORT = -2 };
 
 // The number of bytes written, or one of those. At 0, the reader has been paused, and will be
-// resumed when there is more. Only a few lines are in hand at a time, however slow the reader is.
+// resumed when there is more. Only a few megabytes are in hand at a time, however slow the reader
+// is.
 ssize_t batch_read(batch *b, char *into, size_t room);
 
 void batch_close(batch *b);

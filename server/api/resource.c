@@ -7,6 +7,9 @@
 
 enum { URGENT_RANK = -1000 };
 
+// An immediate answer up to this size goes even to a client that is over its budget.
+enum { SMALL_ANSWER = 16 << 10 };
+
 // Room for the largest export. Only what one touches is resident, and only while it runs.
 #define EXPORT_SCRATCH (1536 * MEGABYTE)
 
@@ -21,18 +24,24 @@ void service_close(service *daemon) {
     catalog_destroy(daemon->planets);
 }
 
+account *service_account(service *daemon, ip_address address) {
+    return store_account(daemon->store, ip_to_text(ip_subscriber(address)).text);
+}
+
 void resource_release(resource *r) {
     planet_release(r->world);
 }
 
 blob *resource_find(resource *r, form wanted, problem *why) {
     why->status = STATUS_OK;
+    bool over_budget = r->client && account_is_over(r->client, route_budget(r->route));
     if (r->route->flags & ROUTE_UNCACHED)
         return NULL;
     if (!(r->route->flags & ROUTE_IMMEDIATE))
-        return store_find(r->service->store, r->key, wanted);
+        return over_budget ? NULL : store_find(r->service->store, r->key, wanted);
     buffer body = {0};
-    if (r->route->produce(r, NULL, &body, why) == PRODUCE_DONE)
+    if (r->route->produce(r, NULL, &body, why) == PRODUCE_DONE &&
+        (!over_budget || body.size <= SMALL_ANSWER))
         return blob_adopt(&body, NULL);
     free(body.bytes);
     return NULL;
@@ -52,21 +61,35 @@ static void release(void *work) {
     resource *r = work;
     resource_release(r);
     free(r->body.bytes);
-    free(r->progress);
+    (r->free_progress ? r->free_progress : free)(r->progress);
     free(r);
+}
+
+// An export is large if it asks for more than the default size of any of its kind.
+static lane lane_of(const resource *r) {
+    enum { SMALL_WIDTH = 3072, SMALL_SAMPLES = 1025 };
+    if (!(r->route->flags & ROUTE_EXPORT))
+        return LANE_TILES;
+    bool large = r->query.width > SMALL_WIDTH || r->query.samples > SMALL_SAMPLES;
+    return large ? LANE_LARGE_EXPORTS : LANE_SMALL_EXPORTS;
 }
 
 void resource_request(resource *r, store_waiter *waiter) {
     resource *work = allocate(sizeof *work);
     *work = *r;
     r->body = (buffer){0};
-    planet_retain(work->world);
+    if (work->world)
+        planet_retain(work->world);
     int flags = r->route->flags;
-    store_request(r->service->store,
-                  (store_order){flags & ROUTE_UNCACHED ? NULL : work->key, flags & ROUTE_GZIP,
-                                flags & ROUTE_URGENT ? URGENT_RANK : r->tile.level, work, produce,
-                                release, flags & ROUTE_EXPORT, r->client},
-                  waiter);
+    store_order order = {.key = flags & (ROUTE_UNCACHED | ROUTE_IMMEDIATE) ? NULL : work->key,
+                         .compressible = flags & ROUTE_GZIP,
+                         .rank = flags & ROUTE_URGENT ? URGENT_RANK : r->tile.level,
+                         .work = work,
+                         .produce = produce,
+                         .release = release,
+                         .lane = lane_of(r)};
+    waiter->client = r->client;
+    store_request(r->service->store, order, waiter);
 }
 
 typedef struct {
@@ -103,10 +126,16 @@ static const char *title_of(status code) {
         return "Bad Request";
     case STATUS_UNAUTHORIZED:
         return "Unauthorized";
+    case STATUS_FORBIDDEN:
+        return "Forbidden";
     case STATUS_NOT_FOUND:
         return "Not Found";
     case STATUS_WRONG_METHOD:
         return "Method Not Allowed";
+    case STATUS_PRECONDITION_FAILED:
+        return "Precondition Failed";
+    case STATUS_HEADERS_TOO_LARGE:
+        return "Request Header Fields Too Large";
     case STATUS_TOO_LARGE:
         return "Content Too Large";
     default:

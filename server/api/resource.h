@@ -25,6 +25,9 @@ typedef struct {
 bool service_open(service *out, config *settings, store_options options, problem *why);
 void service_close(service *daemon);
 
+// A new reference to the account of the client at this address.
+account *service_account(service *daemon, ip_address address);
+
 typedef enum { COLORS_TEXTURE, COLORS_VERTEX, COLORS_NONE } mesh_colors;
 
 typedef enum { SHADING_SMOOTH, SHADING_FLAT } mesh_shading;
@@ -60,8 +63,9 @@ typedef struct {
 
     const char *host; // as the client named this server, or NULL; for immediate routes only
     buffer body;      // of a POST; resource_request takes it over
-    uint32_t client;  // a hash of who asks
+    account *client;  // who asks, or NULL for the program itself
     void *progress;   // a producer's own between slices; freed with the job
+    void (*free_progress)(void *progress); // or NULL for free()
 } resource;
 
 typedef produce_result producer(resource *r, arena *scratch, buffer *out, problem *why);
@@ -99,7 +103,8 @@ bool resource_parse(service *daemon, const char *method, const char *target, res
 // The rest of a path from its planet's id on. NULL if it has none.
 const char *url_planet(const char *path);
 
-// Like resource_parse, for a GET of a path under one version of a planet.
+// Like resource_parse, for a GET of a path under this very planet, whatever has been reloaded
+// since.
 bool resource_parse_under(service *daemon, const planet *world, const char *path, size_t length,
                           resource *out, problem *why);
 
@@ -113,6 +118,10 @@ const char *route_methods(const route *one);
 
 static inline int route_deepest(const route *one, const terrain *ground) {
     return one->flags & ROUTE_MESH_LEVELS ? terrain_finest_mesh(ground) : ground->max_level;
+}
+
+static inline budget route_budget(const route *one) {
+    return one->flags & ROUTE_EXPORT ? BUDGET_EXPORTS : BUDGET_TILES;
 }
 
 static inline form resource_form(const resource *r, bool accepts_gzip) {

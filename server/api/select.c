@@ -1,6 +1,8 @@
 // The tiles that a camera needs.
+#include "common/clock.h"
 #include "common/lod.h"
 #include "server/api/producers.h"
+#include "server/api/query.h"
 #include "server/base/alloc.h"
 #include "server/base/json.h"
 #include "server/terrain/descent.h"
@@ -42,20 +44,41 @@ static void write_leaves(const pd_cut *cut, buffer *out) {
     buffer_text(out, "]}\n");
 }
 
+typedef struct {
+    pd_view view;
+    pd_cut cut;
+    int done; // of the cut's tiles
+} selection;
+
+static void free_selection(void *progress) {
+    pd_cut_destroy(&((selection *)progress)->cut);
+    free(progress);
+}
+
+static void begin_selection(resource *r, arena *scratch) {
+    selection *s = r->progress = ALLOCATE(selection, 1);
+    r->free_progress = free_selection;
+    s->view = view_of(r, scratch);
+    must(pd_cut_init(&s->cut, MAX_SPLITS) ? s : NULL);
+}
+
 produce_result produce_selection(resource *r, arena *scratch, buffer *out, problem *why) {
+    if (!r->progress)
+        begin_selection(r, scratch);
+    selection *s = r->progress;
     const terrain *ground = &r->world->ground;
-    pd_view view = view_of(r, scratch);
     pd_lod_planet world = {ground->shape, ground->max_level, ground->min_height, heights_of,
                            descent_begin(ground, BASE_DEPTH, WANT_HEIGHT, scratch)};
-    pd_cut cut;
-    must(pd_cut_init(&cut, MAX_SPLITS) ? &cut : NULL);
-    bool whole = pd_lod_select(&world, &view, &cut);
-    if (whole)
-        write_leaves(&cut, out);
-    else
-        problem_set(why, STATUS_MALFORMED,
-                    "this view needs more than %d tiles; raise error or fov, or lower pixels",
-                    PD_FACES + 3 * MAX_SPLITS);
-    pd_cut_destroy(&cut);
-    return whole ? PRODUCE_DONE : PRODUCE_FAILED;
+    for (double end = pd_seconds() + QUERY_SLICE; s->done < pd_cut_size(&s->cut); s->done++) {
+        if (pd_seconds() > end)
+            return PRODUCE_MORE;
+        if (!pd_lod_step(&world, &s->view, &s->cut, s->done)) {
+            problem_set(why, STATUS_MALFORMED,
+                        "this view needs more than %d tiles; raise error or fov, or lower pixels",
+                        PD_FACES + 3 * MAX_SPLITS);
+            return PRODUCE_FAILED;
+        }
+    }
+    write_leaves(&s->cut, out);
+    return PRODUCE_DONE;
 }

@@ -39,7 +39,8 @@ produce_result produce_metrics(resource *r, arena *scratch, buffer *out, problem
         const char *name, *type, *help;
         size_t value;
     } metrics[] = {
-        {"generated_total", "counter", "Jobs that workers have run.", s.generated},
+        {"generated_total", "counter", "Answers that workers have made.", s.generated},
+        {"failed_total", "counter", "Jobs that ended in an error.", s.failed},
         {"coalesced_total", "counter", "Requests that joined another's job.", s.coalesced},
         {"abandoned_total", "counter", "Jobs dropped because their clients left.", s.abandoned},
         {"refused_total", "counter", "Jobs refused for want of queue or memory.", s.refused},
@@ -55,7 +56,7 @@ produce_result produce_metrics(resource *r, arena *scratch, buffer *out, problem
          s.disk.bad_rows},
         {"disk_resets_total", "counter", "Times that a damaged cache file was emptied.",
          s.disk.resets},
-        {"spooled_bytes", "gauge", "Of large replies, in temporary files.", s.spooled_bytes},
+        {"spooled_bytes", "gauge", "Of replies that wait in temporary files.", s.spooled_bytes},
         {"connections", "gauge", "Open connections.", counts->connections},
         {"max_connections", "gauge", "Past this many, connections are refused.",
          counts->max_connections},

@@ -145,21 +145,21 @@ const char *url_planet(const char *path) {
     return named ? path + sizeof PLANETS_PATH : NULL;
 }
 
-bool resource_parse(service *daemon, const char *method, const char *target, resource *out,
-                    problem *why) {
-    *out = (resource){daemon};
-    char decoded[MAX_PATH];
-    size_t length = strcspn(target, "?");
-    if (!percent_decode(target, length, decoded, sizeof decoded))
-        return FAIL(why, "the path is longer than %d characters", MAX_PATH - 1);
-    const char *under = url_planet(decoded), *path = under ? under : decoded;
-    if ((under && !parse_planet(&path, out, why)) || !parse_route(method, path, out, why))
-        return false;
+static bool decode_path(const char *target, char decoded[MAX_PATH], problem *why) {
+    return percent_decode(target, strcspn(target, "?"), decoded, MAX_PATH) ||
+           FAIL(why, "the path is longer than %d characters", MAX_PATH - 1);
+}
 
-    bool has_query = out->route->parameters && target[length];
+// `path` is decoded, and follows the planet's name if there is one. `query` is NULL or starts at
+// "?".
+static bool parse_path(const char *method, const char *path, const char *query, resource *out,
+                       problem *why) {
+    if (!parse_route(method, path, out, why))
+        return false;
+    bool has_query = out->route->parameters && query;
     if (out->route->parameters)
         settings_reset(out->route->parameters, &out->query);
-    if (has_query && !query_string_parse(target + length + 1, out, why))
+    if (has_query && !query_string_parse(query + 1, out, why))
         return false;
     make_key(out, path, has_query);
     for (const setting *row = out->route->parameters; row && row->name; row++)
@@ -168,15 +168,25 @@ bool resource_parse(service *daemon, const char *method, const char *target, res
     return !out->route->check || out->route->check(out, why);
 }
 
+bool resource_parse(service *daemon, const char *method, const char *target, resource *out,
+                    problem *why) {
+    *out = (resource){.service = daemon};
+    char decoded[MAX_PATH];
+    if (!decode_path(target, decoded, why))
+        return false;
+    const char *under = url_planet(decoded), *path = under ? under : decoded;
+    return (!under || parse_planet(&path, out, why)) &&
+           parse_path(method, path, strchr(target, '?'), out, why);
+}
+
 bool resource_parse_under(service *daemon, const planet *world, const char *path, size_t length,
                           resource *out, problem *why) {
-    if (length == 0 || length > MAX_LINE || memchr(path, '\0', length)) {
-        *out = (resource){daemon};
+    *out =
+        (resource){.service = daemon, .world = planet_retain((planet *)world), .versioned = true};
+    if (length == 0 || length > MAX_LINE || memchr(path, '\0', length))
         return FAIL(why, "a line must be a path of 1 to %d characters", MAX_LINE);
-    }
-    char target[sizeof PLANETS_PATH + MAX_ID_LENGTH + VERSION_LENGTH + MAX_LINE + 3];
-    char *end = stpcpy(stpcpy(stpcpy(target, PLANETS_PATH "/"), world->id), "@");
-    end = stpcpy(stpcpy(end, world->version), "/");
-    *(char *)mempcpy(end, path, length) = '\0';
-    return resource_parse(daemon, "GET", target, out, why);
+    char line[MAX_LINE + 1], decoded[MAX_PATH];
+    *(char *)mempcpy(line, path, length) = '\0';
+    return decode_path(line, decoded, why) &&
+           parse_path("GET", decoded, strchr(line, '?'), out, why);
 }

@@ -14,17 +14,21 @@ enum { SIDE = 256, PIXELS = SIDE * SIDE, ZOOM_DEPTH = 6 };
 // Terrarium counts 256ths of a metre up from this far down.
 #define TERRARIUM_FLOOR 32768.0
 
-static void write_base_url(const resource *r, buffer *out) {
+// An answer that holds its client's own Host must not be kept for others, so it is not immutable.
+static void write_base_url(resource *r, buffer *out) {
     const config *settings = r->service->settings;
-    if (*settings->public_url)
+    if (*settings->public_url) {
         buffer_format(out, "%s", settings->public_url);
-    else if (r->host)
+        return;
+    }
+    r->versioned = false;
+    if (r->host)
         buffer_format(out, "http://%s", r->host);
     else
         buffer_format(out, "%s", endpoint_to_url(settings->listen).text);
 }
 
-static produce_result write_tilejson(const resource *r, const char *kind, const char *encoding,
+static produce_result write_tilejson(resource *r, const char *kind, const char *encoding,
                                      buffer *out) {
     buffer url = {0};
     write_base_url(r, &url);

@@ -1,9 +1,13 @@
 #include "server/base/problem.h"
 
 #include <ctype.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
+
+enum { LOG_PATIENCE_MS = 100 };
 
 static void describe(problem *why, const char *format, va_list arguments) {
     vsnprintf(why->detail, sizeof why->detail, format, arguments);
@@ -46,5 +50,6 @@ void log_line(const char *format, ...) {
     va_start(arguments, format);
     describe(&line, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "planetd: %s\n", line.detail);
+    if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, LOG_PATIENCE_MS) > 0)
+        fprintf(stderr, "planetd: %s\n", line.detail);
 }

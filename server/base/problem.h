@@ -9,9 +9,12 @@ typedef enum {
     STATUS_OK = 200,
     STATUS_MALFORMED = 400,
     STATUS_UNAUTHORIZED = 401,
+    STATUS_FORBIDDEN = 403,
     STATUS_NOT_FOUND = 404,
     STATUS_WRONG_METHOD = 405,
+    STATUS_PRECONDITION_FAILED = 412,
     STATUS_TOO_LARGE = 413,
+    STATUS_HEADERS_TOO_LARGE = 431,
     STATUS_UNAVAILABLE = 503,
 } status;
 
@@ -34,7 +37,7 @@ void problem_hide_folders(problem *why);
 #define FAIL(why, ...) FAIL_WITH(why, STATUS_MALFORMED, __VA_ARGS__)
 #define FAIL_WITHIN(why, ...) (problem_prefix(why, __VA_ARGS__), false)
 
-// One line on standard error.
+// One line on standard error. It is dropped if that is a full pipe, which must not stall a daemon.
 __attribute__((format(printf, 1, 2))) void log_line(const char *format, ...);
 
 #endif

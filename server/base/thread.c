@@ -8,7 +8,6 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -23,6 +22,14 @@ pthread_t start_thread(const char *name, void *(*run)(void *), void *argument) {
     return thread;
 }
 
+bool join_thread(pthread_t thread, double seconds) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    struct timespec deadline =
+        pd_seconds_to_timespec((double)now.tv_sec + (double)now.tv_nsec * 1e-9 + seconds);
+    return pthread_timedjoin_np(thread, NULL, &deadline) == 0;
+}
+
 struct ticker {
     double seconds;
     void (*tick)(void *context);
@@ -33,12 +40,12 @@ struct ticker {
 
 static void *keep_ticking(void *argument) {
     ticker *t = argument;
-    for (;;) {
+    for (bool stopped = false; !stopped;) {
         struct timespec next = pd_seconds_to_timespec(pd_seconds() + t->seconds);
-        if (sem_clockwait(&t->stopped, CLOCK_MONOTONIC, &next) == 0)
-            return NULL;
+        stopped = sem_clockwait(&t->stopped, CLOCK_MONOTONIC, &next) == 0;
         t->tick(t->context);
     }
+    return NULL;
 }
 
 ticker *ticker_start(const char *name, double seconds, void (*tick)(void *context), void *context) {
@@ -49,17 +56,17 @@ ticker *ticker_start(const char *name, double seconds, void (*tick)(void *contex
     return t;
 }
 
-void ticker_stop(ticker *t) {
+bool ticker_stop(ticker *t, double seconds) {
     sem_post(&t->stopped);
-    pthread_join(t->thread, NULL);
+    if (!join_thread(t->thread, seconds))
+        return false;
     free(t);
+    return true;
 }
 
-// Linux keeps a niceness for each thread.
+// A lower priority would do that too, but any busy program would then starve the thread.
 void run_in_background(void) {
-    const int niceness = 19;
-    id_t self = (id_t)gettid();
-    setpriority(PRIO_PROCESS, self, getpriority(PRIO_PROCESS, self) + niceness);
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
 }
 
 // glibc has neither this struct nor these calls before 2.41.

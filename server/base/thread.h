@@ -3,16 +3,23 @@
 #define THREAD_H
 
 #include <pthread.h>
+#include <stdbool.h>
 
 // Ends the process, with the cause, if the system has no thread to give.
 pthread_t start_thread(const char *name, void *(*run)(void *), void *argument);
 
-// A thread that calls `tick` at an interval, until it is stopped.
+// Waits for a thread to end. False if it is still running after `seconds`.
+bool join_thread(pthread_t thread, double seconds);
+
+// A thread that calls `tick` at an interval, and once more when it is stopped.
 typedef struct ticker ticker;
 ticker *ticker_start(const char *name, double seconds, void (*tick)(void *context), void *context);
-void ticker_stop(ticker *t);
 
-// Lowers the calling thread's claim on the CPU, so that it gives way to those that answer clients.
+// False if the last tick takes longer than `seconds`. The thread is then left running.
+bool ticker_stop(ticker *t, double seconds);
+
+// Marks the calling thread as one that computes. It keeps its fair share of the CPU beside other
+// programs, but never takes the CPU from a thread that is answering a client.
 void run_in_background(void);
 
 // Asks that the calling thread, and those that it goes on to start, get the CPU as soon as they

@@ -1,6 +1,7 @@
 // The command line.
 #include "server/base/version.h"
 #include "server/cli/commands.h"
+#include "server/cli/reloader.h"
 
 #include "common/simd.h"
 #include "server/api/resource.h"
@@ -144,6 +145,8 @@ int main(int count, char **words) {
         log_line("%s; see planetd --help", why.detail);
         return EXIT_USAGE;
     }
+    if (chosen->run == command_serve)
+        reloader_hold_signal();
     signal(SIGXFSZ, SIG_IGN); // a write past the limit on a file's size then just fails
     config settings;
     bool done = load_settings(&given, &settings, &why) && chosen->run(&given, &settings, &why);

@@ -4,7 +4,10 @@
 
 bool load_settings(const arguments *given, config *out, problem *why) {
     const char *const *flags = given->flags;
-    if (!config_load(flags[FLAG_CONFIG], given->planet ? given->planet : "", out, why))
+    if (!config_load((config_source){.path = flags[FLAG_CONFIG],
+                                     .only = given->planet,
+                                     .previous = given->previous},
+                     out, why))
         return false;
     if (flags[FLAG_CACHE])
         config_set_cache_path(out, flags[FLAG_CACHE]);

@@ -170,3 +170,13 @@ bool catalog_accepts(catalog *c, const char *key) {
     pthread_mutex_unlock(&c->lock);
     return matches > 0;
 }
+
+void catalog_cut_at_key(catalog *c, char *text) {
+    pthread_mutex_lock(&c->lock);
+    for (const access_key *k = c->keys; k < c->keys + c->key_count; k++) {
+        char *found = strstr(text, k->text);
+        if (found)
+            *found = '\0';
+    }
+    pthread_mutex_unlock(&c->lock);
+}

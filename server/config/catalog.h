@@ -35,6 +35,9 @@ bool catalog_has_keys(catalog *c);
 // It takes as long for any text of one length, right or wrong.
 bool catalog_accepts(catalog *c, const char *key);
 
+// Ends the text where it first spells any key.
+void catalog_cut_at_key(catalog *c, char *text);
+
 void catalog_destroy(catalog *c);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "server/base/alloc.h"
 #include "server/base/embed.h"
-#include "server/base/random.h"
 
 #include <sched.h>
 #include <stdio.h>
@@ -25,6 +24,8 @@ const setting config_settings[] = {
     {"cache", SETTING_OTHER},
     {"public_url", SETTING_OTHER},
     {"cors", SETTING_OTHER},
+    {"hosts", SETTING_OTHER},
+    {"trusted_proxies", SETTING_OTHER},
     {"keys", SETTING_OTHER},
     {"access_log", SETTING_OTHER},
     {"planets", SETTING_OTHER},
@@ -118,24 +119,65 @@ static bool read_public_url(const cJSON *root, config *out, problem *why) {
     return true;
 }
 
+// Copies a list of strings that each pass a test. The copy ends with NULL.
+static bool read_strings(const cJSON *list, const char *rule, bool (*is_valid)(const char *text),
+                         char ***out, problem *why) {
+    if (!cJSON_IsArray(list))
+        return reader_refuse(list->string, rule, list, why);
+    char **next = *out = ALLOCATE(char *, cJSON_GetArraySize(list) + 1);
+    for (const cJSON *item = list->child; item; item = item->next) {
+        if (!cJSON_IsString(item) || !is_valid(item->valuestring))
+            return reader_refuse(list->string, rule, item, why);
+        *next++ = must(strdup(item->valuestring));
+    }
+    return true;
+}
+
+static void free_strings(char **list) {
+    for (char **item = list; item && *item; item++)
+        free(*item);
+    free(list);
+}
+
+static bool is_origin(const char *text) {
+    return is_url(text, false);
+}
+
 static bool read_cors(const cJSON *value, config *out, problem *why) {
     const char *rule = "\"*\" or a list of origins such as \"https://example.com\", with no path";
     if (!value)
         return true;
-    if (cJSON_IsString(value) && strcmp(value->valuestring, "*") == 0) {
-        out->cors = CORS_ANY;
-        return true;
-    }
-    if (!cJSON_IsArray(value))
-        return reader_refuse("cors", rule, value, why);
-    out->cors = CORS_LISTED;
-    char **next = out->origins = allocate(((size_t)cJSON_GetArraySize(value) + 1) * sizeof *next);
-    for (const cJSON *origin = value->child; origin; origin = origin->next) {
-        if (!cJSON_IsString(origin) || !is_url(origin->valuestring, false))
-            return reader_refuse("cors", rule, origin, why);
-        *next++ = must(strdup(origin->valuestring));
-    }
+    bool any = cJSON_IsString(value) && strcmp(value->valuestring, "*") == 0;
+    out->cors = any ? CORS_ANY : CORS_LISTED;
+    return any || read_strings(value, rule, is_origin, &out->origins, why);
+}
+
+static bool is_host_name(const char *text) {
+    return *text && !text[strspn(text, ID_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ.")];
+}
+
+static bool read_hosts(const cJSON *list, config *out, problem *why) {
+    const char *rule = "a list of names such as \"tiles.example.com\", with no scheme or port";
+    return !list || read_strings(list, rule, is_host_name, &out->hosts, why);
+}
+
+static bool read_trusted_proxies(const cJSON *list, config *out, problem *why) {
+    const char *rule = "a list of addresses or ranges, such as \"10.0.0.9\" or \"10.0.0.0/8\"";
+    if (list && !cJSON_IsArray(list))
+        return reader_refuse(list->string, rule, list, why);
+    out->trusted_proxies = ALLOCATE(ip_range, cJSON_GetArraySize(list));
+    for (const cJSON *item = list ? list->child : NULL; item; item = item->next)
+        if (!cJSON_IsString(item) ||
+            !ip_parse_range(item->valuestring, &out->trusted_proxies[out->trusted_proxy_count++]))
+            return reader_refuse(list->string, rule, item, why);
     return true;
+}
+
+bool config_trusts(const config *settings, ip_address peer) {
+    for (int k = 0; k < settings->trusted_proxy_count; k++)
+        if (ip_in_range(peer, settings->trusted_proxies[k]))
+            return true;
+    return false;
 }
 
 // No message here quotes a value, so that no key reaches a log.
@@ -165,11 +207,8 @@ static bool read_access_log(const cJSON *root, const char *file, config *out, pr
 static uint64_t restart_digest_of(const cJSON *root) {
     uint64_t digest = 0;
     for (const cJSON *value = root ? root->child : NULL; value; value = value->next) {
-        if (strcmp(value->string, "planets") == 0 || strcmp(value->string, "keys") == 0)
-            continue;
-        char *text = must(cJSON_PrintUnformatted(value));
-        digest += random_branch(random_branch(0, value->string), text);
-        free(text);
+        if (strcmp(value->string, "planets") != 0 && strcmp(value->string, "keys") != 0)
+            digest += reader_digest(value, 0);
     }
     return digest;
 }
@@ -180,7 +219,7 @@ static bool add_planet(const cJSON *definition, const char *file, config *out, p
     const char *id = cJSON_GetStringValue(reader_member(definition, "id"));
     if (*out->only && id && strcmp(id, out->only) != 0)
         return true;
-    planet *world = planet_read(definition, (source_file){file, &out->files}, why);
+    planet *world = planet_read(definition, (source_file){file, &out->files}, out->previous, why);
     if (!world)
         return false;
     bool taken = false;
@@ -238,6 +277,8 @@ static bool read_server(const cJSON *root, const char *file, config *out, proble
     return reader_text(root, "listen", &listen, why) && config_set_listen(out, listen, why) &&
            read_cache(root, file, &out->cache, why) && read_public_url(root, out, why) &&
            read_cors(reader_member(root, "cors"), out, why) &&
+           read_hosts(reader_member(root, "hosts"), out, why) &&
+           read_trusted_proxies(reader_member(root, "trusted_proxies"), out, why) &&
            read_access_log(root, file, out, why) &&
            read_keys(reader_member(root, "keys"), out, why);
 }
@@ -252,8 +293,9 @@ static bool read_root(const cJSON *root, const char *file, config *out, problem 
            read_planets(reader_member(root, "planets"), file, out, why);
 }
 
-bool config_load(const char *path, const char *only, config *out, problem *why) {
-    *out = (config){0};
+bool config_load(config_source source, config *out, problem *why) {
+    const char *path = source.path, *only = source.only ? source.only : "";
+    *out = (config){.previous = source.previous};
     snprintf(out->only, sizeof out->only, "%.*s", (int)strspn(only, ID_CHARACTERS), only);
     settings_reset(config_settings, out);
     settings_reset(cache_settings, &out->cache);
@@ -269,10 +311,10 @@ bool config_load(const char *path, const char *only, config *out, problem *why) 
 void config_release(config *settings) {
     for (int k = 0; k < settings->planet_count; k++)
         planet_release(settings->planets[k]);
-    for (char **origin = settings->origins; origin && *origin; origin++)
-        free(*origin);
     reader_forget_files(&settings->files);
-    free(settings->origins);
+    free_strings(settings->origins);
+    free_strings(settings->hosts);
+    free(settings->trusted_proxies);
     free(settings->access_log);
     free(settings->public_url);
     free(settings->cache.path);

@@ -2,6 +2,7 @@
 #ifndef CONFIG_H
 #define CONFIG_H
 
+#include "server/base/ip.h"
 #include "server/config/planet.h"
 
 enum { MAX_PLANETS = 1024, MAX_KEYS = 64 };
@@ -37,22 +38,34 @@ typedef struct {
     cache_config cache;
     char *public_url; // without a slash at its end; "" when not given
     cors_policy cors;
-    char **origins;          // for CORS_LISTED, ended by NULL
+    char **origins; // for CORS_LISTED, ended by NULL
+    char **hosts;   // ended by NULL, or NULL when not given
+    ip_range *trusted_proxies;
+    int trusted_proxy_count;
     char *access_log;        // or NULL
     uint64_t restart_digest; // of the settings so far, which a reload cannot change
 
     access_key keys[MAX_KEYS];
     int key_count;
     char only[MAX_ID_LENGTH + 1];
+    planet *const *previous; // while it loads
     planet *planets[MAX_PLANETS];
     int planet_count;
     buffer files; // all that was read, or tried
 } config;
 
-// `path` is a config, a single planet's file, or NULL. Release `out` whatever the result.
-// If `only` starts with an id, planets with any other are skipped.
-bool config_load(const char *path, const char *only, config *out, problem *why);
+typedef struct {
+    const char *path;        // of a config or of a single planet's file, or NULL for the defaults
+    const char *only;        // if this starts with an id, planets with any other are skipped
+    planet *const *previous; // planets to keep if they have not changed, ended by NULL; or NULL
+} config_source;
+
+// Release `out` whatever the result.
+bool config_load(config_source source, config *out, problem *why);
 void config_release(config *settings);
+
+// Whether this is one of the `trusted_proxies`.
+bool config_trusts(const config *settings, ip_address peer);
 
 // For flags that override the file.
 bool config_set_listen(config *settings, const char *text, problem *why);

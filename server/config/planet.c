@@ -154,14 +154,34 @@ static bool prepare(planet *world, problem *why) {
     return true;
 }
 
-planet *planet_read(const cJSON *definition, source_file holder, problem *why) {
-    planet *world = planet_retain(allocate(sizeof *world));
-    if (read_definition(definition, holder, world, why)) {
-        snprintf(world->version, sizeof world->version, "%016" PRIx64,
-                 planet_fingerprint(world, producer_revisions));
-        if (prepare(world, why))
-            return world;
+static planet *find_unchanged(planet *const *previous, uint64_t source_digest) {
+    for (planet *const *world = previous; world && *world; world++)
+        if ((*world)->source_digest == source_digest && !reader_files_changed(&(*world)->files))
+            return planet_retain(*world);
+    return NULL;
+}
+
+static bool build(const cJSON *definition, const char *path, planet *world, problem *why) {
+    if (!read_definition(definition, (source_file){path, &world->files}, world, why))
+        return false;
+    snprintf(world->version, sizeof world->version, "%016" PRIx64,
+             planet_fingerprint(world, producer_revisions));
+    return prepare(world, why);
+}
+
+planet *planet_read(const cJSON *definition, source_file holder, planet *const *previous,
+                    problem *why) {
+    uint64_t source_digest = reader_digest(definition, random_branch(0, holder.path));
+    planet *world = find_unchanged(previous, source_digest);
+    bool ready = world;
+    if (!world) {
+        world = planet_retain(ALLOCATE(planet, 1));
+        world->source_digest = source_digest;
+        ready = build(definition, holder.path, world, why);
     }
+    reader_copy_files(&world->files, holder.all);
+    if (ready)
+        return world;
     planet_release(world);
     return NULL;
 }
@@ -174,6 +194,7 @@ planet *planet_retain(planet *world) {
 void planet_release(planet *world) {
     if (world && atomic_fetch_sub(&world->references, 1) == 1) {
         terrain_release(&world->ground);
+        reader_forget_files(&world->files);
         free(world);
     }
 }

@@ -17,6 +17,8 @@ typedef struct {
     char id[MAX_ID_LENGTH + 1];
     char version[VERSION_LENGTH + 1]; // a fingerprint of all that shapes the planet's output
     uint64_t data_digest;             // of what its files hold
+    uint64_t source_digest;           // of its JSON, and of the path of the file that held that
+    buffer files;                     // those that it names
     terrain ground;
     palette colours;
     places sights;
@@ -24,8 +26,10 @@ typedef struct {
 
 extern const setting planet_settings[];
 
-// `definition` is a JSON object. Returns one reference, or NULL.
-planet *planet_read(const cJSON *definition, source_file holder, problem *why);
+// `definition` is a JSON object. Returns one reference, or NULL. `previous` is NULL, or a list that
+// ends with NULL. One of those is returned if neither its JSON nor its files have changed.
+planet *planet_read(const cJSON *definition, source_file holder, planet *const *previous,
+                    problem *why);
 
 planet *planet_retain(planet *world);
 void planet_release(planet *world);

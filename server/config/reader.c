@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
 #define MAX_FILE_SIZE (16 * MEGABYTE)
 
@@ -79,6 +80,19 @@ cJSON *reader_parse_file(const char *path, problem *why) {
         fclose(file);
     free(text);
     return root;
+}
+
+static uint64_t text_digest(const char *text, uint64_t seed) {
+    return text ? XXH3_64bits_withSeed(text, strlen(text), seed) : seed;
+}
+
+uint64_t reader_digest(const cJSON *value, uint64_t seed) {
+    const double facts[] = {value->type, value->valuedouble, cJSON_GetArraySize(value)};
+    uint64_t digest = XXH3_64bits_withSeed(facts, sizeof facts, seed);
+    digest = text_digest(value->valuestring, text_digest(value->string, digest));
+    for (const cJSON *item = value->child; item; item = item->next)
+        digest = reader_digest(item, digest);
+    return digest;
 }
 
 const cJSON *reader_member(const cJSON *object, const char *key) {
@@ -177,6 +191,14 @@ source_file reader_refer(source_file holder, const char *path) {
     stamped_file file = stamp(reader_resolve(holder.path, path));
     buffer_append(holder.all, &file, sizeof file);
     return (source_file){file.path, holder.all};
+}
+
+void reader_copy_files(const buffer *from, buffer *to) {
+    for (size_t k = 0; k < from->size / sizeof(stamped_file); k++) {
+        stamped_file file = ((const stamped_file *)from->bytes)[k];
+        file.path = must(strdup(file.path));
+        buffer_append(to, &file, sizeof file);
+    }
 }
 
 bool reader_files_changed(const buffer *all) {

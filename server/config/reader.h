@@ -21,6 +21,9 @@ bool reader_settings(const cJSON *object, const setting *table, const char *extr
 bool reader_section(const cJSON *parent, const char *key, const setting *table, void *owner,
                     problem *why);
 
+// A hash of a value and all within it. Layout does not count.
+uint64_t reader_digest(const cJSON *value, uint64_t seed);
+
 // A key's value, or NULL.
 const cJSON *reader_member(const cJSON *object, const char *key);
 
@@ -38,6 +41,9 @@ typedef struct {
 
 // Adds a file that `holder` names to the list.
 source_file reader_refer(source_file holder, const char *path);
+
+// Adds the files of one such list to another, as they were when they were first added.
+void reader_copy_files(const buffer *from, buffer *to);
 
 // Whether any file on such a list has been written, replaced or removed since it was added.
 bool reader_files_changed(const buffer *all);

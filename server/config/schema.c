@@ -17,6 +17,8 @@ static const struct {
     {config_settings, "cache", REFER("cache")},
     {config_settings, "cors",
      "{\"anyOf\":[{\"const\":\"*\"},{\"type\":\"array\",\"items\":" TEXT "}]}"},
+    {config_settings, "hosts", "{\"type\":\"array\",\"items\":" TEXT "}"},
+    {config_settings, "trusted_proxies", "{\"type\":\"array\",\"items\":" TEXT "}"},
     {config_settings, "keys",
      LIST(1, 64, "{\"type\":\"string\",\"pattern\":\"^[A-Za-z0-9._~+/=-]{1,127}$\"}")},
     {config_settings, "planets", LIST(1, 1024, "{\"anyOf\":[" TEXT "," REFER("planet") "]}")},

@@ -12,6 +12,7 @@
 #include <time.h>
 
 #define WRITE_SECONDS 0.1
+#define CLOSE_SECONDS 1.0
 #define MAX_WAITING (8 * MEGABYTE)
 
 struct access_log {
@@ -55,25 +56,21 @@ access_log *access_log_open(const char *path, problem *why) {
     return log;
 }
 
-void access_log_close(access_log *log) {
-    if (!log)
-        return;
-    ticker_stop(log->writer);
-    write_waiting(log);
+bool access_log_close(access_log *log) {
+    if (log && !ticker_stop(log->writer, CLOSE_SECONDS))
+        return false;
     free(log);
+    return true;
 }
 
 bool access_log_add(access_log *log, access_entry entry) {
-    enum { LONGEST_PATH = 256 };
     char now[sizeof "2000-01-01T00:00:00Z"];
     strftime(now, sizeof now, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
-    size_t length = strcspn(entry.path, "?");
     buffer line = {0};
     json_raw(&line, NULL, "{\"time\":\"%s\"", now);
     json_string(&line, "client", "%s", entry.client);
     json_string(&line, "method", "%s", entry.method);
-    json_string(&line, "url", "%.*s%s", length < LONGEST_PATH ? (int)length : LONGEST_PATH,
-                entry.path, entry.query);
+    json_string(&line, "url", "%s%s", entry.path, entry.query);
     json_number(&line, "status", entry.status);
     json_number(&line, "bytes", (double)entry.bytes);
     json_decimal(&line, "seconds", entry.seconds);

@@ -11,12 +11,13 @@ typedef struct access_log access_log;
 // "-" is standard output. The path must outlive the log.
 access_log *access_log_open(const char *path, problem *why);
 
-// Writes what is left first. Accepts NULL.
-void access_log_close(access_log *log);
+// Writes what is left first. False if that takes over a second, as into a pipe that no one reads,
+// and the log's thread is then still running. Accepts NULL.
+bool access_log_close(access_log *log);
 
 typedef struct {
     const char *client, *method;
-    const char *path;  // up to any "?"
+    const char *path;
     const char *query; // of the known parameters only, so that it never holds a key
     unsigned status;
     size_t bytes;

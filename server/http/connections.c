@@ -1,5 +1,5 @@
-// `lock` guards the list. A connection leaves the list before its socket is closed, so
-// the watcher never shuts down a reused descriptor.
+// `lock` guards the list and `admitted`. A connection leaves the list before its socket is closed,
+// so the watcher never shuts down a reused descriptor.
 #include "server/http/connections.h"
 
 #include "server/base/alloc.h"
@@ -13,11 +13,14 @@
 #include <unistd.h>
 
 enum { SLOWEST_BYTES_PER_SECOND = 16 << 10 };
+#define WATCHER_STOP_SECONDS 3600.0
 
 struct connection {
     LIST_ENTRY(connection) link;
     connections *owner;
     int socket;
+    ip_address peer;
+    account *client;
     bool surplus;
     atomic_int deadline;
     max_align_t room[];
@@ -26,6 +29,8 @@ struct connection {
 struct connections {
     pthread_mutex_t lock;
     LIST_HEAD(, connection) open;
+    size_t admitted; // those that are not surplus
+    service *service;
     tallies *counts;
     int patience;
     size_t room;
@@ -60,42 +65,65 @@ static void watch(void *context) {
     pthread_mutex_unlock(&all->lock);
 }
 
-connections *connections_create(int patience_seconds, size_t room, tallies *counts) {
+connections *connections_create(service *daemon, size_t room) {
     connections *all = ALLOCATE(connections, 1);
-    *all = (connections){.counts = counts, .patience = patience_seconds, .room = room};
+    *all = (connections){.service = daemon,
+                         .counts = &daemon->counts,
+                         .patience = daemon->settings->timeout,
+                         .room = room};
     pthread_mutex_init(&all->lock, NULL);
     all->watcher = ticker_start("watcher", 1, watch, all);
     return all;
 }
 
 void connections_destroy(connections *all) {
-    ticker_stop(all->watcher);
+    ticker_stop(all->watcher, WATCHER_STOP_SECONDS);
     free(all);
 }
 
+// A client may have three quarters of the connections. Past all of them, it is not even told so.
 static connection *open_connection(connections *all, struct MHD_Connection *link) {
     connection *c = allocate(sizeof *c + all->room);
     c->owner = all;
     c->socket = MHD_get_connection_info(link, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    c->surplus = all->counts->connections >= all->counts->max_connections;
+    c->peer = ip_of_socket(
+        MHD_get_connection_info(link, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
+    if (!config_trusts(all->service->settings, c->peer))
+        c->client = service_account(all->service, c->peer);
+    size_t own = c->client ? (size_t)atomic_fetch_add(&c->client->connections, 1) : 0;
+    size_t limit = all->counts->max_connections;
+
+    pthread_mutex_lock(&all->lock);
+    c->surplus = all->admitted >= limit || own >= limit - limit / 4;
+    all->admitted += !c->surplus;
     connection_expect(c, 0);
+    LIST_INSERT_HEAD(&all->open, c, link);
+    tally(&all->counts->connections, 1);
+    pthread_mutex_unlock(&all->lock);
+    if (own > limit)
+        shutdown(c->socket, SHUT_RDWR);
     return c;
+}
+
+static void close_connection(connections *all, connection *c) {
+    pthread_mutex_lock(&all->lock);
+    all->admitted -= !c->surplus;
+    LIST_REMOVE(c, link);
+    atomic_fetch_sub(&all->counts->connections, 1);
+    pthread_mutex_unlock(&all->lock);
+    if (c->client) {
+        atomic_fetch_sub(&c->client->connections, 1);
+        account_release(c->client);
+    }
+    free(c);
 }
 
 void connections_notify(void *context, struct MHD_Connection *link, void **state,
                         enum MHD_ConnectionNotificationCode event) {
-    connections *all = context;
-    bool opened = event == MHD_CONNECTION_NOTIFY_STARTED;
-    connection *c = *state = opened ? open_connection(all, link) : *state;
-    pthread_mutex_lock(&all->lock);
-    if (opened)
-        LIST_INSERT_HEAD(&all->open, c, link);
+    if (event == MHD_CONNECTION_NOTIFY_STARTED)
+        *state = open_connection(context, link);
     else
-        LIST_REMOVE(c, link);
-    tally(&all->counts->connections, opened ? 1 : SIZE_MAX);
-    pthread_mutex_unlock(&all->lock);
-    if (!opened)
-        free(c);
+        close_connection(context, *state);
 }
 
 connection *connection_of(struct MHD_Connection *link) {
@@ -108,6 +136,14 @@ void *connection_room(connection *c) {
 
 int connection_socket(const connection *c) {
     return c->socket;
+}
+
+ip_address connection_peer(const connection *c) {
+    return c->peer;
+}
+
+account *connection_account(const connection *c) {
+    return c->client;
 }
 
 bool connection_is_surplus(const connection *c) {

@@ -3,7 +3,7 @@
 #ifndef CONNECTIONS_H
 #define CONNECTIONS_H
 
-#include "server/api/tallies.h"
+#include "server/api/resource.h"
 
 #include <microhttpd.h>
 #include <stdbool.h>
@@ -13,7 +13,7 @@ typedef struct connections connections;
 typedef struct connection connection;
 
 // `room` is how many bytes each connection keeps for its requests.
-connections *connections_create(int patience_seconds, size_t room, tallies *counts);
+connections *connections_create(service *daemon, size_t room);
 
 // All connections must have closed.
 void connections_destroy(connections *all);
@@ -26,7 +26,13 @@ connection *connection_of(struct MHD_Connection *link);
 void *connection_room(connection *c);
 int connection_socket(const connection *c);
 
-// It came past `max_connections`, and is kept just long enough to be told so.
+ip_address connection_peer(const connection *c);
+
+// The peer's account, which lasts as long as the connection. NULL if the peer is a trusted proxy.
+account *connection_account(const connection *c);
+
+// It came past `max_connections`, or past its client's share of those, and is
+// kept just long enough to be told so.
 bool connection_is_surplus(const connection *c);
 
 // From now, the client has its patience, and time for this many bytes on a very slow line.

@@ -1,39 +1,54 @@
 #include "server/http/gate.h"
+
 #include "server/api/query_string.h"
 
-#include <netdb.h>
-#include <stdio.h>
 #include <strings.h>
 
 #define BEARER "Bearer "
 
-bool gate_admits(client from, const char *target, problem *why) {
-    catalog *planets = from.service->planets;
+enum { MAX_PADDING = 2 }; // of base64
+
+bool gate_knows_host(const exchange *e, problem *why) {
+    const char *host = e->headers.values[HEADER_HOST];
+    return allows_host(e->service->settings, host) ||
+           FAIL_WITH(why, STATUS_FORBIDDEN,
+                     "this server does not answer to the name \"%.80s\"; add it to \"hosts\" in "
+                     "the config",
+                     host);
+}
+
+// CesiumJS turns each "+" of a query's value into a space, and drops the "=" at its end.
+static bool has_key_in_query(catalog *planets, const char *target) {
+    char key[sizeof(access_key) + MAX_PADDING] = "";
+    if (!url_parameter(target, "key", key, sizeof(access_key)))
+        return false;
+    for (char *space; (space = strchr(key, ' '));)
+        *space = '+';
+    bool accepted = catalog_accepts(planets, key);
+    for (int k = 0; k < MAX_PADDING; k++) {
+        key[strlen(key)] = '=';
+        accepted |= catalog_accepts(planets, key);
+    }
+    return accepted;
+}
+
+bool gate_admits(const exchange *e, const char *target, problem *why) {
+    catalog *planets = e->service->planets;
     if (!catalog_has_keys(planets))
         return true;
-    const char *header = client_header(from, MHD_HTTP_HEADER_AUTHORIZATION);
-    if (header && strncasecmp(header, BEARER, strlen(BEARER)) == 0 &&
-        catalog_accepts(planets, header + strlen(BEARER) + strspn(header + strlen(BEARER), " ")))
+    const char *given = e->headers.values[HEADER_AUTHORIZATION];
+    if (given && strncasecmp(given, BEARER, strlen(BEARER)) == 0 &&
+        catalog_accepts(planets, given + strlen(BEARER) + strspn(given + strlen(BEARER), " ")))
         return true;
-    char key[sizeof(access_key)];
-    return (url_parameter(target, "key", key, sizeof key) && catalog_accepts(planets, key)) ||
+    return has_key_in_query(planets, target) ||
            FAIL_WITH(why, STATUS_UNAUTHORIZED,
                      "a valid key is needed, as \"Authorization: Bearer KEY\" or as ?key=KEY");
 }
 
-address gate_address(client from) {
-    address found = {""};
-    const char *chain =
-        *from.service->settings->public_url ? client_header(from, "X-Forwarded-For") : NULL;
-    if (chain) {
-        const char *comma = strrchr(chain, ','), *last = comma ? comma + 1 : chain;
-        snprintf(found.text, sizeof found.text, "%s", last + strspn(last, " "));
-        return found;
-    }
-    const struct sockaddr *peer =
-        MHD_get_connection_info(from.connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
-    getnameinfo(
-        peer, peer->sa_family == AF_INET ? sizeof(struct sockaddr_in) : sizeof(struct sockaddr_in6),
-        found.text, sizeof found.text, NULL, 0, NI_NUMERICHOST);
-    return found;
+// No valid path has any of these signs, and what follows one may be a key, even a wrong one.
+void gate_path_for_log(catalog *planets, const char *path, char *out, size_t capacity) {
+    percent_decode(path, strcspn(path, "?"), out, capacity);
+    if (planets)
+        catalog_cut_at_key(planets, out);
+    out[strcspn(out, "?&;#=%")] = '\0';
 }

@@ -1,19 +1,17 @@
-// Who a request is from, and whether they may come in.
+// Whether a request may come in.
 #ifndef GATE_H
 #define GATE_H
 
 #include "server/http/reply.h"
 
-#include <netinet/in.h>
+// True if the daemon answers to the name in the request's Host header.
+bool gate_knows_host(const exchange *e, problem *why);
 
 // True if the daemon has no keys, or the request has one of them.
-bool gate_admits(client from, const char *target, problem *why);
+bool gate_admits(const exchange *e, const char *target, problem *why);
 
-typedef struct {
-    char text[INET6_ADDRSTRLEN];
-} address;
-
-// With a `public_url` the daemon is behind a proxy, and takes its word.
-address gate_address(client from);
+// Decodes as much of a URL's path as can go into a log. A mistyped URL may hold a key anywhere, so
+// the keys of `planets` are looked for, unless it is NULL.
+void gate_path_for_log(catalog *planets, const char *path, char *out, size_t capacity);
 
 #endif

@@ -1,9 +1,52 @@
 #include "server/http/headers.h"
 
-#include <arpa/inet.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "server/base/alloc.h"
+
 #include <string.h>
+
+static const char *const header_names[HEADERS] = {
+    [HEADER_HOST] = "Host",
+    [HEADER_ORIGIN] = "Origin",
+    [HEADER_AUTHORIZATION] = "Authorization",
+    [HEADER_CONTENT_LENGTH] = "Content-Length",
+    [HEADER_ACCEPT_ENCODING] = "Accept-Encoding",
+    [HEADER_IF_MATCH] = "If-Match",
+    [HEADER_IF_NONE_MATCH] = "If-None-Match",
+    [HEADER_FORWARDED_FOR] = "X-Forwarded-For",
+};
+
+static void add_line(request_headers *headers, header which, const char *value) {
+    if (headers->values[which]) {
+        buffer list = {0};
+        buffer_format(&list, "%s, %s", headers->values[which], value);
+        free(headers->joined[which]);
+        value = headers->joined[which] = (char *)list.bytes;
+    }
+    headers->values[which] = value;
+}
+
+static enum MHD_Result read_line(void *headers, enum MHD_ValueKind kind, const char *name,
+                                 const char *value) {
+    for (header k = 0; k < HEADERS; k++)
+        if ((*name | ' ') == (*header_names[k] | ' ') && strcasecmp(name, header_names[k]) == 0)
+            add_line(headers, k, value);
+    return MHD_YES;
+}
+
+void headers_read(struct MHD_Connection *link, request_headers *out) {
+    MHD_get_connection_values(link, MHD_HEADER_KIND, read_line, out);
+}
+
+void headers_release(request_headers *headers) {
+    for (header k = 0; k < HEADERS; k++)
+        if (headers->joined[k])
+            free(headers->joined[k]);
+}
+
+// It parses only the first Cookie header.
+void headers_ignore_cookies(struct MHD_Connection *link) {
+    MHD_set_connection_value(link, MHD_HEADER_KIND, MHD_HTTP_HEADER_COOKIE, "");
+}
 
 static bool is_token(const char *text, size_t length, const char *token) {
     return length == strlen(token) && strncasecmp(text, token, length) == 0;
@@ -30,22 +73,57 @@ const char *plain_host(const char *host) {
     return host && *host && !host[strspn(host, allowed)] ? host : NULL;
 }
 
+// The length of a name or an address, without any port or path after it.
+static size_t host_length(const char *host) {
+    const char *bracket = *host == '[' ? strchr(host, ']') : NULL;
+    return bracket ? (size_t)(bracket + 1 - host) : strcspn(host, ":/");
+}
+
+static bool is_loopback_host(const char *host, size_t length) {
+    ip_address address;
+    return is_token(host, length, "localhost") ||
+           (ip_parse(host, length, &address) && ip_is_loopback(address));
+}
+
+static bool ends_with(const char *text, size_t length, const char *ending) {
+    return length >= strlen(ending) &&
+           is_token(text + length - strlen(ending), strlen(ending), ending);
+}
+
+// Nobody can register an address, a name of one word or a name under "localhost". A top-level
+// domain never starts with a digit.
+static bool is_public_name(const char *host, size_t length) {
+    const char *dot = memrchr(host, '.', length);
+    return dot && *host != '[' && !(dot[1] >= '0' && dot[1] <= '9') &&
+           !ends_with(host, length, ".localhost");
+}
+
+static bool names_host(const char *authority, const char *host, size_t length) {
+    return host_length(authority) == length && strncasecmp(authority, host, length) == 0;
+}
+
+bool allows_host(const config *settings, const char *host) {
+    size_t length = host ? host_length(host) : 0;
+    length -= length > 0 && host[length - 1] == '.';
+    if (!host || !is_public_name(host, length))
+        return true;
+    const char *listen = settings->listen.host, *public = strstr(settings->public_url, "://");
+    if (!settings->hosts && !is_loopback_host(listen, strlen(listen)))
+        return true;
+    for (char **listed = settings->hosts; listed && *listed; listed++)
+        if (names_host(*listed, host, length))
+            return true;
+    return public && names_host(public + strlen("://"), host, length);
+}
+
 static bool is_loopback_origin(const char *origin) {
     const char *host = strncmp(origin, "http://", 7) == 0    ? origin + 7
                        : strncmp(origin, "https://", 8) == 0 ? origin + 8
                                                              : "";
-    size_t length =
-        *host == '[' ? strcspn(host, "]") + (strchr(host, ']') != NULL) : strcspn(host, ":");
-    const char *port = host + length;
+    const char *port = host + host_length(host);
     if (*port && (*port != ':' || port[1 + strspn(port + 1, "0123456789")]))
         return false;
-
-    char name[INET_ADDRSTRLEN + 1];
-    snprintf(name, sizeof name, "%.*s", (int)length, host);
-    struct in_addr address;
-    return is_token(host, length, "localhost") || is_token(host, length, "[::1]") ||
-           (inet_pton(AF_INET, name, &address) == 1 &&
-            ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET);
+    return is_loopback_host(host, host_length(host));
 }
 
 const char *allowed_origin(const config *settings, const char *origin) {
@@ -59,4 +137,24 @@ const char *allowed_origin(const config *settings, const char *origin) {
         if (strcasecmp(*listed, origin) == 0)
             return origin;
     return NULL;
+}
+
+// Some proxies write a port after the address.
+static bool parse_hop(const char *hop, ip_address *out) {
+    hop += strspn(hop, " \t");
+    return ip_parse(hop, strcspn(hop, ", \t"), out) || ip_parse(hop, host_length(hop), out);
+}
+
+// Each proxy appends its own peer, so only the end of the chain can be believed.
+ip_address forwarded_client(const config *settings, ip_address peer, const char *forwarded_for) {
+    const char *end = forwarded_for ? strchr(forwarded_for, '\0') : NULL;
+    while (end && config_trusts(settings, peer)) {
+        const char *comma = memrchr(forwarded_for, ',', (size_t)(end - forwarded_for));
+        ip_address hop;
+        if (!parse_hop(comma ? comma + 1 : forwarded_for, &hop))
+            break;
+        peer = hop;
+        end = comma;
+    }
+    return peer;
 }

@@ -1,15 +1,52 @@
-// What request headers mean. Each function accepts NULL for a header that is absent.
+// A request's headers, and what they mean.
 #ifndef HEADERS_H
 #define HEADERS_H
 
 #include "server/config/config.h"
+
+#include <microhttpd.h>
+
+typedef enum {
+    HEADER_HOST,
+    HEADER_ORIGIN,
+    HEADER_AUTHORIZATION,
+    HEADER_CONTENT_LENGTH,
+    HEADER_ACCEPT_ENCODING,
+    HEADER_IF_MATCH,
+    HEADER_IF_NONE_MATCH,
+    HEADER_FORWARDED_FOR,
+    HEADERS,
+} header;
+
+// The headers that the daemon reads. One that is absent is NULL, and one that came on several
+// lines is a single list with commas.
+typedef struct {
+    const char *values[HEADERS];
+    char *joined[HEADERS]; // the values that are owned
+} request_headers;
+
+// `out` must be zeroed.
+void headers_read(struct MHD_Connection *link, request_headers *out);
+void headers_release(request_headers *headers);
+
+// Call this before a request's headers arrive. libmicrohttpd would copy its cookies, and so halve
+// the room for headers.
+void headers_ignore_cookies(struct MHD_Connection *link);
+
+// Each of the rest accepts NULL for a header that is absent.
 
 bool accepts_gzip(const char *accept_encoding);
 
 // The Host header if it is only a name or address and a port, and otherwise NULL.
 const char *plain_host(const char *host);
 
+// False for a name that a stranger's web page could have pointed at this daemon.
+bool allows_host(const config *settings, const char *host);
+
 // The value for Access-Control-Allow-Origin, or NULL to send none.
 const char *allowed_origin(const config *settings, const char *origin);
+
+// The client behind `peer`: the last address in the chain that is not a trusted proxy's.
+ip_address forwarded_client(const config *settings, ip_address peer, const char *forwarded_for);
 
 #endif

@@ -1,7 +1,6 @@
 #include "server/http/reply.h"
 
 #include "server/base/alloc.h"
-#include "server/http/headers.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -17,10 +16,6 @@ typedef struct {
     char text[sizeof "W/\"0123456789abcdef\""];
 } etag;
 
-const char *client_header(client to, const char *name) {
-    return MHD_lookup_connection_value(to.connection, MHD_HEADER_KIND, name);
-}
-
 // Weak, because it stands for every encoding. Made from the key, it costs no generation.
 static etag etag_of(const resource *r, const blob *body) {
     uint64_t hash = body && r->route->flags & ROUTE_IMMEDIATE ? XXH3_64bits(body->bytes, body->size)
@@ -30,17 +25,18 @@ static etag etag_of(const resource *r, const blob *body) {
     return tag;
 }
 
-static const char *cors_origin(client to) {
-    return allowed_origin(to.service->settings, client_header(to, MHD_HTTP_HEADER_ORIGIN));
+static const char *cors_origin(const exchange *e) {
+    return allowed_origin(e->service->settings, e->headers.values[HEADER_ORIGIN]);
 }
 
-static void add_shared_headers(struct MHD_Response *response, client to, bool has_encodings) {
-    const char *origin = cors_origin(to);
+static void add_shared_headers(struct MHD_Response *response, const exchange *e,
+                               bool has_encodings) {
+    const char *origin = cors_origin(e);
     if (origin) {
         MHD_add_response_header(response, "Access-Control-Allow-Origin", origin);
         MHD_add_response_header(response, "Access-Control-Expose-Headers", "ETag, Retry-After");
     }
-    if (to.service->settings->cors != CORS_ANY)
+    if (e->service->settings->cors != CORS_ANY)
         MHD_add_response_header(response, "Vary",
                                 has_encodings ? "Accept-Encoding, Origin" : "Origin");
     else if (has_encodings)
@@ -51,32 +47,32 @@ static const char *const policies[BLOB_MEMOS] = {"no-cache", "public, max-age=31
                                                  "private, no-cache",
                                                  "private, max-age=31536000, immutable"};
 
-static int policy_of(client to, const resource *r) {
+static int policy_of(const exchange *e, const resource *r) {
     return (r->versioned && !(r->route->flags & ROUTE_POST)) +
-           2 * catalog_has_keys(to.service->planets);
+           2 * catalog_has_keys(e->service->planets);
 }
 
-static void add_cache_headers(struct MHD_Response *response, client to, const resource *r,
+static void add_cache_headers(struct MHD_Response *response, const exchange *e, const resource *r,
                               int policy, const blob *body) {
     if (!(r->route->flags & ROUTE_POST))
         MHD_add_response_header(response, "ETag", etag_of(r, body).text);
     MHD_add_response_header(response, "Cache-Control", policies[policy]);
-    add_shared_headers(response, to, r->route->flags & ROUTE_GZIP);
+    add_shared_headers(response, e, r->route->flags & ROUTE_GZIP);
 }
 
-static enum MHD_Result queue(client to, unsigned code, struct MHD_Response *response) {
-    *to.status = code;
-    return MHD_queue_response(to.connection, code, response);
+static enum MHD_Result queue(const exchange *e, unsigned code, struct MHD_Response *response) {
+    *e->status = code;
+    return MHD_queue_response(e->connection, code, response);
 }
 
-static enum MHD_Result queue_once(client to, unsigned code, struct MHD_Response *response) {
-    enum MHD_Result result = queue(to, code, response);
+static enum MHD_Result queue_once(const exchange *e, unsigned code, struct MHD_Response *response) {
+    enum MHD_Result result = queue(e, code, response);
     MHD_destroy_response(response);
     return result;
 }
 
-static struct MHD_Response *make_response(client to, const resource *r, int policy, form given,
-                                          blob *body) {
+static struct MHD_Response *make_response(const exchange *e, const resource *r, int policy,
+                                          form given, blob *body) {
     int file =
         body->file ? dup(fileno(body->file)) : -1; // sent unmapped, it never becomes resident
     struct MHD_Response *response =
@@ -86,7 +82,7 @@ static struct MHD_Response *make_response(client to, const resource *r, int poli
     MHD_add_response_header(response, "Content-Type", r->route->media_type);
     if (given == FORM_GZIP)
         MHD_add_response_header(response, "Content-Encoding", "gzip");
-    add_cache_headers(response, to, r, policy, body);
+    add_cache_headers(response, e, r, policy, body);
     return response;
 }
 
@@ -94,9 +90,18 @@ static void free_response(void *response) {
     MHD_destroy_response(response);
 }
 
+// The comparison is strong, which no weak tag passes.
+bool precondition_holds(const exchange *e, problem *why) {
+    const char *listed = e->headers.values[HEADER_IF_MATCH];
+    return !listed || strcmp(listed, "*") == 0 ||
+           FAIL_WITH(why, STATUS_PRECONDITION_FAILED,
+                     "If-Match needs a strong ETag, and these are weak; to hold on to one version, "
+                     "name it in the URL");
+}
+
 // The comparison is weak. "*" asks whether there is anything at all, which only the bytes can tell.
-bool client_is_current(client to, const resource *r, const blob *body) {
-    const char *listed = client_header(to, MHD_HTTP_HEADER_IF_NONE_MATCH);
+bool client_is_current(const exchange *e, const resource *r, const blob *body) {
+    const char *listed = e->headers.values[HEADER_IF_NONE_MATCH];
     return listed && !(r->route->flags & ROUTE_POST) &&
            ((body && strcmp(listed, "*") == 0) ||
             strstr(listed, etag_of(r, body).text + strlen("W/")));
@@ -104,30 +109,30 @@ bool client_is_current(client to, const resource *r, const blob *body) {
 
 // Unless it names the client's origin, a response suits every client, and stays with the bytes.
 // libmicrohttpd leaves out the body of a 304 by itself.
-enum MHD_Result reply_body(client to, const resource *r, form given, blob *body) {
-    unsigned code = client_is_current(to, r, body) ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK;
-    int policy = policy_of(to, r);
-    if (to.service->settings->cors != CORS_ANY && cors_origin(to))
-        return queue_once(to, code, make_response(to, r, policy, given, body));
+enum MHD_Result reply_body(const exchange *e, const resource *r, form given, blob *body) {
+    unsigned code = client_is_current(e, r, body) ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK;
+    int policy = policy_of(e, r);
+    if (e->service->settings->cors != CORS_ANY && cors_origin(e))
+        return queue_once(e, code, make_response(e, r, policy, given, body));
     void *kept = body->memos[policy];
     if (kept)
-        return queue(to, code, kept);
-    struct MHD_Response *made = make_response(to, r, policy, given, body);
+        return queue(e, code, kept);
+    struct MHD_Response *made = make_response(e, r, policy, given, body);
     body->free_memo = free_response;
     bool first = atomic_compare_exchange_strong(&body->memos[policy], &kept, made);
-    return first ? queue(to, code, made) : queue_once(to, code, made);
+    return first ? queue(e, code, made) : queue_once(e, code, made);
 }
 
 static ssize_t no_content(void *context, uint64_t position, char *into, size_t room) {
     return MHD_CONTENT_READER_END_OF_STREAM;
 }
 
-enum MHD_Result reply_not_modified(client to, const resource *r) {
+enum MHD_Result reply_not_modified(const exchange *e, const resource *r) {
     struct MHD_Response *response =
         must(MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1, no_content, NULL, NULL));
     MHD_set_response_options(response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
-    add_cache_headers(response, to, r, policy_of(to, r), NULL);
-    return queue_once(to, MHD_HTTP_NOT_MODIFIED, response);
+    add_cache_headers(response, e, r, policy_of(e, r), NULL);
+    return queue_once(e, MHD_HTTP_NOT_MODIFIED, response);
 }
 
 static ssize_t read_frames(void *frames, uint64_t position, char *into, size_t room) {
@@ -138,7 +143,7 @@ static ssize_t read_frames(void *frames, uint64_t position, char *into, size_t r
 }
 
 // libmicrohttpd copies a stream through a small buffer, but sends a list of pieces as they lie.
-enum MHD_Result reply_batch(client to, const resource *r, batch *frames) {
+enum MHD_Result reply_batch(const exchange *e, const resource *r, batch *frames) {
     _Static_assert(sizeof(struct iovec) == sizeof(struct MHD_IoVec), "the two are alike");
     int count;
     const struct iovec *whole = batch_whole(frames, &count);
@@ -147,11 +152,11 @@ enum MHD_Result reply_batch(client to, const resource *r, batch *frames) {
               : MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK, read_frames,
                                                   frames, NULL));
     MHD_add_response_header(response, "Content-Type", r->route->media_type);
-    add_cache_headers(response, to, r, policy_of(to, r), NULL);
-    return queue_once(to, MHD_HTTP_OK, response);
+    add_cache_headers(response, e, r, policy_of(e, r), NULL);
+    return queue_once(e, MHD_HTTP_OK, response);
 }
 
-enum MHD_Result reply_problem(client to, const resource *r, const problem *why) {
+enum MHD_Result reply_problem(const exchange *e, const resource *r, const problem *why) {
     buffer body = {0};
     problem_write(why, &body);
     struct MHD_Response *response =
@@ -165,22 +170,22 @@ enum MHD_Result reply_problem(client to, const resource *r, const problem *why) 
         MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
     if (why->status == STATUS_UNAVAILABLE)
         MHD_add_response_header(response, "Retry-After", "1");
-    if (to.service->stopping)
+    if (e->service->stopping)
         MHD_add_response_header(response, "Connection", "close");
-    add_shared_headers(response, to, false);
-    return queue_once(to, why->status, response);
+    add_shared_headers(response, e, false);
+    return queue_once(e, why->status, response);
 }
 
-enum MHD_Result reply_options(client to) {
+enum MHD_Result reply_options(const exchange *e) {
     struct MHD_Response *response =
         must(MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT));
     MHD_add_response_header(response, "Allow", METHODS);
     MHD_add_response_header(response, "Cache-Control", "no-cache");
-    if (cors_origin(to)) {
+    if (cors_origin(e)) {
         MHD_add_response_header(response, "Access-Control-Allow-Methods", METHODS);
         MHD_add_response_header(response, "Access-Control-Allow-Headers", "*, Authorization");
         MHD_add_response_header(response, "Access-Control-Max-Age", "86400");
     }
-    add_shared_headers(response, to, false);
-    return queue_once(to, MHD_HTTP_NO_CONTENT, response);
+    add_shared_headers(response, e, false);
+    return queue_once(e, MHD_HTTP_NO_CONTENT, response);
 }

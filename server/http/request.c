@@ -3,33 +3,38 @@
 
 #include "common/clock.h"
 #include "server/base/alloc.h"
-#include "server/base/random.h"
 #include "server/http/connections.h"
 #include "server/http/gate.h"
-#include "server/http/headers.h"
 #include "server/http/reply.h"
 
 #include <poll.h>
 #include <string.h>
 
-#define MAX_UPLOADED (4 * (size_t)MAX_BODY)
+// Of the bodies of open requests: one client's, and everyone's. A client with no more than the
+// last is never refused.
+#define MAX_UPLOADED_EACH (4 * (size_t)MAX_BODY)
+#define MAX_UPLOADED (4 * MAX_UPLOADED_EACH)
+#define MODEST_UPLOAD (MEGABYTE / 4)
+
+enum { MAX_HEADER_BYTES = 16 << 10, LONGEST_LOGGED_PATH = 256 };
 
 typedef enum { ARRIVED, READING, REFUSED, WAITING } stage;
 
 typedef struct {
     store_waiter waiter; // first, so that a waiter is its request
     traffic *owner;
-    client from;
+    exchange from;
+    ip_address client_address;
     stage stage;
     bool admitted;
     connection *line;
     char *target, method[8];
     double start;
     unsigned status; // of the reply, or 0 for none yet
-    bool parsed;
+    bool parsed, valid;
     buffer upload;
     size_t uploaded;
-    blob *body;
+    blob *body; // charged to the client for as long as it is held
     batch *frames;
     problem why;
     resource resource;
@@ -44,10 +49,11 @@ void *request_begin(void *context, const char *target, struct MHD_Connection *li
     request *r = connection_room(line);
     memset(r, 0, offsetof(request, why));
     r->owner = all;
-    r->from = (client){all->service, link, &r->status};
+    r->from = (exchange){.service = all->service, .connection = link, .status = &r->status};
     r->start = pd_seconds();
     r->line = line;
     r->target = must(strdup(target));
+    headers_ignore_cookies(link);
     return r;
 }
 
@@ -64,15 +70,18 @@ static void record(request *r) {
     tally_latency(counts, seconds);
     if (!r->owner->log)
         return;
-    address peer = gate_address(r->from);
+    char path[LONGEST_LOGGED_PATH];
+    gate_path_for_log(r->valid ? NULL : r->from.service->planets, path_of(r->target), path,
+                      sizeof path);
+    ip_text peer = ip_to_text(r->client_address);
     bool has_body = r->body && r->status == STATUS_OK && strcmp(r->method, "HEAD") != 0;
-    access_entry entry = {peer.text,
-                          r->method,
-                          path_of(r->target),
-                          r->parsed ? strchrnul(r->resource.key, '?') : "",
-                          r->status,
-                          has_body ? r->body->size : 0,
-                          seconds};
+    access_entry entry = {.client = peer.text,
+                          .method = r->method,
+                          .path = path,
+                          .query = r->parsed ? strchrnul(r->resource.key, '?') : "",
+                          .status = r->status,
+                          .bytes = has_body ? r->body->size : 0,
+                          .seconds = seconds};
     tally(&counts->dropped_log_lines, !access_log_add(r->owner->log, entry));
 }
 
@@ -83,14 +92,23 @@ void request_end(void *context, struct MHD_Connection *link, void **state,
         return;
     if (r->status)
         record(r);
+    account *client = r->waiter.client;
+    if (r->body)
+        store_refund(r->from.service->store, client, route_budget(r->resource.route),
+                     r->body->size);
     if (r->parsed)
         resource_release(&r->resource);
     if (r->frames)
         batch_close(r->frames);
     blob_release(r->body);
     free(r->upload.bytes);
-    if (r->uploaded)
+    if (r->uploaded) {
         atomic_fetch_sub(&r->owner->uploaded, r->uploaded);
+        atomic_fetch_sub(&client->uploaded, r->uploaded);
+    }
+    if (client && !connection_account(r->line))
+        account_release(client);
+    headers_release(&r->from.headers);
     if (r->admitted)
         atomic_fetch_sub(&r->owner->in_flight, 1);
     free(r->target);
@@ -128,9 +146,15 @@ static bool waiter_has_left(store_waiter *waiter) {
     return has_left(waiter);
 }
 
+static void hold(request *r, blob *body) {
+    r->body = body;
+    if (body)
+        store_charge(r->waiter.client, route_budget(r->resource.route), body->size);
+}
+
 static void deliver(store_waiter *waiter, blob *body, const problem *why) {
     request *r = (request *)waiter;
-    r->body = body;
+    hold(r, body);
     if (why)
         r->why = *why;
     resume(r);
@@ -138,21 +162,20 @@ static void deliver(store_waiter *waiter, blob *body, const problem *why) {
 
 static enum MHD_Result answer(request *r) {
     connection_expect(r->line, r->body ? r->body->size : 0);
-    return r->body ? reply_body(r->from, &r->resource, r->waiter.wanted, r->body)
-                   : reply_problem(r->from, &r->resource, &r->why);
+    return r->body ? reply_body(&r->from, &r->resource, r->waiter.wanted, r->body)
+                   : reply_problem(&r->from, &r->resource, &r->why);
 }
 
 // Hands the request to the store, or to a batch. The connection is suspended first, because the
 // store may deliver at once.
 static enum MHD_Result hand_over(request *r) {
     r->resource.body = r->upload;
-    r->resource.client = (uint32_t)random_branch(0, gate_address(r->from).text);
     enum MHD_Result result = MHD_NO;
     if (r->resource.route->flags & ROUTE_BATCH) {
         r->frames = batch_open(&r->resource, r->waiter.wanted == FORM_GZIP,
                                (batch_reader){r, suspend, resume, has_left}, &r->why);
         connection_excuse(r->line); // its length is unknown, so only idleness counts
-        result = r->frames ? reply_batch(r->from, &r->resource, r->frames) : answer(r);
+        result = r->frames ? reply_batch(&r->from, &r->resource, r->frames) : answer(r);
     } else if (suspend(r)) {
         r->stage = WAITING;
         r->waiter.has_left = waiter_has_left;
@@ -172,27 +195,33 @@ static bool admit(request *r) {
     return r->admitted || FAIL_WITH(&r->why, STATUS_UNAVAILABLE, "the server is stopping");
 }
 
+// Without a key, even which planets there are stays unknown.
+static bool check_request(request *r, const char *method) {
+    resource *wanted = &r->resource;
+    r->parsed = true;
+    r->valid = resource_parse(r->from.service, method, path_of(r->target), wanted, &r->why);
+    bool open = r->valid && wanted->route->flags & ROUTE_OPEN;
+    return (open || gate_admits(&r->from, r->target, &r->why)) && r->valid &&
+           precondition_holds(&r->from, &r->why) &&
+           (wanted->route->flags & ROUTE_IMMEDIATE || admit(r));
+}
+
 static enum MHD_Result dispatch(request *r, const char *method) {
     resource *wanted = &r->resource;
+    const char *const *headers = r->from.headers.values;
     if (strcmp(method, "OPTIONS") == 0)
-        return reply_options(r->from);
-    // Without a key, even which planets there are stays unknown.
-    r->parsed = true;
-    bool valid = resource_parse(r->from.service, method, path_of(r->target), wanted, &r->why);
-    bool open = valid && wanted->route->flags & ROUTE_OPEN;
-    if (!(open || gate_admits(r->from, r->target, &r->why)) || !valid)
+        return reply_options(&r->from);
+    if (!check_request(r, method))
         return answer(r);
+    wanted->client = r->waiter.client;
     if (wanted->route->flags & ROUTE_IMMEDIATE)
-        wanted->host = plain_host(client_header(r->from, MHD_HTTP_HEADER_HOST));
-    else if (!admit(r))
-        return answer(r);
-    r->waiter.wanted = resource_form(
-        wanted, accepts_gzip(client_header(r->from, MHD_HTTP_HEADER_ACCEPT_ENCODING)));
-    r->body = resource_find(wanted, r->waiter.wanted, &r->why);
+        wanted->host = plain_host(headers[HEADER_HOST]);
+    r->waiter.wanted = resource_form(wanted, accepts_gzip(headers[HEADER_ACCEPT_ENCODING]));
+    hold(r, resource_find(wanted, r->waiter.wanted, &r->why));
     if (r->body || r->why.status != STATUS_OK)
         return answer(r);
-    return client_is_current(r->from, wanted, NULL) ? reply_not_modified(r->from, wanted)
-                                                    : hand_over(r);
+    return client_is_current(&r->from, wanted, NULL) ? reply_not_modified(&r->from, wanted)
+                                                     : hand_over(r);
 }
 
 static bool check_size(size_t size, problem *why) {
@@ -202,12 +231,14 @@ static bool check_size(size_t size, problem *why) {
 
 // No answer can be queued in the middle of a body, so the rest of a refused one is thrown away.
 static void receive(request *r, const char *bytes, size_t size) {
-    if (r->stage != REFUSED && !r->uploaded && !gate_admits(r->from, r->target, &r->why))
+    if (r->stage != REFUSED && !r->uploaded && !gate_admits(&r->from, r->target, &r->why))
         r->stage = REFUSED;
     if (r->stage == REFUSED)
         return;
     r->uploaded += size;
-    bool room = atomic_fetch_add(&r->owner->uploaded, size) < MAX_UPLOADED ||
+    size_t own = atomic_fetch_add(&r->waiter.client->uploaded, size),
+           all = atomic_fetch_add(&r->owner->uploaded, size);
+    bool room = own < MODEST_UPLOAD || (own < MAX_UPLOADED_EACH && all < MAX_UPLOADED) ||
                 FAIL_WITH(&r->why, STATUS_UNAVAILABLE, "too many uploads; try again shortly");
     if (room && check_size(r->uploaded, &r->why))
         buffer_append(&r->upload, bytes, size);
@@ -215,17 +246,41 @@ static void receive(request *r, const char *bytes, size_t size) {
         r->stage = REFUSED;
 }
 
+// A request through a trusted proxy holds a reference to its client's account. Any other shares
+// its connection's.
+static void identify_client(request *r) {
+    service *daemon = r->from.service;
+    r->client_address = connection_peer(r->line);
+    r->waiter.client = connection_account(r->line);
+    if (r->waiter.client)
+        return;
+    r->client_address = forwarded_client(daemon->settings, r->client_address,
+                                         r->from.headers.values[HEADER_FORWARDED_FOR]);
+    r->waiter.client = service_account(daemon, r->client_address);
+}
+
+static bool check_header_size(request *r) {
+    const union MHD_ConnectionInfo *about =
+        MHD_get_connection_info(r->from.connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE);
+    return about->header_size <= MAX_HEADER_BYTES ||
+           FAIL_WITH(&r->why, STATUS_HEADERS_TOO_LARGE,
+                     "a request's line and headers may have at most %d bytes", MAX_HEADER_BYTES);
+}
+
 // A response queued on the first call closes the connection, which suits only those that are not
 // worth keeping, or whose body is not worth reading.
 static bool greet(request *r, const char *method) {
     r->stage = READING;
     memcpy(r->method, method, strnlen(method, sizeof r->method - 1));
-    const char *length = client_header(r->from, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    headers_read(r->from.connection, &r->from.headers);
+    identify_client(r);
+    const char *length = r->from.headers.values[HEADER_CONTENT_LENGTH];
     size_t announced = length ? strtoull(length, NULL, 10) : 0;
     connection_expect(r->line, announced < MAX_BODY ? announced : 0);
     if (connection_is_surplus(r->line))
         return FAIL_WITH(&r->why, STATUS_UNAVAILABLE, "too many connections; try again shortly");
-    return check_size(announced, &r->why);
+    return check_header_size(r) && gate_knows_host(&r->from, &r->why) &&
+           check_size(announced, &r->why);
 }
 
 enum MHD_Result request_handle(void *context, struct MHD_Connection *link, const char *url,

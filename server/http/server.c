@@ -13,7 +13,7 @@ enum {
     MAX_CONNECTIONS = 50000,
     SURPLUS_SHARE = 16, // one in this many is for refusals
     SPARE_FILES = 64,
-    CONNECTION_MEMORY = 16 << 10, // bounds a request's line and headers
+    CONNECTION_MEMORY = 20 << 10, // for a request's line and headers, and the response's
     CORES_PER_THREAD = 2,
 };
 #define STOP_GRACE_SECONDS 5.0
@@ -41,10 +41,12 @@ static unsigned connection_limit(void) {
     return usable < MAX_CONNECTIONS ? (unsigned)usable : MAX_CONNECTIONS;
 }
 
-static void release(server *s) {
+// False if the log's last lines cannot be written.
+static bool release(server *s) {
     connections_destroy(s->open);
-    access_log_close(s->requests.log);
+    bool closed = access_log_close(s->requests.log);
     free(s);
+    return closed;
 }
 
 server *server_start(service *daemon, const listener *socket, problem *why) {
@@ -58,7 +60,7 @@ server *server_start(service *daemon, const listener *socket, problem *why) {
     int patience = daemon->settings->timeout;
     unsigned limit = connection_limit();
     daemon->counts.max_connections = limit - limit / SURPLUS_SHARE;
-    s->open = connections_create(patience, request_size, &daemon->counts);
+    s->open = connections_create(daemon, request_size);
     int threads = usable_cores() / CORES_PER_THREAD;
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, socket->socket},
@@ -98,6 +100,5 @@ bool server_stop(server *s) {
     if (s->requests.suspended > 0)
         return false;
     MHD_stop_daemon(s->daemon);
-    release(s);
-    return true;
+    return release(s);
 }

@@ -11,7 +11,8 @@ typedef struct server server;
 server *server_start(service *daemon, const listener *socket, problem *why);
 
 // Refuses new requests, gives those in flight a few seconds to finish, then closes everything.
-// False if a job is too long to wait for. The process must then end without its clean-up.
+// False if a job or the access log is too slow to wait for. The process must then end without its
+// clean-up.
 bool server_stop(server *s);
 
 #endif

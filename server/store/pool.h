@@ -1,33 +1,36 @@
-// Threads that run tasks from a bounded queue, earliest due first.
+// Threads that run clients' tasks by fair queueing. The next task is that of the client which has
+// had the least of the pool's time, and among one client's tasks the earliest due goes first. A
+// client that is over its budget of unread bytes is passed over.
 #ifndef POOL_H
 #define POOL_H
 
 #include "server/base/arena.h"
-
-#include <stdbool.h>
+#include "server/store/account.h"
 
 typedef struct pool pool;
 
 typedef struct {
-    int index; // among the pool's threads
+    int index; // counts up from the pool's `first_index`
     arena scratch;
 } worker;
 
-// A task that asks to run again is due this many seconds from then, so others overtake it.
-#define POOL_REQUEUE_DELAY 1.6
+typedef struct {
+    const char *name; // of the threads
+    lane lane;
+    void (*run)(void *task, worker *self);
+    int threads, first_index;
+} pool_options;
 
-// Returns false when the task is done, and true to run it again.
-typedef bool task_runner(void *task, worker *self);
+pool *pool_create(pool_options options);
 
-// In the `background`, the threads give way to all others.
-pool *pool_create(const char *name, task_runner *run, int threads, int capacity, bool background);
-
-// Runs what is queued, then ends the threads.
+// Runs what is queued, then ends the threads. No client may be over its budget.
 void pool_destroy(pool *p);
 
-// False when the queue is full. `due` is in pd_seconds; it orders the queue and delays nothing.
-bool pool_submit(pool *p, void *task, double due);
+// False if the client already has `limit` tasks waiting. `due` is in pd_seconds; it orders the
+// client's tasks and delays nothing.
+bool pool_submit(pool *p, account *client, void *task, double due, int limit);
 
-int pool_queued(pool *p);
+// Call this when a client is no longer over its budget.
+void pool_resume(pool *p, account *client);
 
 #endif

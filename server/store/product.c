@@ -3,10 +3,14 @@
 #include "server/base/deflate.h"
 
 static blob *keep(const product *p, buffer *content) {
-    blob *spooled = content->size > MAX_IN_MEMORY && *p->spooled + content->size <= MAX_SPOOLED
-                        ? blob_spool(content, p->spooled)
-                        : NULL;
-    return spooled ? spooled : blob_adopt(content, p->in_memory);
+    product_space *space = p->space;
+    bool crowded = *space->in_memory + content->size > space->memory_limit;
+    if (content->size == 0 || (content->size <= MAX_IN_MEMORY && !crowded))
+        return blob_adopt(content, space->in_memory);
+    bool room = space->spooled + content->size <= MAX_SPOOLED;
+    blob *spooled = room ? blob_spool(content, &space->spooled) : NULL;
+    space->spool_failing = !spooled;
+    return spooled ? spooled : blob_adopt(content, space->in_memory);
 }
 
 void product_adopt(product *p, buffer *plain) {

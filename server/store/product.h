@@ -12,8 +12,16 @@
 // Of all such files that are still being read.
 #define MAX_SPOOLED (4096 * MEGABYTE)
 
+// Where the products of one store are kept.
 typedef struct {
-    atomic_size_t *in_memory, *spooled; // the ledgers that its blobs count towards
+    atomic_size_t *in_memory; // the ledger of all blobs in memory
+    size_t memory_limit;      // past which even small answers go to temporary files
+    atomic_size_t spooled;    // the ledger of those
+    atomic_bool spool_failing;
+} product_space;
+
+typedef struct {
+    product_space *space;
     bool compressible;
     blob *record; // the zlib stream, as SQLite holds it
     blob *forms[FORMS];

@@ -1,6 +1,7 @@
-// `lock` guards the memory tier, the table of jobs and their counts, each job's list of waiters,
+// `lock` guards the memory tier, the table of jobs, each job's waiters and its place in the queues,
 // and `stats`. A job enters the memory tier and leaves the table under one hold of it, so a request
-// always finds one or the other. The rest of a job belongs to the thread that is running it.
+// always finds one or the other. The rest of a job belongs to the thread that is running it. The
+// pools' locks are taken inside this one.
 #include "server/store/store.h"
 
 #include "common/clock.h"
@@ -8,84 +9,162 @@
 #include "server/store/pool.h"
 #include "server/store/product.h"
 
+#include <limits.h>
 #include <pthread.h>
 
-// A job may be overtaken by one that is a rank lower and came up to this much later.
+// Among one client's jobs, one that is a rank lower overtakes those that came up to this much
+// earlier.
 #define SECONDS_PER_RANK 0.05
 
-// And this much later for each job that its own client had open before it, which is more than
-// such a job takes. So a client that floods the queue waits behind those that do not.
-#define SECONDS_PER_OWN_JOB 0.01
-#define SECONDS_PER_OWN_EXPORT 10.0
+// The next slice of a long job is due this much later, so its client's tiles overtake it.
+#define SLICE_DELAY 1.6
 
-// How far replies in flight may push memory past its limit before new work is refused.
-#define MEMORY_GRACE (64 * MEGABYTE)
+// Once unread answers push memory this far past its limit, new ones wait in temporary files. If
+// those cannot be written, new work is refused at twice as far.
+#define MEMORY_GRACE (32 * MEGABYTE)
 
 #define MAX_ON_DISK (64 * MEGABYTE) // of one body
 #define MIN_WRITE_QUEUE (16 * MEGABYTE)
-enum { WORKERS_PER_READER = 4, MAX_EXPORTS = 256, MAX_EXPORTS_EACH = 64, CLIENT_BUCKETS = 4096 };
+enum { WORKERS_PER_READER = 4, EXPORTERS = 2, MAX_EXPORTS_EACH = 64 };
 
 struct store {
     pthread_mutex_t lock;
     memory cache;
     table jobs;
-    int open_jobs[2][CLIENT_BUCKETS]; // by whether they are bulky, and by client
     store_stats stats;
-    bool patient;
-    atomic_size_t spooled;
+    int max_queue;
+    product_space space;
     disk *disk;
-    pool *readers, *workers, *exporter;
+    accounts *clients;
+    account *own;
+    pool *pools[LANES];
 };
 
-typedef struct {
+typedef struct job job;
+typedef void job_step(job *j, worker *self);
+
+struct job {
     table_node node; // first, so that a node is its job
     store *owner;
     store_order order;
     store_waiter *waiters; // newest first
-    int ahead;             // its client's open jobs when it came
+    bool in_table;
+
+    job_step *step; // what it is queued for, or NULL while it runs
+    lane lane;
+    double due;
+    int turn;       // counts the times that it has left a queue
+    int references; // its own until it concludes, and one for each ticket
+
     buffer output;
     product made;
-} job;
+};
 
-static int *open_jobs_of(store *s, const store_order *order) {
-    return &s->open_jobs[order->bulky][order->client % CLIENT_BUCKETS];
+// A job is queued once for each waiter, under that waiter's client. The first ticket to come up
+// runs it, and the others are then void. So no client waits behind another's backlog.
+typedef struct {
+    job *job;
+    int turn;
+} ticket;
+
+static account *client_of(store *s, const store_waiter *waiter) {
+    return waiter->client ? waiter->client : s->own;
 }
 
-// Call with the lock held, which this lets go. `why` is NULL on success.
+static bool is_export(const job *j) {
+    return lane_budget(j->order.lane) == BUDGET_EXPORTS;
+}
+
+// Call with the lock held, which this lets go.
+static void unlock_and_release(job *j) {
+    bool last = --j->references == 0;
+    pthread_mutex_unlock(&j->owner->lock);
+    if (last)
+        free(j);
+}
+
+// Call with the lock held, which this lets go. `counter` may be NULL, and `why` is NULL on success.
 static void conclude(job *j, size_t *counter, const problem *why) {
     store *s = j->owner;
-    ++*counter;
-    --*open_jobs_of(s, &j->order);
-    if (j->order.key)
+    if (counter)
+        ++*counter;
+    if (j->in_table)
         table_remove(&s->jobs, &j->node);
-    pthread_mutex_unlock(&s->lock);
+    job ended = *j;
+    unlock_and_release(j);
 
-    for (store_waiter *waiter = j->waiters, *next; waiter; waiter = next) {
+    for (store_waiter *waiter = ended.waiters, *next; waiter; waiter = next) {
         next = waiter->next;
         waiter->generated = counter == &s->stats.generated;
-        waiter->deliver(waiter, why ? NULL : blob_retain(j->made.forms[waiter->wanted]), why);
+        waiter->deliver(waiter, why ? NULL : blob_retain(ended.made.forms[waiter->wanted]), why);
     }
-    product_release(&j->made);
-    free(j->output.bytes);
-    j->order.release(j->order.work);
-    free(j);
+    product_release(&ended.made);
+    free(ended.output.bytes);
+    ended.order.release(ended.order.work);
 }
 
-static void fail(job *j, size_t *counter, const problem *why) {
+static void fail(job *j, const problem *why) {
     pthread_mutex_lock(&j->owner->lock);
-    conclude(j, counter, why);
+    conclude(j, &j->owner->stats.failed, why);
 }
 
-static void submit(job *j, pool *to, double delay) {
-    if (!pool_submit(to, j, pd_seconds() + delay))
-        fail(j, &j->owner->stats.refused,
-             &(problem){STATUS_UNAVAILABLE, "the job queue is full; try again shortly"});
+// Call with the lock held, which this lets go.
+static void give_up(job *j, size_t *counter, const char *cause) {
+    problem why;
+    problem_set(&why, STATUS_UNAVAILABLE, "%s", cause);
+    conclude(j, counter, &why);
 }
 
-static void submit_to_make(job *j) {
-    submit(j, j->order.bulky ? j->owner->exporter : j->owner->workers,
-           j->order.rank * SECONDS_PER_RANK +
-               j->ahead * (j->order.bulky ? SECONDS_PER_OWN_EXPORT : SECONDS_PER_OWN_JOB));
+// Call with the lock held. False if the waiter's client has `limit` tickets in that lane.
+static bool issue_ticket(job *j, const store_waiter *waiter, int limit) {
+    ticket *t = ALLOCATE(ticket, 1);
+    *t = (ticket){.job = j, .turn = j->turn};
+    bool issued =
+        pool_submit(j->owner->pools[j->lane], client_of(j->owner, waiter), t, j->due, limit);
+    j->references += issued;
+    if (!issued)
+        free(t);
+    return issued;
+}
+
+static int queue_limit(const job *j) {
+    return is_export(j) ? MAX_EXPORTS_EACH : j->owner->max_queue;
+}
+
+// Call with the lock held, which this lets go.
+static void enqueue(job *j, job_step *step, lane where, double delay, int limit) {
+    store *s = j->owner;
+    j->lane = where;
+    j->due = pd_seconds() + delay;
+    bool queued = false;
+    for (const store_waiter *waiter = j->waiters; waiter; waiter = waiter->next)
+        queued |= issue_ticket(j, waiter, limit);
+    if (!queued) {
+        give_up(j, &s->stats.refused,
+                is_export(j) ? "this client has too many exports waiting"
+                             : "this client's job queue is full; try again shortly");
+        return;
+    }
+    j->step = step;
+    s->stats.queued += where != LANE_DISK;
+    pthread_mutex_unlock(&s->lock);
+}
+
+static void run_ticket(void *task, worker *self) {
+    ticket t = *(ticket *)task;
+    free(task);
+    job *j = t.job;
+    store *s = j->owner;
+    pthread_mutex_lock(&s->lock);
+    job_step *step = t.turn == j->turn ? j->step : NULL;
+    if (step) {
+        j->step = NULL;
+        j->turn++;
+        s->stats.queued -= j->lane != LANE_DISK;
+    }
+    unlock_and_release(j);
+    if (step)
+        step(j, self); // NOLINT(clang-analyzer-unix.Malloc): a job that has a step holds itself
 }
 
 // Makes each form that someone waits for. More may join while the lock is let go.
@@ -102,15 +181,17 @@ static void finish(job *j, size_t *counter, arena *scratch) {
         }
         pthread_mutex_unlock(&s->lock);
         if (!product_make(&j->made, next, scratch)) {
-            fail(j, counter, &(problem){STATUS_UNAVAILABLE, "the cached copy does not inflate"});
+            fail(j, &(problem){STATUS_UNAVAILABLE, "the cached copy does not inflate"});
             return;
         }
         pthread_mutex_lock(&s->lock);
         waiter = j->waiters;
     }
-    for (form f = 0; j->order.key && f < FORMS; f++)
-        if (wanted[f] && j->made.forms[f]->size <= MAX_IN_MEMORY)
-            memory_insert(&s->cache, j->order.key, f, j->made.forms[f]);
+    for (form f = 0; f < FORMS; f++) {
+        blob *body = j->made.forms[f];
+        if (j->in_table && wanted[f] && !body->file && body->size <= MAX_IN_MEMORY)
+            memory_insert(&s->cache, j->order.key, f, body);
+    }
     conclude(j, counter, NULL);
 }
 
@@ -129,40 +210,54 @@ static bool drop_if_abandoned(job *j) {
         pthread_mutex_unlock(&s->lock);
         return false;
     }
-    conclude(j, &s->stats.abandoned,
-             &(problem){STATUS_UNAVAILABLE, "the connection or the server is closing"});
+    give_up(j, &s->stats.abandoned, "the connection or the server is closing");
     return true;
 }
 
-static bool generate(void *argument, worker *self) {
-    job *j = argument;
+static void generate(job *j, worker *self) {
     store *s = j->owner;
     if (drop_if_abandoned(j))
-        return false;
+        return;
     problem why;
     produce_result result = j->order.produce(j->order.work, &self->scratch, &j->output, &why);
-    if (result == PRODUCE_FAILED)
-        fail(j, &s->stats.generated, &why);
-    if (result != PRODUCE_DONE)
-        return result == PRODUCE_MORE;
+    if (result == PRODUCE_FAILED) {
+        fail(j, &why);
+        return;
+    }
+    if (result == PRODUCE_MORE) {
+        pthread_mutex_lock(&s->lock);
+        enqueue(j, generate, j->order.lane, SLICE_DELAY, INT_MAX);
+        return;
+    }
 
     arena_rewind(&self->scratch, 0);
     product_adopt(&j->made, &j->output);
     if (s->disk && j->order.key && j->made.forms[FORM_PLAIN]->size <= MAX_ON_DISK)
         disk_put(s->disk, j->order.key, product_record(&j->made, &self->scratch));
     finish(j, &s->stats.generated, &self->scratch);
-    return false;
 }
 
-static bool look_on_disk(void *argument, worker *self) {
-    job *j = argument;
+// Call with the lock held, which this lets go.
+static void enqueue_to_generate(job *j) {
+    enqueue(j, generate, j->order.lane, j->order.rank * SECONDS_PER_RANK, queue_limit(j));
+}
+
+static void look_on_disk(job *j, worker *self) {
     store *s = j->owner;
     j->made.record = disk_get(s->disk, self->index, j->order.key);
-    if (j->made.record)
+    if (j->made.record) {
         finish(j, &s->stats.disk_hits, &self->scratch);
-    else
-        submit_to_make(j);
-    return false;
+    } else if (is_export(j)) {
+        generate(j, self);
+    } else {
+        pthread_mutex_lock(&s->lock);
+        enqueue_to_generate(j);
+    }
+}
+
+// An export is read from the file by an exporter, because that may take long too.
+static lane first_lane(const job *j) {
+    return is_export(j) ? j->order.lane : LANE_DISK;
 }
 
 static blob *find_locked(store *s, const char *key, form wanted) {
@@ -178,84 +273,128 @@ blob *store_find(store *s, const char *key, form wanted) {
     return body;
 }
 
+// Call with the lock held, which this lets go.
 static void start(job *j) {
     store *s = j->owner;
-    if (!s->patient && s->cache.ledger > s->cache.limit + MEMORY_GRACE)
-        fail(j, &s->stats.refused,
-             &(problem){STATUS_UNAVAILABLE, "unread replies fill the memory; try again shortly"});
-    else if (j->order.bulky && j->ahead >= MAX_EXPORTS_EACH)
-        fail(j, &s->stats.refused,
-             &(problem){STATUS_UNAVAILABLE, "this client has too many exports waiting"});
-    else if (j->order.bulky && s->spooled > MAX_SPOOLED / 2)
-        fail(j, &s->stats.refused,
-             &(problem){STATUS_UNAVAILABLE, "unread exports fill the spool; try again shortly"});
+    j->in_table = j->order.key;
+    if (j->in_table)
+        table_insert(&s->jobs, &j->node, j->order.key);
+    if (s->space.spool_failing && s->cache.ledger > s->space.memory_limit + MEMORY_GRACE)
+        give_up(j, &s->stats.refused, "unread replies fill the memory; try again shortly");
+    else if (is_export(j) && s->space.spooled > MAX_SPOOLED / 2)
+        give_up(j, &s->stats.refused, "unread exports fill the spool; try again shortly");
     else if (s->disk && j->order.key)
-        submit(j, s->readers, 0);
+        enqueue(j, look_on_disk, first_lane(j), 0, queue_limit(j));
     else
-        submit_to_make(j);
+        enqueue_to_generate(j);
+}
+
+// A new job has one waiter. It is answered from memory, joins the job for its key, or starts.
+static void admit(job *j, worker *self) {
+    store *s = j->owner;
+    store_waiter *waiter = j->waiters;
+    const char *key = j->order.key;
+    pthread_mutex_lock(&s->lock);
+    blob *body = key ? find_locked(s, key, waiter->wanted) : NULL;
+    job *same = key && !body ? (job *)table_find(&s->jobs, key) : NULL;
+    if (body) {
+        j->made.forms[waiter->wanted] = body;
+        conclude(j, NULL, NULL);
+    } else if (same) {
+        j->waiters = NULL;
+        waiter->next = same->waiters;
+        same->waiters = waiter;
+        if (same->step)
+            issue_ticket(same, waiter, queue_limit(same));
+        conclude(j, &s->stats.coalesced, NULL);
+    } else {
+        start(j);
+    }
 }
 
 void store_request(store *s, store_order order, store_waiter *waiter) {
-    pthread_mutex_lock(&s->lock);
-    blob *body = order.key ? find_locked(s, order.key, waiter->wanted) : NULL;
-    job *j = order.key && !body ? (job *)table_find(&s->jobs, order.key) : NULL;
-    bool first = !body && !j;
-    if (first) {
-        j = allocate(sizeof *j);
-        *j = (job){.owner = s,
-                   .order = order,
-                   .ahead = (*open_jobs_of(s, &order))++,
-                   .made = {&s->cache.ledger, &s->spooled, order.compressible}};
-        if (order.key)
-            table_insert(&s->jobs, &j->node, order.key);
+    job *j = ALLOCATE(job, 1);
+    *j = (job){.owner = s,
+               .order = order,
+               .waiters = waiter,
+               .references = 1,
+               .made = {.space = &s->space, .compressible = order.compressible}};
+    waiter->next = NULL;
+    if (account_is_over(client_of(s, waiter), lane_budget(order.lane))) {
+        pthread_mutex_lock(&s->lock);
+        enqueue(j, admit, first_lane(j), 0, queue_limit(j));
+    } else {
+        admit(j, NULL);
     }
-    if (j) {
-        waiter->next = j->waiters;
-        j->waiters = waiter;
-        s->stats.coalesced += !first;
-    }
-    pthread_mutex_unlock(&s->lock);
+}
 
-    if (first)
-        start(j);
-    else
-        order.release(order.work);
-    if (body)
-        waiter->deliver(waiter, body, NULL);
+account *store_account(store *s, const char *name) {
+    return account_open(s->clients, name);
+}
+
+void store_charge(account *client, budget which, size_t size) {
+    atomic_fetch_add(&client->unread[which], size);
+}
+
+void store_refund(store *s, account *client, budget which, size_t size) {
+    size_t before = atomic_fetch_sub(&client->unread[which], size);
+    if (before < MAX_UNREAD || before - size >= MAX_UNREAD)
+        return;
+    for (lane k = 0; k < LANES; k++)
+        if (lane_budget(k) == which)
+            pool_resume(s->pools[k], client);
+}
+
+// The readers have the first connections to the file, and the exporters the rest.
+static void start_pools(store *s, int workers, int readers) {
+    const pool_options options[LANES] = {
+        {"worker", LANE_TILES, run_ticket, .threads = workers},
+        {"reader", LANE_DISK, run_ticket, .threads = readers},
+        {"exporter", LANE_SMALL_EXPORTS, run_ticket, .threads = 1, .first_index = readers},
+        {"exporter", LANE_LARGE_EXPORTS, run_ticket, .threads = 1, .first_index = readers + 1},
+    };
+    for (int k = 0; k < LANES; k++)
+        s->pools[options[k].lane] = pool_create(options[k]);
 }
 
 store *store_open(store_options options, problem *why) {
     store *s = allocate(sizeof *s);
-    pthread_mutex_init(&s->lock, NULL);
+    int readers = (options.workers + WORKERS_PER_READER - 1) / WORKERS_PER_READER;
+    disk_options file = {.path = options.path,
+                         .limit = options.disk_limit,
+                         .queue_limit = MIN_WRITE_QUEUE + options.memory_limit / 4,
+                         .readers = readers + EXPORTERS,
+                         .ledger = &s->cache.ledger,
+                         .patient = options.patient};
     // A fifth is left for the holes that blobs of many sizes make in the heap.
     memory_init(&s->cache, options.memory_limit - options.memory_limit / 5);
-    s->jobs = table_create();
-    s->patient = options.patient;
-    s->workers = pool_create("worker", generate, options.workers, options.max_queue, true);
-    s->exporter = pool_create("exporter", generate, 1, MAX_EXPORTS, true);
-    if (!options.path)
-        return s;
-
-    int readers = (options.workers + WORKERS_PER_READER - 1) / WORKERS_PER_READER;
-    size_t queue_limit = MIN_WRITE_QUEUE + options.memory_limit / 4;
-    s->disk = disk_open((disk_options){options.path, options.disk_limit, queue_limit, readers,
-                                       &s->cache.ledger, options.patient},
-                        why);
-    if (!s->disk) {
-        store_close(s);
+    s->disk = options.path ? disk_open(file, why) : NULL;
+    if (options.path && !s->disk) {
+        memory_destroy(&s->cache);
+        free(s);
         return NULL;
     }
-    s->readers = pool_create("reader", look_on_disk, readers, options.max_queue, false);
+    pthread_mutex_init(&s->lock, NULL);
+    s->jobs = table_create();
+    s->max_queue = options.max_queue;
+    s->space.in_memory = &s->cache.ledger;
+    s->space.memory_limit = options.patient ? SIZE_MAX / 2 : s->cache.limit + MEMORY_GRACE;
+    s->clients = accounts_create();
+    s->own = store_account(s, "");
+    start_pools(s, options.workers, readers);
     return s;
 }
 
+// Readers hand jobs on to workers, and so go first.
 void store_close(store *s) {
-    if (s->readers)
-        pool_destroy(s->readers);
-    pool_destroy(s->workers);
-    pool_destroy(s->exporter);
+    pool_destroy(s->pools[LANE_DISK]);
+    for (lane k = 0; k < LANES; k++)
+        if (k != LANE_DISK)
+            pool_destroy(s->pools[k]);
     if (s->disk)
         disk_close(s->disk);
+    account_release(s->own);
+    accounts_destroy(s->clients);
     memory_destroy(&s->cache);
     table_destroy(&s->jobs);
     free(s);
@@ -265,8 +404,7 @@ store_stats store_read_stats(store *s) {
     pthread_mutex_lock(&s->lock);
     store_stats stats = s->stats;
     pthread_mutex_unlock(&s->lock);
-    stats.queued = (size_t)pool_queued(s->workers) + (size_t)pool_queued(s->exporter);
-    stats.spooled_bytes = s->spooled;
+    stats.spooled_bytes = s->space.spooled;
     stats.memory_bytes = s->cache.ledger;
     if (s->disk)
         stats.disk = disk_read_stats(s->disk);

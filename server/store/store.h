@@ -8,6 +8,7 @@
 #define STORE_H
 
 #include "server/base/arena.h"
+#include "server/store/account.h"
 #include "server/store/disk.h"
 #include "server/store/memory.h"
 
@@ -16,8 +17,9 @@ typedef struct store store;
 typedef struct {
     const char *path; // of the SQLite file, or NULL for none; it must outlive the store
     size_t memory_limit, disk_limit;
-    int workers, max_queue;
-    bool patient; // workers wait for the file, and nothing is refused for want of memory
+    int workers;
+    int max_queue; // of the jobs that one client may have waiting
+    bool patient;  // workers wait for the file, and nothing is refused for want of memory
 } store_options;
 
 typedef enum { PRODUCE_DONE, PRODUCE_MORE, PRODUCE_FAILED } produce_result;
@@ -31,9 +33,7 @@ typedef struct {
     // Appends to `out`. A long job does a slice, returns PRODUCE_MORE, and is called again later.
     produce_result (*produce)(void *work, arena *scratch, buffer *out, problem *why);
     void (*release)(void *work);
-
-    bool bulky;      // such jobs run one at a time, on a thread of their own
-    uint32_t client; // a hash of who asks; the more jobs they have open, the longer each waits
+    lane lane; // where the bytes are made
 } store_order;
 
 // Someone who wants an order's bytes. The callbacks run on any thread, with no lock held.
@@ -43,12 +43,13 @@ typedef struct store_waiter {
     bool (*has_left)(struct store_waiter *self);
     // Runs exactly once, maybe within store_request. `body` is a new reference, or NULL with `why`.
     void (*deliver)(struct store_waiter *self, blob *body, const problem *why);
-    bool generated; // by the time of delivery: whether a worker had to make the bytes
+    account *client; // whose turn and budget it takes, or NULL for the program's own
+    bool generated;  // by the time of delivery: whether a worker had to make the bytes
     struct store_waiter *next;
 } store_waiter;
 
 typedef struct {
-    size_t memory_hits, disk_hits, generated, coalesced, abandoned, refused;
+    size_t memory_hits, disk_hits, generated, failed, coalesced, abandoned, refused;
     size_t queued, memory_bytes, spooled_bytes;
     disk_stats disk;
 } store_stats;
@@ -62,8 +63,16 @@ void store_close(store *s);
 // From the memory tier: a new reference, or NULL.
 blob *store_find(store *s, const char *key, form wanted);
 
-// Takes over `order.work`. All requests for one key share one job.
+// Takes over `order.work`. All requests for one key share one job, which runs at the first turn of
+// any of their clients. A client that is over its budget gets nothing until it has read more.
 void store_request(store *s, store_order order, store_waiter *waiter);
+
+// A new reference to the account of the client with this name.
+account *store_account(store *s, const char *name);
+
+// Whoever sends an answer charges its size to the client, and refunds it once it has been read.
+void store_charge(account *client, budget which, size_t size);
+void store_refund(store *s, account *client, budget which, size_t size);
 
 store_stats store_read_stats(store *s);
 

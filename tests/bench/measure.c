@@ -190,7 +190,7 @@ int main(int count, char **words) {
         return printf("%f\n", time_isosurface(words[3])) < 0;
     static config settings;
     problem why;
-    if (!config_load(words[3], "", &settings, &why)) {
+    if (!config_load((config_source){.path = words[3]}, &settings, &why)) {
         log_line("%s", why.detail);
         return EXIT_FAILURE;
     }

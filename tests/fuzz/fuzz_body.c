@@ -24,11 +24,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         abort();
     buffer_append(&r.body, bytes + 1, size - 1);
     if (r.route->flags & ROUTE_BATCH) {
+        r.client = service_account(r.service, in6addr_loopback);
         batch *b = batch_open(&r, false, (batch_reader){NULL, decline, NULL, has_left}, &why);
         for (char frames[500]; b && batch_read(b, frames, sizeof frames) > 0;)
             continue;
         if (b)
             batch_close(b);
+        account_release(r.client);
     } else {
         blob *answer = resource_await(&r, FORM_PLAIN, &why);
         if (answer)

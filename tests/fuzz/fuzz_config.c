@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         abort();
     static config settings;
     problem why;
-    if (!config_load(path, "", &settings, &why))
+    if (!config_load((config_source){.path = path}, &settings, &why))
         check_problem(&why);
     config_release(&settings);
     raster picture = {.as_colour = size % 2};

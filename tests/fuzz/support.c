@@ -7,7 +7,7 @@ service *fuzzed_service(void) {
     static service daemon;
     problem why;
     if (!daemon.store &&
-        !(config_load("tests/fuzz/seeds/config/caves", "", &settings, &why) &&
+        !(config_load((config_source){.path = "tests/fuzz/seeds/config/caves"}, &settings, &why) &&
           service_open(&daemon, &settings, (store_options){.workers = 1, .max_queue = 64}, &why)))
         abort();
     return &daemon;

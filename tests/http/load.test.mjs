@@ -1,9 +1,8 @@
 // Clients that are many, slow or greedy.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import http from "node:http";
 import { test } from "node:test";
-import { plain, request, slow, until, withDaemon } from "../support/daemon.mjs";
+import { agentAt, plain, request, until, withDaemon } from "../support/daemon.mjs";
 import { assertProblem } from "../support/expect.mjs";
 import { openSockets } from "../support/faults.mjs";
 
@@ -26,39 +25,44 @@ test("clients that dribble, say nothing or never read are closed, and their memo
     deaf.destroy();
   }));
 
-test("past the limit on connections, the answer is a quick 503", () =>
+test("past the limit on connections the answer is a quick 503, first for whoever has most", () =>
   withDaemon(
     { planets: [plain] },
     async (daemon) => {
-      const crowd = await openSockets(daemon, (await daemon.metric("max_connections")) - 1);
-      await until(async () => (await daemon.metric("connections")) > crowd.length);
-      const alone = () => request(daemon.url, "/healthz", { agent: false });
-      assertProblem(await alone(), 503, /too many connections/);
+      const limit = await daemon.metric("max_connections");
+      const alone = (from) => request(daemon.url, "/healthz", { agent: agentAt(from, false) });
+      const open = async (count, from) => {
+        const before = await daemon.metric("connections");
+        const sockets = await openSockets(daemon, count, from);
+        await until(async () => (await daemon.metric("connections")) >= before + count);
+        return sockets;
+      };
+      const share = limit - Math.floor(limit / 4);
+      const crowd = await open(share, "127.0.0.2");
+      assertProblem(await alone("127.0.0.2"), 503, /too many connections/);
+      assert.equal((await alone("127.0.0.3")).status, 200);
+      await until(async () => (await daemon.metric("connections")) === share + 1);
+
+      crowd.push(...(await open(limit - share - 1, "127.0.0.3")));
+      assertProblem(await alone("127.0.0.4"), 503, /too many connections/);
       for (const socket of crowd) socket.destroy();
-      await until(async () => (await alone()).status === 200);
+      await until(async () => (await alone("127.0.0.2")).status === 200);
     },
     { wrapper: ["prlimit", "--nofile=400"] },
   ));
 
-for (const [name, count, flood, own] of [
-  ["cold tiles", 300, (k) => `height/0/16/${k}/0.ptile`, "height/1/18/0/0.ptile"],
-  ["exports", 40, (k) => `map/height.png?width=${500 + k}`, "map/height.png?width=64"],
-]) {
-  test(`one client's flood of ${name} does not hold up another`, () =>
-    withDaemon({ planets: [{ ...slow, id: "plain" }], workers: 1 }, async (daemon) => {
-      const sockets = await openSockets(daemon, count);
-      for (const [k, socket] of sockets.entries()) socket.resume().write(ask(flood(k)));
-      await until(async () => (await daemon.metric("queued_jobs")) > 0.7 * count);
-      const agent = new http.Agent({ localAddress: "127.0.0.2" });
-      await daemon.bytes(`${P}/${own}`, { agent });
-      assert.ok((await daemon.metric("queued_jobs")) > 0.3 * count);
-      for (const socket of sockets) socket.destroy();
-    }));
-}
-
-test("a request's line and headers have a limit", () =>
+test("a request's line and headers may have 16 KB, whatever they hold", () =>
   withDaemon({ planets: [plain] }, async (daemon) => {
-    const [socket] = await openSockets(daemon, 1);
-    socket.write(`GET /healthz HTTP/1.1\r\nX: ${"a".repeat(17000)}`);
-    assert.match(String((await once(socket, "data"))[0]), /^HTTP\/1.1 431/);
+    const send = async (text) => {
+      const [socket] = await openSockets(daemon, 1);
+      socket.write(text);
+      const [answer] = await once(socket, "data");
+      socket.destroy();
+      return String(answer).split(" ")[1];
+    };
+    const cookies = (size) =>
+      `${`GET ${P} HTTP/1.1\r\nHost: a\r\nCookie: `.padEnd(size - 4, "name=value; ")}\r\n\r\n`;
+    assert.equal(await send(cookies(16384)), "200");
+    assert.equal(await send(cookies(16385)), "431");
+    assert.equal(await send(`GET /healthz HTTP/1.1\r\nX: ${"a".repeat(21000)}`), "431");
   }));

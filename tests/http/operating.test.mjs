@@ -1,7 +1,7 @@
-// Keys, reloads, logs, metrics, and the daemon's descriptions of itself.
+// Keys, logs and metrics.
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import {
@@ -14,23 +14,11 @@ import {
   writeTemporary,
 } from "../support/daemon.mjs";
 import { assertProblem, range } from "../support/expect.mjs";
-import { pngFile } from "../support/rasters.mjs";
 
 const P = "/v1/planets/plain";
 const TILE = "height/0/3/1/1.ptile";
 const KEY = "s3cr+et/=";
 const bearer = (key) => ({ headers: { authorization: `Bearer ${key}` } });
-
-function edit(daemon, change) {
-  const config = JSON.parse(readFileSync(daemon.configPath));
-  writeFileSync(daemon.configPath, JSON.stringify({ ...config, ...change }));
-}
-
-async function reload(daemon) {
-  const before = daemon.log().length;
-  daemon.child.kill("SIGHUP");
-  await until(() => daemon.log().slice(before).includes("reloaded"));
-}
 
 test("keys close all but the health checks, stay out of logs, and keep answers private", async () => {
   const access_log = join(folder(), "access.log");
@@ -90,60 +78,11 @@ test("keys that a reload adds protect what was cached before", () =>
   withDaemon({ planets: [plain] }, async (daemon) => {
     const tile = `${P}@${(await daemon.json(P)).version}/${TILE}`;
     assert.match((await daemon.request(tile)).headers["cache-control"], /^public/);
-    edit(daemon, { keys: [KEY] });
-    await reload(daemon);
+    daemon.edit({ keys: [KEY] });
+    await daemon.reload();
     assert.equal((await daemon.request(tile)).status, 401);
     assert.match((await daemon.request(tile, bearer(KEY))).headers["cache-control"], /^private/);
   }));
-
-test("SIGHUP reloads under load with no request dropped, and keeps the previous version only", () =>
-  withDaemon({ planets: [plain, { id: "gone", terrain: [] }] }, async (daemon) => {
-    let running = true;
-    const load = range(8, async (lane) => {
-      for (let k = 0; running; k++)
-        await daemon.bytes(`${P}/height/${lane % 6}/9/${k % 512}/3.ptile`);
-    });
-    const versions = [];
-    for (const seed of [7, 8, 9, 9]) {
-      edit(daemon, { planets: [{ ...plain, seed }] });
-      await reload(daemon);
-      const path = `${P}@${(await daemon.json(P)).version}/${TILE}`;
-      versions.push({ path, bytes: await daemon.bytes(path) });
-    }
-    running = false;
-    await Promise.all(load);
-    assertProblem(
-      await daemon.request(versions[0].path),
-      404,
-      RegExp(versions[2].path.match(/@(\w+)/)[1]),
-    );
-    assert.ok(versions[1].bytes.equals(await daemon.bytes(versions[1].path)));
-    assert.ok(!versions[1].bytes.equals(await daemon.bytes(`${P}/${TILE}`)));
-    assertProblem(await daemon.request("/v1/planets/gone"), 404, /no planet/);
-    assert.doesNotMatch(daemon.log(), /restart/);
-    edit(daemon, { workers: 5 });
-    await reload(daemon);
-    assert.match(daemon.log(), /need a restart/);
-  }));
-
-test("--watch follows planets' files and their data, and a bad edit keeps the old planets", () => {
-  const path = pngFile(2, [5, 5]);
-  const planet = { id: "a", terrain: [{ type: "heightmap", path }] };
-  const file = writeTemporary(planet, "a.json");
-  const body = async (daemon) => {
-    const height = async () =>
-      Math.round((await daemon.json("/v1/planets/a/sample?lat=0&lon=0")).height);
-    renameSync(pngFile(2, [9, 9]), path);
-    await until(async () => (await height()) === 9);
-    writeFileSync(file, '{"id": "a",\n "radius": 5}');
-    await until(() => /not reloaded.*a\.json: radius: must be/.test(daemon.log()));
-    assert.equal(await height(), 9);
-    assert.ok((await daemon.metric("failed_reloads_total")) > 0);
-    writeFileSync(file, JSON.stringify({ id: "a", terrain: [] }));
-    await until(async () => (await height()) === 0);
-  };
-  return withDaemon({ planets: [file] }, body, { args: ["--watch"] });
-});
 
 test("the access log has a line of JSON for each request, whatever it held, and can be rotated", () => {
   const access_log = join(folder(), "access.log");
@@ -159,12 +98,41 @@ test("the access log has a line of JSON for each request, whatever it held, and 
       [client, method, url, status, bytes],
       ["127.0.0.1", "GET", `${P}/mesh/0/0/0/0.glb?water=0`, 200, length],
     );
-    assert.match(second.url, /^\/"\\%0a<b>\?+$/);
+    assert.match(second.url, /^\/"\\\?<b>\?+$/);
     renameSync(access_log, `${access_log}.1`);
     await daemon.bytes("/healthz");
     await until(() => lines(access_log).length === 1);
   });
 });
+
+test("no spelling of a URL puts a key in the access log", async () => {
+  const access_log = join(folder(), "access.log");
+  const slips = ["&key=", ";key=", "/key=", "%3Fkey%3D", "%253Fkey%253D", "#key=", "/height&key="];
+  const targets = [
+    ...slips.flatMap((slip) => [`${P}${slip}s3cret`, `${P}${slip}expired`]),
+    ...["/", "@", "/height/0/0/0/0.ptile"].map((slip) => `${P}${slip}s3cret`),
+    `/s3cret${P}`,
+  ];
+  await withDaemon({ planets: [plain], keys: ["s3cret"], access_log }, async (daemon) => {
+    for (const target of targets) assert.equal((await daemon.request(target)).status, 401);
+  });
+  const log = readFileSync(access_log, "utf8");
+  assert.equal(log.match(/"status":401/g).length, targets.length);
+  assert.doesNotMatch(log, /s3cret|expired/);
+});
+
+test("a key in the query works as CesiumJS rewrites it", () =>
+  withDaemon({ planets: [plain], keys: ["a+b/c=="] }, async (daemon) => {
+    for (const key of ["a+b/c==", "a%20b%2Fc"]) await daemon.bytes(`${P}?key=${key}`);
+    assert.equal((await daemon.request(`${P}?key=a%20b%2F`)).status, 401);
+  }));
+
+test("a job that fails is not counted as generated", () =>
+  withDaemon({ planets: [plain] }, async (daemon) => {
+    assert.equal((await daemon.request(`${P}/sample?lat=0&lon=0&level=22`)).status, 400);
+    assert.equal(await daemon.metric("generated_total"), 0);
+    assert.equal(await daemon.metric("failed_total"), 1);
+  }));
 
 test("metrics count latency, and pass promtool", () =>
   withDaemon({ planets: [plain] }, async (daemon) => {

@@ -78,6 +78,23 @@ test("plain, weak and listed tags give 304, with the headers of the full answer"
   }
 });
 
+test("a list that comes on several lines counts whole", async () => {
+  const path = `${P}/height/3/3/3/3.f32`;
+  const { etag } = (await daemon.request(path)).headers;
+  const tags = { "if-none-match": ['"a"', etag, '"b"'] };
+  assert.equal((await daemon.request(path, { headers: tags })).status, 304);
+  const codings = { "accept-encoding": ["br", "gzip"] };
+  assert.equal((await daemon.request(path, { headers: codings })).headers["content-encoding"], "gzip");
+});
+
+test("If-Match holds only as a wildcard, because all tags are weak", async () => {
+  const path = `${P}/height/3/3/3/3.ptile`;
+  const ask = (tag) => daemon.request(path, { headers: { "if-match": tag } });
+  const { status, headers } = await ask("*");
+  assert.equal(status, 200);
+  for (const tag of ['"other"', headers.etag]) assertProblem(await ask(tag), 412, /strong ETag/);
+});
+
 test("a wildcard tag does not hide an error", async () => {
   const options = { headers: { "if-none-match": "*" } };
   assertProblem(await daemon.request(`${P}/height/0/0/0/0.png?min=2&max=1`, options), 400, /min/);

@@ -64,6 +64,10 @@ export async function until(condition) {
   }
 }
 
+/** Connects from another loopback address, and so counts as another client. */
+export const agentAt = (localAddress, keepAlive = true) =>
+  new http.Agent({ localAddress, keepAlive });
+
 /** Unlike fetch, this adds no headers and decodes nothing. */
 export function request(url, path, { method = "GET", headers = {}, body, agent } = {}) {
   return new Promise((done, fail) => {
@@ -108,6 +112,14 @@ export async function serve(config, { args = [], env = {}, wrapper = [] } = {}) 
     port: Number(new URL(url).port),
     configPath: path,
     log: () => log,
+    edit(change) {
+      writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path)), ...change }));
+    },
+    async reload() {
+      const before = log.length;
+      child.kill("SIGHUP");
+      await until(() => log.slice(before).includes("reloaded"));
+    },
     request: (target, options) => request(url, target, { agent, ...options }),
     async bytes(target, options) {
       const { status, body } = await daemon.request(target, options);

@@ -66,11 +66,11 @@ export async function killInMidWrite(rounds) {
   );
 }
 
-export async function openSockets({ port }, count) {
+export async function openSockets({ port }, count, localAddress) {
   const sockets = [];
   while (sockets.length < count) {
     const wave = range(Math.min(500, count - sockets.length), () =>
-      net.connect(port, "127.0.0.1").on("error", () => {}),
+      net.connect({ port, host: "127.0.0.1", localAddress }).on("error", () => {}),
     );
     await Promise.all(wave.map((socket) => once(socket, "connect")));
     sockets.push(...wave);

@@ -55,7 +55,8 @@ planet *make_planet(const char *format, ...) {
 
     problem why;
     cJSON *definition = reader_parse((char *)text.bytes, text.size, &why);
-    planet *world = definition ? planet_read(definition, (source_file){"", &files}, &why) : NULL;
+    planet *world =
+        definition ? planet_read(definition, (source_file){"", &files}, NULL, &why) : NULL;
     if (!world)
         fail_msg("%s", why.detail);
     cJSON_Delete(definition);
@@ -66,7 +67,7 @@ planet *make_planet(const char *format, ...) {
 static planet *read_planet(const char *path) {
     problem why;
     cJSON *definition = reader_parse_file(path, &why);
-    planet *world = planet_read(definition, (source_file){"", &files}, &why);
+    planet *world = planet_read(definition, (source_file){"", &files}, NULL, &why);
     cJSON_Delete(definition);
     return world;
 }

@@ -55,7 +55,14 @@ static caller *ask(store *s, const char *key, int rank) {
     c->waiter = (store_waiter){FORM_PLAIN, has_left, deliver};
     sem_init(&c->done, 0, 0);
     char *work = must(strdup(key));
-    store_request(s, (store_order){work, true, rank, work, produce, free}, &c->waiter);
+    store_request(s,
+                  (store_order){.key = work,
+                                .compressible = true,
+                                .rank = rank,
+                                .work = work,
+                                .produce = produce,
+                                .release = free},
+                  &c->waiter);
     return c;
 }
 
