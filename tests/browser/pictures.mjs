@@ -1,6 +1,7 @@
 // `make pictures`: remakes the manual's pictures in the viewer. PICTURES="cave arch" picks some.
-import { hidePanels, openBrowser, openPage, openViewer, PATIENCE } from "../support/browser.mjs";
+import { openBrowser, openPage, PATIENCE } from "../support/browser.mjs";
 import { withDaemon } from "../support/daemon.mjs";
+import { hidePanels, openViewer } from "./viewer.mjs";
 
 // Each camera stands `back` metres south of a place, and looks north.
 const shots = {
@@ -36,9 +37,8 @@ await withDaemon({}, async (daemon) => {
     const P = `/v1/planets/${planet}`;
     const { places, radius } = await daemon.json(P);
     const { lat, lon, height } = at ?? places.find((candidate) => candidate.name === place);
-    const alt = height - (await daemon.json(`${P}/sample?lat=${lat}&lon=${lon}`)).height;
     const south = ((back / radius) * 180) / Math.PI;
-    await openViewer(page, daemon.url, { planet, lat: lat - south, lon, alt, ...view });
+    await openViewer(page, daemon.url, { planet, lat: lat - south, lon, height, ...view });
     await hidePanels(page);
     await page.screenshot({
       path: `docs/images/${name}.jpg`,

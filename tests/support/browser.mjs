@@ -1,4 +1,5 @@
 // Headless Chromium, with software WebGL.
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -7,6 +8,7 @@ import { PNG } from "pngjs";
 import { build } from "./daemon.mjs";
 
 export const PATIENCE = { timeout: 240000, polling: 100 };
+const STEP_MILLISECONDS = 60000;
 
 // The GL driver's own remarks about its speed, which no page causes.
 const DRIVER_NOISE = /GL Driver Message.*Performance/;
@@ -20,8 +22,9 @@ export function openBrowser() {
 }
 
 /** `complaints` gathers console errors and warnings, and requests that leave this machine. */
-export async function openPage(browser, width, height) {
-  const page = await browser.newPage({ viewport: { width, height } });
+export async function openPage(browser, width, height, options) {
+  const page = await browser.newPage({ viewport: { width, height }, ...options });
+  page.setDefaultTimeout(STEP_MILLISECONDS);
   const complaints = [];
   page.on("pageerror", (error) => complaints.push(String(error)));
   page.on("console", (message) => {
@@ -34,6 +37,27 @@ export async function openPage(browser, width, height) {
   return { page, complaints };
 }
 
+/**
+ * Runs `body` in a page of its own, and fails on any complaint but those that match `expected`.
+ * Other options are Playwright's.
+ */
+export async function inPage(
+  browser,
+  body,
+  { width = 480, height = 320, expected, ...options } = {},
+) {
+  const { page, complaints } = await openPage(browser, width, height, options);
+  try {
+    await body(page);
+  } finally {
+    await page.close();
+  }
+  assert.deepEqual(
+    complaints.filter((text) => !expected?.test(text)),
+    [],
+  );
+}
+
 /** Saves the picture under the build folder, and returns it decoded. */
 export async function photograph(page, name) {
   const bytes = await page.screenshot({ timeout: PATIENCE.timeout });
@@ -42,20 +66,16 @@ export async function photograph(page, name) {
   return PNG.sync.read(bytes);
 }
 
-/** Resolves, with the deepest level or a globe's triangles, once the viewer has all that its view needs. */
-export async function viewerSettled(page) {
-  const text = () => document.getElementById("loading").textContent;
-  for (let calm = 0; calm < 3; await page.waitForTimeout(100)) {
-    calm = /complete/.test(await page.evaluate(text)) ? calm + 1 : 0;
-    await page.waitForFunction(`/complete/.test((${text})())`, null, PATIENCE);
+/** Every view looks down far enough that the ground should fill its lower two thirds. */
+export async function assertCovered(page, name, isBackground) {
+  const { data } = await photograph(page, name);
+  const shades = new Set();
+  for (let at = 4 * Math.floor(data.length / 12); at < data.length; at += 4) {
+    assert.ok(!isBackground(data[at], data[at + 1], data[at + 2]), `pixel ${at / 4} is background`);
+    shades.add(data.readUInt32LE(at));
   }
-  return Number((await page.evaluate(text)).match(/(\d+)(,| triangles)/)[1]);
+  assert.ok(shades.size > 3, "the picture is blank");
 }
 
-export async function openViewer(page, base, view) {
-  await page.goto("about:blank");
-  await page.goto(`${base}/#${new URLSearchParams(view)}`);
-  return viewerSettled(page);
-}
-
-export const hidePanels = (page) => page.addStyleTag({ content: ".panel { display: none }" });
+export const isBlack = (...rgb) => Math.max(...rgb) < 4;
+export const isMagenta = (red, green, blue) => Math.min(red, blue) - green > 80;

@@ -1,4 +1,7 @@
 // The daemon's JSON. URLs are relative to the page, so the viewer works under any path prefix.
+import type { Vector3 } from "three";
+import { toLatLon } from "./geodesy";
+import { request } from "./network";
 
 export interface Place {
   name: string;
@@ -22,63 +25,70 @@ export interface Planet {
   max_height: number;
   sea_level: number | null;
   caves: Caves | null;
+  overlays: string[];
+  globes: Record<string, { min_detail: number; max_detail: number }>;
   places: Place[];
 }
 
+export interface PlanetList {
+  planets: Planet[];
+  reload_error: string | null;
+}
+
 export interface Sample {
+  /** It ignores caves. */
   height: number;
+  /** Of the topmost rock, on a planet with caves. */
+  top?: number;
   water_height: number | null;
   biome: string;
+}
+
+export interface Samples {
+  heights: number[];
+  tops?: number[];
+  water_heights: (number | null)[];
+}
+
+export interface Wall {
+  /** 0 for a ray that starts inside the rock. */
+  distance: number;
+  position: number[];
+  normal: number[];
 }
 
 export function planetUrl(planet: Planet, path: string): string {
   return new URL(`v1/planets/${planet.id}@${planet.version}/${path}`, location.href).href;
 }
 
-/** The page is opened as /?key=KEY if the daemon has keys. Those may hold a plus, but no space. */
-const key = new URLSearchParams(location.search).get("key")?.replaceAll(" ", "+");
-export const credentials: Record<string, string> = key ? { authorization: `Bearer ${key}` } : {};
+/** The queries of one planet, which all end when the signal aborts. */
+export class Queries {
+  constructor(
+    readonly planet: Planet,
+    private readonly signal: AbortSignal,
+  ) {}
 
-export async function get(url: string, options?: RequestInit): Promise<Response> {
-  const response = await fetch(url, { ...options, headers: credentials });
-  if (!response.ok) throw new Error(`${response.status}: ${await response.text()}`);
-  return response;
-}
+  private ask<T>(path: string, body?: object): Promise<T> {
+    const post = body && { method: "POST", body: JSON.stringify(body) };
+    const options = { ...post, signal: this.signal };
+    return request("query", planetUrl(this.planet, path), options, (answer) => answer.json());
+  }
 
-/** The key itself is left for the user to fill in, so that no screenshot shows it. */
-export function curlLine(url: string, output: string): string {
-  const quoted = url.includes("?") ? `'${url}'` : url;
-  return `curl ${key ? '-H "Authorization: Bearer $KEY" ' : ""}${output} ${quoted}`;
-}
+  sample(up: Vector3): Promise<Sample> {
+    const [lat, lon] = toLatLon(up);
+    return this.ask(`sample?lat=${lat}&lon=${lon}`);
+  }
 
-export async function listPlanets(): Promise<Planet[]> {
-  return (await (await get("v1/planets")).json()).planets;
-}
+  sampleAll(ups: Vector3[]): Promise<Samples> {
+    return this.ask("sample", { points: ups.map(toLatLon) });
+  }
 
-/** Its newest version or, if it has gone, the first planet. */
-export async function currentPlanet({ id }: Planet): Promise<Planet> {
-  const response = await fetch(`v1/planets/${id}`, { headers: credentials });
-  if (response.ok) return response.json();
-  const planets = await listPlanets();
-  return planets.find((planet) => planet.id === id) ?? (planets[0] as Planet);
-}
-
-export async function sample(planet: Planet, lat: number, lon: number): Promise<Sample> {
-  return (await get(planetUrl(planet, `sample?lat=${lat}&lon=${lon}`))).json();
-}
-
-export interface Wall {
-  distance: number;
-  position: number[];
-  normal: number[];
-}
-
-export async function raycast(
-  planet: Planet,
-  origin: number[],
-  direction: number[],
-  reach: number,
-): Promise<Wall | null> {
-  const body = JSON.stringify({ rays: [{ origin, direction, max_distance: reach }] });
-  return (await (await get(planetUrl(planet, "raycast"), { method: "POST", body })).json()).hits[0];
+  async raycast(origin: Vector3, directions: Vector3[], reach: number): Promise<(Wall | null)[]> {
+    const rays = directions.map((direction) => ({
+      origin: origin.toArray(),
+      direction: direction.toArray(),
+      max_distance: reach,
+    }));
+    return (await this.ask<{ hits: (Wall | null)[] }>("raycast", { rays })).hits;
+  }
 }

@@ -1,62 +1,110 @@
 // Mouse, touch and keys.
+import { MathUtils, Vector2 } from "three";
 import type { Pilot } from "./pilot";
 
 const DEGREES_PER_HEIGHT = 90;
 const DEGREES_PER_SECOND = 60;
 const CLICK_PIXELS = 4;
+const TAP_PIXELS = 12;
+const FLIGHT_KEY = /^Key[WASDQERF]$/;
+
+type Pair = [Vector2, Vector2];
+
+/** Two fingers that go the same way look around. Otherwise they pinch and twist. */
+class TwoFingers {
+  private looking: boolean | undefined;
+
+  constructor(private last: Pair) {}
+
+  /** `height` is the canvas's, in pixels. */
+  steer(pilot: Pilot, now: Pair, height: number): void {
+    const [first, second] = now.map((at, k) => at.clone().sub(this.last[k] as Vector2)) as Pair;
+    if (this.looking === undefined && first.length() + second.length() < 2 * TAP_PIXELS) return;
+    this.looking ??= first.distanceTo(second) < Math.min(first.length(), second.length());
+    if (this.looking) {
+      const drag = first.add(second).multiplyScalar(DEGREES_PER_HEIGHT / height / 2);
+      pilot.look(-drag.x, -drag.y);
+    } else {
+      const [before, after] = [this.last, now].map(([a, b]) => b.clone().sub(a)) as Pair;
+      pilot.climb((before.length() + 1) / (after.length() + 1));
+      pilot.look(-MathUtils.radToDeg(Math.atan2(before.cross(after), before.dot(after))), 0);
+    }
+    this.last = now;
+  }
+}
 
 export class Controls {
+  /** There is none until a planet is open. */
+  pilot: Pilot | undefined;
   private readonly held = new Set<string>();
-  private readonly pointers = new Map<number, PointerEvent>();
+  private readonly pointers = new Map<number, Vector2>();
+  private fingers: TwoFingers | undefined;
   private travelled = 0;
 
   constructor(
     private readonly canvas: HTMLCanvasElement,
-    private readonly pilot: Pilot,
     onClick: (event: PointerEvent) => void,
   ) {
     canvas.onpointerdown = (event) => {
       canvas.setPointerCapture(event.pointerId);
-      this.pointers.set(event.pointerId, event);
-      this.travelled = 0;
+      this.regroup(() => this.pointers.set(event.pointerId, new Vector2(event.x, event.y)));
+      this.travelled = this.pointers.size > 1 ? Number.POSITIVE_INFINITY : 0;
     };
     canvas.onpointermove = (event) => this.drag(event);
-    canvas.onpointercancel = (event) => this.pointers.delete(event.pointerId);
+    canvas.onpointercancel = (event) => this.regroup(() => this.pointers.delete(event.pointerId));
     canvas.onpointerup = (event) => {
-      this.pointers.delete(event.pointerId);
-      if (event.button === 0 && this.travelled < CLICK_PIXELS) onClick(event);
+      this.regroup(() => this.pointers.delete(event.pointerId));
+      const slack = event.pointerType === "touch" ? TAP_PIXELS : CLICK_PIXELS;
+      if (event.button === 0 && this.travelled < slack) onClick(event);
     };
     canvas.oncontextmenu = (event) => event.preventDefault();
-    canvas.addEventListener("wheel", (event) => pilot.climb(1.002 ** event.deltaY), {
+    canvas.addEventListener("wheel", (event) => this.pilot?.climb(1.002 ** event.deltaY), {
       passive: true,
     });
     window.onkeydown = (event) => {
-      if (!event.ctrlKey && !event.metaKey) this.held.add(event.code);
+      if (!FLIGHT_KEY.test(event.code) || event.ctrlKey || event.metaKey || event.altKey) return;
+      // A menu that has the focus would otherwise jump to the option that starts with the letter.
+      event.preventDefault();
+      this.held.add(event.code);
     };
     window.onkeyup = (event) => this.held.delete(event.code);
     window.onblur = () => this.held.clear();
   }
 
+  private get pair(): Pair {
+    return [...this.pointers.values()] as Pair;
+  }
+
+  /** Each finger's move is an event of its own, so a gesture is read only once a frame. */
+  private readFingers(): void {
+    if (this.pilot) this.fingers?.steer(this.pilot, this.pair, this.canvas.clientHeight);
+  }
+
+  private regroup(changePointers: () => void): void {
+    this.readFingers();
+    changePointers();
+    this.fingers = this.pointers.size === 2 ? new TwoFingers(this.pair) : undefined;
+  }
+
   private drag(event: PointerEvent): void {
     const last = this.pointers.get(event.pointerId);
     if (!last) return;
-    this.pointers.set(event.pointerId, event);
-    const apart = (a: PointerEvent, b: PointerEvent): number => Math.hypot(a.x - b.x, a.y - b.y);
-    this.travelled += apart(event, last);
-    const right = (event.x - last.x) / this.canvas.clientHeight;
-    const down = (event.y - last.y) / this.canvas.clientHeight;
-    const other = [...this.pointers.values()].find((pointer) => pointer !== event);
-    if (other) this.pilot.climb((apart(last, other) + 1) / (apart(event, other) + 1));
-    else if (event.buttons === 1 && !event.shiftKey) this.pilot.move(-right, down);
-    else this.pilot.look(right * DEGREES_PER_HEIGHT, -down * DEGREES_PER_HEIGHT);
+    const at = new Vector2(event.x, event.y);
+    this.pointers.set(event.pointerId, at);
+    if (this.pointers.size > 1) return;
+    this.travelled += at.distanceTo(last);
+    const { x: right, y: down } = at.clone().sub(last).divideScalar(this.canvas.clientHeight);
+    if (event.buttons === 1 && !event.shiftKey) this.pilot?.move(-right, down);
+    else this.pilot?.look(right * DEGREES_PER_HEIGHT, -down * DEGREES_PER_HEIGHT);
   }
 
   update(seconds: number): void {
+    this.readFingers();
     const axis = (more: string, less: string): number =>
       (Number(this.held.has(`Key${more}`)) - Number(this.held.has(`Key${less}`))) * seconds;
     const [right, forward, rise] = [axis("D", "A"), axis("W", "S"), axis("R", "F")];
-    if (right || forward) this.pilot.fly(right, forward);
-    if (rise) this.pilot.climb(4 ** rise);
-    if (axis("E", "Q")) this.pilot.look(axis("E", "Q") * DEGREES_PER_SECOND, 0);
+    if (right || forward) this.pilot?.fly(right, forward);
+    if (rise) this.pilot?.climb(4 ** rise);
+    if (axis("E", "Q")) this.pilot?.look(axis("E", "Q") * DEGREES_PER_SECOND, 0);
   }
 }

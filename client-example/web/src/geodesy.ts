@@ -21,19 +21,23 @@ export function toPosition(planet: Planet, up: Vector3, height: number): Vector3
   return squashed.multiplyScalar(scale).addScaledVector(up, height);
 }
 
+function heightAlong(planet: Planet, position: Vector3, up: Vector3): number {
+  return position.dot(up) - toPosition(planet, up, 0).dot(up);
+}
+
 /** The direction under a position near the ground. */
 export function directionUnder(planet: Planet, position: Vector3): Vector3 {
   const stretch = (planet.radius / planet.polar_radius) ** 2;
   const normalAt = (foot: Vector3): Vector3 => foot.setZ(foot.z * stretch).normalize();
   let up = normalAt(position.clone());
   for (let round = 0; round < 8; round++) {
-    const height = position
-      .clone()
-      .sub(toPosition(planet, up, 0))
-      .dot(up);
-    up = normalAt(position.clone().addScaledVector(up, -height));
+    up = normalAt(position.clone().addScaledVector(up, -heightAlong(planet, position, up)));
   }
   return up;
+}
+
+export function heightOf(planet: Planet, position: Vector3): number {
+  return heightAlong(planet, position, directionUnder(planet, position));
 }
 
 /** The level direction that is `heading` degrees clockwise from north. */

@@ -1,23 +1,35 @@
 // The whole planet on one of the sphere grids, in place of its tiles.
-import { Group, Mesh, Vector3 } from "three";
+import {
+  BufferAttribute,
+  BufferGeometry,
+  Group,
+  LineSegments,
+  MathUtils,
+  Mesh,
+  Vector3,
+} from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import { get, type Planet, planetUrl } from "./api";
+import { type Planet, planetUrl } from "./api";
+import { findCells } from "./cells";
+import type { Settings } from "./form";
+import { gridStyle } from "./grids";
+import { LineMaterial } from "./lines";
+import { request } from "./network";
+import type { Progress } from "./readout";
 import { TileMaterial } from "./shading";
 
-export interface Grid {
-  /** A base, or "" for tiles. */
-  grid: string;
-  detail: string;
-  jitter: number;
-  wireframe: boolean;
-}
+const BORDER_OPACITY = 0.45;
+/** Borders fade out as cells shrink to a few pixels, where they would hide the ground. */
+const [FADED_CELL_PIXELS, CLEAR_CELL_PIXELS] = [1, 10];
 
 export class Globe {
   readonly group = new Group().rotateX(Math.PI / 2);
-  /** Of what is shown, or "" for nothing. */
+  /** Of what is asked for, or "" for nothing. */
   url = "";
-  private request: AbortController | undefined;
-  private parts: Mesh<Mesh["geometry"], TileMaterial>[] = [];
+  private loading: AbortController | undefined;
+  private counts = { cells: 0, triangles: 0 };
+  private readonly borders = new LineMaterial({ wireframe: false });
+  private readonly owned: { dispose(): void }[] = [];
 
   constructor(
     private readonly planet: Planet,
@@ -25,45 +37,70 @@ export class Globe {
     private readonly onError: (error: Error) => void,
   ) {}
 
-  get status(): { text: string; loading: boolean } {
-    const triangles = (this.parts[0]?.geometry.index?.count ?? 0) / 3;
-    return { text: `${triangles} triangles`, loading: this.request !== undefined };
+  dispose(): void {
+    this.replace("", "");
+    this.borders.dispose();
   }
 
-  private async load(request: AbortController): Promise<void> {
-    const bytes = await (await get(this.url, { signal: request.signal })).arrayBuffer();
+  get progress(): Progress {
+    const { cells, triangles } = this.counts;
+    const text = `${cells === triangles ? "" : `${cells} cells, `}${triangles} triangles`;
+    return { text, loading: this.loading !== undefined, failed: triangles === 0 };
+  }
+
+  private clear(): void {
+    this.group.clear();
+    this.counts = { cells: 0, triangles: 0 };
+    for (const resource of this.owned.splice(0)) resource.dispose();
+  }
+
+  private add({ geometry, name }: Mesh, base: string): void {
+    const cells = findCells(geometry.index?.array ?? [], gridStyle(base).polygons ?? false);
+    if (name === "ground")
+      this.counts = { cells: cells.count, triangles: cells.triangles.length / 3 };
+    geometry.setIndex(new BufferAttribute(cells.triangles, 1));
+    const material = new TileMaterial("cells", name === "water", new Vector3());
+    const outline = new BufferGeometry().setIndex(new BufferAttribute(cells.borders, 1));
+    outline.setAttribute("position", geometry.getAttribute("position"));
+    this.group.add(new Mesh(geometry, material), new LineSegments(outline, this.borders));
+    this.owned.push(geometry, material, outline);
+  }
+
+  private async load(base: string, signal: AbortSignal): Promise<void> {
+    const bytes = await request("globe", this.url, { signal }, (answer) => answer.arrayBuffer());
     const { scene } = await new GLTFLoader().parseAsync(bytes, "");
-    if (request.signal.aborted) return;
-    for (const { geometry, name } of scene.children as Mesh[]) {
-      const material = new TileMaterial("vertices", name === "water", new Vector3());
-      this.parts.push(new Mesh(geometry, material));
-    }
-    this.group.add(...this.parts);
+    signal.throwIfAborted();
+    for (const part of scene.children) if (part instanceof Mesh) this.add(part, base);
   }
 
-  private replace(url: string): void {
+  private replace(url: string, base: string): void {
     this.url = url;
-    this.request?.abort();
-    for (const part of this.parts.splice(0)) {
-      part.removeFromParent().geometry.dispose();
-      part.material.dispose();
-    }
-    const request = url ? new AbortController() : undefined;
-    this.request = request;
-    if (!request) return;
-    this.load(request)
-      .catch((error) => request.signal.aborted || this.onError(error))
+    this.loading?.abort();
+    this.clear();
+    const loading = url ? new AbortController() : undefined;
+    this.loading = loading;
+    if (!loading) return;
+    this.load(base, loading.signal)
+      .catch(this.onError)
       .finally(() => {
-        if (this.request === request) this.request = undefined;
+        if (this.loading === loading) this.loading = undefined;
         this.onChange();
       });
   }
 
-  update({ grid, detail, jitter, wireframe }: Grid): void {
-    const query = new URLSearchParams({ base: grid, jitter: String(jitter), colors: "vertex" });
-    if (detail) query.set("detail", detail);
+  /** `pixelsPerMetre` is the scale of the ground below the camera. */
+  update({ grid, detail, jitter, wireframe }: Settings, pixelsPerMetre: number): void {
+    const query = new URLSearchParams({ base: grid, detail: String(detail), colors: "vertex" });
+    if (gridStyle(grid).jitters) query.set("jitter", String(jitter));
     const url = grid && planetUrl(this.planet, `globe.glb?${query}`);
-    if (url !== this.url) this.replace(url);
-    for (const { material } of this.parts) material.wireframe = wireframe;
+    if (url !== this.url) this.replace(url, grid);
+
+    const cellMetres = this.planet.radius * Math.sqrt((4 * Math.PI) / this.counts.cells);
+    const clarity = MathUtils.smoothstep(
+      cellMetres * pixelsPerMetre,
+      FADED_CELL_PIXELS,
+      CLEAR_CELL_PIXELS,
+    );
+    this.borders.setGrey(Number(wireframe), BORDER_OPACITY * (wireframe ? 1 : clarity));
   }
 }

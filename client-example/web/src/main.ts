@@ -1,25 +1,18 @@
 // The viewer: wires the parts together, and draws a frame whenever something has changed.
-import { MathUtils, PerspectiveCamera, Ray, Raycaster, Scene, Vector2, WebGLRenderer } from "three";
-import { curlLine, currentPlanet, listPlanets, type Planet, planetUrl, sample } from "./api";
+import { PerspectiveCamera, Raycaster, Scene, Vector2, WebGLRenderer } from "three";
+import { currentView, poseIn, pushView, replaceView, toView, type View } from "./address";
+import type { Place, PlanetList } from "./api";
 import { Controls } from "./controls";
-import { directionUnder, toLatLon, toPosition } from "./geodesy";
-import { Globe } from "./globe";
-import * as panel from "./panel";
-import { Pilot } from "./pilot";
-import { createSky, scenery } from "./sky";
-import { Terrain } from "./terrain";
+import { Form } from "./form";
+import { poll } from "./network";
+import { element, openStatus, say, showError, showFailures, showReloadError } from "./readout";
+import { createSky } from "./sky";
+import { World } from "./world";
 
 const FIELD_OF_VIEW = 50;
 const SLOW_FRAME_SECONDS = 0.1;
 const REST_PER_DRAW = 10;
-const FOLLOW_MILLISECONDS = 1000;
 const SAVE_MILLISECONDS = 500;
-const LOWEST_VISIT = 40;
-const VISIT_ALTITUDE_IN_RADII = 0.0003;
-/** From straight ahead, so that relief always casts its shade towards the lower right. */
-const SUN_BEARING = MathUtils.degToRad(75);
-
-const showError = (error: Error): void => panel.say("error", error.message);
 
 class Viewer {
   private readonly canvas = document.querySelector("canvas") as HTMLCanvasElement;
@@ -29,100 +22,110 @@ class Viewer {
     logarithmicDepthBuffer: true,
   });
   private readonly camera = new PerspectiveCamera(FIELD_OF_VIEW);
-  private readonly scene = new Scene();
-  private readonly pilot: Pilot;
-  private readonly terrain: Terrain;
-  private readonly globe: Globe;
-  private readonly controls: Controls;
-  private readonly saving: number;
+  private readonly scene = new Scene().add(createSky());
+  private readonly controls = new Controls(this.canvas, (event) => {
+    this.pick(event).catch(showError);
+  });
+  private readonly touch = (): void => {
+    this.changed = true;
+  };
+  private readonly form = new Form({
+    changed: () => this.announceChange(),
+    chosePlanet: (id) => this.goToPlanet(id),
+    chosePlace: (place) => this.goToPlace(place),
+  });
+  private list: PlanetList | undefined;
+  private world: World | undefined;
+  /** Why the last poll failed, or "". */
+  private outage = "";
   private changed = true;
   private stale = true;
   private restUntil = 0;
-  private lastView = "";
+  private lastPose = "";
   private lastTime = performance.now() / 1000;
 
-  constructor(private readonly planet: Planet) {
-    const touch = (): void => {
-      this.changed = true;
-    };
-    this.pilot = new Pilot(planet, panel.startingPose(planet));
-    this.terrain = new Terrain(planet, this.camera, touch, showError);
-    this.globe = new Globe(planet, touch, showError);
-    this.controls = new Controls(this.canvas, this.pilot, (event) => {
-      this.pick(event).catch(showError);
-    });
-    panel.setUpForm(planet, touch, (place) =>
-      this.pilot.flyTo(place, Math.max(VISIT_ALTITUDE_IN_RADII * planet.radius, LOWEST_VISIT)),
-    );
-    this.scene.add(this.terrain.tiles.group, this.globe.group, createSky());
+  constructor() {
     window.onresize = () => this.resize();
     this.resize();
-    this.saving = setInterval(() => panel.saveView(planet, this.pilot.pose), SAVE_MILLISECONDS);
-    setInterval(() => this.follow().catch(showError), FOLLOW_MILLISECONDS);
+    // A view is opened at once and in this page, so no other can be saved over it meanwhile.
+    window.onpopstate = () => this.open(currentView());
+    setInterval(() => this.save(), SAVE_MILLISECONDS);
+    poll<PlanetList>(
+      "v1/planets",
+      (list) => this.follow(list),
+      (reason) => {
+        this.outage = reason;
+      },
+    );
     this.renderer.setAnimationLoop((time) => this.frame(time / 1000));
   }
 
-  /** When the daemon reloads the planet, the page starts again from the same view. */
-  private async follow(): Promise<void> {
-    if (document.hidden) return;
-    const current = await currentPlanet(this.planet);
-    if (current.id === this.planet.id && current.version === this.planet.version) return;
-    clearInterval(this.saving);
-    panel.saveView(current, this.pilot.pose);
-    location.reload();
+  /** The next frame may be slow to come, and the page must not say "complete" until then. */
+  private announceChange(): void {
+    this.changed = true;
+    this.world?.report(false);
+  }
+
+  private save(): void {
+    const { world } = this;
+    if (world) replaceView(toView(world.planet, world.pilot.pose, this.form.settings));
+  }
+
+  private open(view: View): void {
+    if (!this.list) return;
+    const id = view.get("planet");
+    const planet = this.list.planets.find((candidate) => !id || candidate.id === id);
+    say("error", planet ? "" : `No planet is called "${id}". Choose one.`);
+    this.form.load(planet, view);
+    const open = this.world?.planet;
+    if (planet && planet.id === open?.id && planet.version === open.version) {
+      this.world?.jumpTo(poseIn(view, planet));
+    } else {
+      this.world?.dispose();
+      this.world = planet && new World(planet, poseIn(view, planet), this.camera, this.touch);
+      if (this.world) this.scene.add(this.world.group);
+    }
+    this.controls.pilot = this.world?.pilot;
+    element("status").hidden = !this.world;
+    this.canvas.hidden = !this.world;
+    this.announceChange();
+  }
+
+  private goToPlanet(id: string): void {
+    this.save();
+    pushView(new URLSearchParams({ planet: id }));
+    this.open(currentView());
+  }
+
+  private goToPlace(place: Place): void {
+    this.save();
+    pushView(currentView());
+    this.world?.pilot.visit(place).catch(showError);
+  }
+
+  /** Shows the planet's newest version or, if the planet has gone, the first one. */
+  private follow(list: PlanetList): void {
+    this.list = list;
+    this.outage = "";
+    showReloadError(list.reload_error);
+    this.form.listPlanets(list.planets);
+    if (!this.world) {
+      this.open(currentView());
+      return;
+    }
+    const { planet, pilot } = this.world;
+    const next = list.planets.find(({ id }) => id === planet.id) ?? list.planets[0];
+    if (!next || (next.id === planet.id && next.version === planet.version)) return;
+    // The altitude goes with the radius, so that the planet fills as much of the view as before.
+    const pose = { ...pilot.pose, alt: (pilot.alt * next.radius) / planet.radius };
+    this.open(toView(next, pose, this.form.settings));
   }
 
   private async pick({ x, y }: PointerEvent): Promise<void> {
     const caster = new Raycaster();
     const at = new Vector2((2 * x) / innerWidth - 1, 1 - (2 * y) / innerHeight);
     caster.setFromCamera(at, this.camera);
-    const hit = this.terrain.hit(caster.ray);
-    if (!hit || this.globe.url) return;
-    const [lat, lon] = toLatLon(directionUnder(this.planet, hit.point));
-    const { height, biome } = await sample(this.planet, lat, lon);
-    const place = `${lat.toFixed(6)}, ${lon.toFixed(6)}`;
-    panel.say("picked", `Tile ${hit.address} at ${place}: ${panel.metres(height)}, ${biome}`);
-    panel.say("curl", curlLine(planetUrl(this.planet, hit.path), "-O"));
-  }
-
-  private drawnHeight(): number {
-    const top = this.planet.max_height + 1;
-    const { up } = this.pilot;
-    if (this.pilot.height > top || this.planet.caves) return Number.NEGATIVE_INFINITY;
-    const ray = new Ray(toPosition(this.planet, up, top), up.clone().negate());
-    return top - (this.terrain.hit(ray)?.point.distanceTo(ray.origin) ?? Number.POSITIVE_INFINITY);
-  }
-
-  private light(look: panel.Settings, time: number): void {
-    const { up, ahead } = this.pilot;
-    const datum = this.planet.sea_level ?? 0;
-    // From orbit the sun stands higher, so that most of the disc is lit.
-    const lift = 20 * MathUtils.smoothstep(this.pilot.alt / this.planet.radius, 0.05, 1);
-    const rise = MathUtils.degToRad(Math.min(90, look.sun + lift));
-    scenery.sun.value.copy(ahead).applyAxisAngle(up, SUN_BEARING).multiplyScalar(Math.cos(rise));
-    scenery.sun.value.addScaledVector(up, Math.sin(rise));
-    scenery.zenith.value.copy(up);
-    scenery.radius.value = this.planet.radius + datum;
-    scenery.eyeHeight.value = this.camera.position
-      .clone()
-      .sub(toPosition(this.planet, up, datum))
-      .dot(up);
-    scenery.air.value = Number(look.atmosphere);
-    scenery.time.value = time;
-    scenery.unproject.value.copy(this.camera.projectionMatrixInverse);
-  }
-
-  private get status(): { text: string; loading: boolean } {
-    return this.globe.url ? this.globe.status : this.terrain.status;
-  }
-
-  private report(): void {
-    const { lat, lon, alt } = this.pilot.pose;
-    const { text, loading } = this.status;
-    const busy = loading || this.changed || !this.pilot.settled;
-    const heights = `${panel.metres(alt)} above the ground, height ${panel.metres(this.pilot.height)}`;
-    panel.say("position", `${lat.toFixed(5)}, ${lon.toFixed(5)}, ${heights}`);
-    panel.say("loading", `${text}, ${busy ? "loading" : "complete"}`);
+    if (await this.world?.pick(caster.ray)) openStatus();
   }
 
   private resize(): void {
@@ -134,32 +137,33 @@ class Viewer {
   private frame(time: number): void {
     const seconds = time - this.lastTime;
     this.lastTime = time;
+    showFailures(this.outage);
+    const { world } = this;
+    if (!world) return;
     this.controls.update(Math.min(seconds, SLOW_FRAME_SECONDS));
-    this.pilot.update(seconds).catch(showError);
-    const view = JSON.stringify([this.pilot.pose, this.pilot.height]);
-    const moved = view !== this.lastView;
-    this.lastView = view;
-    const look = panel.settings();
+    world.pilot.update(seconds).catch(showError);
+    const pose = JSON.stringify([world.pilot.pose, world.pilot.height]);
+    const moved = pose !== this.lastPose;
+    this.lastPose = pose;
+    const { settings } = this.form;
     if (this.changed || moved) {
       this.changed = false;
       this.stale = true;
-      this.pilot.place(this.camera, this.drawnHeight());
-      this.globe.update(look);
-      this.terrain.tiles.group.visible = !look.grid;
-      if (look.grid) panel.say("curl", curlLine(this.globe.url, "-o globe.glb"));
-      else this.terrain.update(this.renderer, look);
+      world.update(this.renderer, settings);
     }
     // Where drawing is slow, it gives way to loading for as long as the camera is still.
     if (seconds > SLOW_FRAME_SECONDS) this.restUntil = time + REST_PER_DRAW * seconds;
-    if (this.stale && (moved || time > this.restUntil || !this.status.loading)) {
+    if (this.stale && (moved || time > this.restUntil || !world.progress.loading)) {
       this.stale = false;
-      this.light(look, time);
+      world.light(settings, time);
       this.renderer.render(this.scene, this.camera);
     }
-    this.report();
+    world.report(!this.changed);
   }
 }
 
-listPlanets()
-  .then((planets) => new Viewer(panel.chosenPlanet(planets)))
-  .catch(showError);
+try {
+  new Viewer();
+} catch (error) {
+  showError(error as Error);
+}

@@ -1,34 +1,44 @@
 // Where the camera is, and how it moves. It is held as vectors, so the poles are not special.
 import { MathUtils, type PerspectiveCamera, Quaternion, Vector3 } from "three";
-import { type Place, type Planet, raycast, sample } from "./api";
-import { bearing, directionUnder, toDirection, toLatLon, toPosition } from "./geodesy";
+import { type Place, type Planet, Queries } from "./api";
+import { flightPath, restingPitch } from "./flight";
+import { bearing, directionUnder, heightOf, toDirection, toLatLon, toPosition } from "./geodesy";
+import { floorUnder, topSurface } from "./ground";
+import { findViewpoint } from "./viewpoint";
+import { CLEARANCE, isSameSpot, Walls } from "./walls";
 
-/** In degrees, and metres above the ground or water. In a cave, `alt` is negative. */
+/** In degrees, and metres above the ground or water. */
 export interface Pose {
   lat: number;
   lon: number;
   alt: number;
+  /** Only under a roof of rock, where an altitude does not tell which floor is meant. */
+  height?: number;
   heading: number;
   pitch: number;
 }
 
-const CLEARANCE = 1;
 /** Closer to the ground than this, the camera moves no slower. */
 const CRAWL = 5;
 const MAX_ALTITUDE_IN_RADII = 20;
 const FLIGHT_SECONDS = 5;
+const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Pilot {
   readonly up = new Vector3();
   readonly ahead = new Vector3();
   alt = 0;
   private pitch = 0;
-  /** The daemon's height for the ground or water at `surveyed`. */
+  /** The daemon's height for the surface below. It is a guess until `located`. */
   private floor = 0;
-  private readonly surveyed = new Vector3();
+  private located = false;
+  private roofed = false;
+  /** The last `spot` that the daemon was asked about. */
+  private surveyed: Vector3 | undefined;
   private surveying = false;
-  /** The last position that is known to be reachable, while it flies free. */
-  private cleared: Vector3 | undefined;
+  private walls = new Walls();
+  /** Aborts the queries that a new flight makes pointless. */
+  private asking = new AbortController();
   private flight: ((seconds: number) => void) | undefined;
 
   constructor(
@@ -37,15 +47,25 @@ export class Pilot {
   ) {
     this.up.copy(toDirection(pose.lat, pose.lon));
     this.ahead.copy(bearing(pose.lat, pose.lon, pose.heading));
-    this.setAltitude(pose.alt);
     this.look(0, pose.pitch);
+    const lowest = planet.caves && pose.alt < 0 ? -this.relief : CLEARANCE;
+    this.alt = MathUtils.clamp(pose.alt, lowest, MAX_ALTITUDE_IN_RADII * planet.radius);
+    if (planet.caves && pose.height !== undefined) {
+      this.floor = MathUtils.clamp(pose.height, planet.min_height, planet.max_height) - this.alt;
+      this.located = this.roofed = true;
+    }
+  }
+
+  dispose(): void {
+    this.asking.abort();
   }
 
   get pose(): Pose {
     const [lat, lon] = toLatLon(this.up);
     const [north, east] = [bearing(lat, lon, 0), bearing(lat, lon, 90)];
     const heading = MathUtils.radToDeg(Math.atan2(this.ahead.dot(east), this.ahead.dot(north)));
-    return { lat, lon, alt: this.alt, heading, pitch: this.pitch };
+    const height = this.roofed ? this.height : undefined;
+    return { lat, lon, alt: this.alt, height, heading, pitch: this.pitch };
   }
 
   get height(): number {
@@ -53,12 +73,12 @@ export class Pilot {
   }
 
   get settled(): boolean {
-    return !this.flight && this.surveyed.equals(this.up);
+    return !this.flight && !this.surveying && isSameSpot(this.surveyed, this.spot);
   }
 
   /** Whether it holds its height instead of following the ground, and so must mind the walls. */
   private get free(): boolean {
-    return this.planet.caves !== null && !this.flight && this.surveyed.length() > 0;
+    return this.planet.caves !== null && this.located && !this.flight;
   }
 
   private get position(): Vector3 {
@@ -67,15 +87,21 @@ export class Pilot {
 
   private set position(to: Vector3) {
     this.roll(directionUnder(this.planet, to));
-    this.setAltitude(this.alt + to.clone().sub(this.position).dot(this.up));
+    this.alt = heightOf(this.planet, to) - this.floor;
+  }
+
+  /** The point that decides which floor is below. Its height matters only among caves. */
+  private get spot(): Vector3 {
+    return toPosition(this.planet, this.up, this.free ? this.height : 0);
   }
 
   private get relief(): number {
     return this.planet.max_height - this.planet.min_height;
   }
 
+  /** A camera that a low roof keeps nearer the floor than `CLEARANCE` is not pushed up. */
   private setAltitude(alt: number): void {
-    const lowest = this.planet.caves ? -this.relief : CLEARANCE;
+    const lowest = Math.min(this.alt, CLEARANCE);
     this.alt = MathUtils.clamp(alt, lowest, MAX_ALTITUDE_IN_RADII * this.planet.radius);
   }
 
@@ -109,78 +135,61 @@ export class Pilot {
   /** The view lifts towards the horizon on the way down, and sinks again on the way up. */
   climb(factor: number): void {
     this.flight = undefined;
-    const before = this.restingPitch();
+    const before = restingPitch(this.alt, this.planet.radius);
     this.setAltitude(this.alt + (factor - 1) * Math.max(this.alt, this.free ? CRAWL : 0));
-    this.look(0, this.restingPitch() - before);
+    this.look(0, restingPitch(this.alt, this.planet.radius) - before);
   }
 
-  private restingPitch(): number {
-    return (
-      -15 -
-      75 * MathUtils.smoothstep(Math.log10(Math.max(this.alt, 0) / this.planet.radius), -3, -0.5)
-    );
-  }
+  /** Flies to where the place can be seen, unless the user takes over. */
+  async visit(place: Place): Promise<void> {
+    this.asking.abort();
+    this.asking = new AbortController();
+    const hover = (): void => {};
+    this.flight = hover;
+    this.surveyed = undefined;
+    this.walls = new Walls();
+    const to = await findViewpoint(new Queries(this.planet, this.asking.signal), place);
+    if (this.flight !== hover) return;
 
-  /** Ends a little short of the place, looking at it, or sinks into it if it is underground. */
-  flyTo({ lat, lon, height }: Place, alt: number): void {
-    const back = (height === undefined ? -3 * alt : 0) / this.planet.radius;
-    const to = toDirection(lat, lon).addScaledVector(bearing(lat, lon, this.pose.heading), back);
-    const [from, fromAlt] = [this.up.clone(), Math.max(this.alt, CLEARANCE)];
-    const turn = new Quaternion().setFromUnitVectors(from, to.normalize());
-    const cruise = Math.max(fromAlt, alt, from.angleTo(to) * this.planet.radius);
+    const { up, ahead, pitch, floor, alt } = this;
+    const from = { up: up.clone(), ahead: ahead.clone(), pitch, floor, alt };
+    const path = flightPath(from, to, this.planet.radius);
     let progress = 0;
+    this.located = true;
     this.flight = (seconds) => {
-      progress += seconds / FLIGHT_SECONDS;
-      const ease = (start: number, end: number): number =>
-        MathUtils.smoothstep(progress, start, end);
-      this.roll(from.clone().applyQuaternion(new Quaternion().slerp(turn, ease(0.15, 0.6))));
-      this.setAltitude(
-        fromAlt * (cruise / fromAlt) ** ease(0, 0.35) * (alt / cruise) ** ease(0.4, 1),
-      );
-      if (height !== undefined)
-        this.alt = MathUtils.lerp(this.alt, height - this.floor, ease(0.85, 1));
-      this.pitch = this.restingPitch();
+      progress = REDUCED_MOTION.matches ? 1 : progress + seconds / FLIGHT_SECONDS;
+      Object.assign(this, path(progress));
+      this.roofed = progress >= 1 && place.height !== undefined;
       if (progress >= 1) this.flight = undefined;
     };
   }
 
-  private async surveyFloor(): Promise<void> {
-    if (this.surveyed.equals(this.up)) return;
-    const at = this.up.clone();
-    const { height, water_height } = await sample(this.planet, ...toLatLon(at));
-    const floor = water_height ?? height;
-    if (this.free) this.alt += this.floor - floor;
-    this.floor = floor;
-    this.surveyed.copy(at);
+  /** A link with a negative `alt` counts it from the height that ignores caves. */
+  private async followGround(queries: Queries): Promise<void> {
+    const found = await queries.sample(this.up);
+    this.floor = this.alt < 0 ? found.height : topSurface(found);
+    this.located = true;
   }
 
-  /** Asks the daemon, because what is drawn leaves out the walls that are out of view. */
-  private async mindWalls(): Promise<void> {
-    const [from, way] = [this.cleared, this.position.sub(this.cleared ?? this.position)];
-    this.cleared = this.free ? this.position : undefined;
-    if (!from || !this.free || way.length() < CLEARANCE / 1000) return;
-    const wall = await raycast(
-      this.planet,
-      from.toArray(),
-      way.toArray(),
-      way.length() + CLEARANCE,
-    );
-    if (!wall?.distance || !this.free) return;
-    this.cleared = new Vector3(...wall.position).addScaledVector(
-      new Vector3(...wall.normal),
-      CLEARANCE,
-    );
-    this.position = this.cleared;
+  private async holdHeight(queries: Queries): Promise<void> {
+    const { reached, pushedTo } = await this.walls.approach(queries, this.position);
+    if (pushedTo) this.position = pushedTo;
+    const { height, situation } = await floorUnder(queries, reached);
+    this.alt = situation === "buried" ? CLEARANCE : this.height - height;
+    this.floor = height;
+    this.roofed = situation === "roofed";
+    if (situation === "buried") this.walls = new Walls();
   }
 
   /** Keeps the floor and the walls current, with one request at a time. */
   async update(seconds: number): Promise<void> {
     this.flight?.(seconds);
-    if (this.surveying) return;
+    if (this.flight || this.surveying || this.settled) return;
     this.surveying = true;
+    this.surveyed = this.spot;
+    const queries = new Queries(this.planet, this.asking.signal);
     try {
-      await this.surveyFloor();
-      await this.mindWalls();
+      await (this.free ? this.holdHeight(queries) : this.followGround(queries));
     } finally {
       this.surveying = false;
     }

@@ -91,6 +91,11 @@ export class Rock {
     };
   }
 
+  dispose(): void {
+    const { strata, grain, lattice } = this.uniforms;
+    for (const { value } of [strata, grain, lattice]) value.dispose();
+  }
+
   /** How far into the gradient a distance from the centre lies. Floats could not work that out. */
   phase(distance: number): number {
     return (distance - this.radius - this.start) % this.span;

@@ -13,7 +13,7 @@ const tileVertex = /* glsl */ `
   uniform float phase;
   varying vec2 texel;
   varying vec3 offset, meshNormal, wrapped;
-  varying vec4 painted;
+  PAINT varying vec4 painted;
   varying float level;
   void main() {
     vec4 seen = modelViewMatrix * vec4(position, 1.0);
@@ -36,12 +36,12 @@ const tileFragment = /* glsl */ `
   #include <logdepthbuf_pars_fragment>
   ${atmosphere}
   uniform sampler2D colours, normals;
-  uniform bool hasNormals, water;
+  uniform bool hasNormals, water, overlaid, hasTheme;
   uniform vec3 stain;
   uniform float time;
   varying vec2 texel;
   varying vec3 offset, meshNormal, wrapped;
-  varying vec4 painted;
+  PAINT varying vec4 painted;
   varying float level;
   #ifdef ROCK
     ${rockShader}
@@ -58,6 +58,19 @@ const tileFragment = /* glsl */ `
     return normalize(up + 0.022 * slope * exp(-distance / 400.0));
   }
 
+  // Lines at whole coordinates, a pixel wide. They fade where they would crowd into a white sheet.
+  float ruled(vec2 at) {
+    vec2 perPixel = fwidth(at), pixels = abs(at - round(at)) / max(perPixel, 1e-6);
+    vec2 line = max(1.0 - pixels, 0.0) * (1.0 - smoothstep(0.1, 0.5, perPixel));
+    return max(line.x, line.y);
+  }
+
+  // A tile's border, its 64 x 64 cells, and every eighth line for where the cells are too small.
+  float tileLines() {
+    vec2 within = (257.0 * texel - 0.5) / 256.0;
+    return max(ruled(within), max(0.5 * ruled(8.0 * within), 0.35 * ruled(64.0 * within)));
+  }
+
   void main() {
     #include <logdepthbuf_fragment>
     float distance = length(offset);
@@ -71,12 +84,12 @@ const tileFragment = /* glsl */ `
     vec3 sunlight = SUNLIGHT * sunlightAt(point);
     float day = smoothstep(-0.15, 0.35, dot(up, sun));
     vec3 skylight = 0.03 + day * mix(vec3(0.1), vec3(0.14, 0.2, 0.32), air) * (0.6 + 0.4 * dot(normal, up));
-    vec3 light = stain * (sunlight * max(dot(normal, sun), 0.0) + skylight);
+    vec3 light = sunlight * max(dot(normal, sun), 0.0) + skylight;
     #ifdef USE_COLOR_ALPHA
       // Out of the daylight, the camera carries a lamp, a little above the eye.
       float beam = max(dot(normal, normalize(0.6 * up - ray)), 0.0);
       vec3 lamp = vec3(2.0, 1.8, 1.5) * (0.08 + beam) / (1.0 + pow(distance / LAMP_REACH, 2.0));
-      light = mix(stain * (lamp + 0.01), light, painted.a * painted.a) * albedo;
+      light = mix(lamp + 0.01, light, painted.a * painted.a) * albedo;
     #else
       light *= texture(colours, texel).rgb;
     #endif
@@ -86,23 +99,41 @@ const tileFragment = /* glsl */ `
       light = mix(light, day * air * vec3(0.45, 0.62, 0.9), mirror) + 0.2 * glint * sunlight;
     }
     gl_FragColor = expose(throughAir(light, ray, distance));
+    if (overlaid) {
+      // An overlay keeps the colours of its legend, with only enough shade to show the relief.
+      vec3 colour = hasTheme ? texture(colours, texel).rgb : stain;
+      gl_FragColor = display(colour * max(1.0 + dot(normal - up, sun), 0.2));
+    }
+    #ifndef USE_COLOR_ALPHA
+      if (wireframe > 0.0) gl_FragColor.rgb = mix(gl_FragColor.rgb, vec3(1.0), tileLines());
+    #endif
   }
 `;
 
 export class TileMaterial extends ShaderMaterial {
-  readonly own;
+  private readonly own;
   /** The mesh's own texture, which an overlay may stand in for. */
-  readonly natural: Texture | null;
+  private readonly natural: Texture | null;
 
-  /** `origin` is in the planet frame. Only a chunk has `rock`. */
-  constructor(source: Texture | "vertices", water: boolean, origin: Vector3, rock?: Rock) {
-    const colours = source === "vertices" ? null : source;
+  /**
+   * With "cells", each triangle has the colour of its last vertex. `origin` is in the planet frame.
+   * Only a chunk has `rock`.
+   */
+  constructor(
+    source: Texture | "vertices" | "cells",
+    water: boolean,
+    origin: Vector3,
+    rock?: Rock,
+  ) {
+    const colours = typeof source === "string" ? null : source;
     const wrapped = origin.toArray().map((metres) => metres % ROCK_PERIOD);
     const own = {
       colours: { value: colours },
       normals: { value: null as Texture | null },
       hasNormals: { value: false },
       water: { value: water },
+      overlaid: { value: false },
+      hasTheme: { value: false },
       stain: { value: new Color(1, 1, 1) },
       origin: { value: origin },
       wrappedOrigin: { value: new Vector3(...wrapped) },
@@ -110,12 +141,23 @@ export class TileMaterial extends ShaderMaterial {
     };
     super({
       uniforms: { ...scenery, ...own, ...rock?.uniforms },
-      vertexColors: source === "vertices",
-      defines: { ROCK: rock !== undefined },
+      vertexColors: colours === null,
+      defines: { ROCK: rock !== undefined, PAINT: source === "cells" ? "flat" : "smooth" },
       vertexShader: tileVertex,
       fragmentShader: tileFragment,
     });
     this.own = own;
     this.natural = colours;
+  }
+
+  /** `overlay` is an image or one flat colour, or null for the mesh's own look. */
+  dress(normals: Texture | null, overlay: Texture | Color | null): void {
+    const theme = overlay instanceof Color ? null : overlay;
+    this.own.normals.value = normals;
+    this.own.hasNormals.value = normals !== null;
+    this.own.overlaid.value = overlay !== null;
+    this.own.hasTheme.value = theme !== null;
+    this.own.colours.value = theme ?? this.natural;
+    if (overlay instanceof Color) this.own.stain.value = overlay;
   }
 }

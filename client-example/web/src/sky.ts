@@ -8,6 +8,7 @@ export const scenery = {
   radius: { value: 1 },
   eyeHeight: { value: 0 },
   air: { value: 1 },
+  wireframe: { value: 0 },
   time: { value: 0 },
   unproject: { value: new Matrix4() },
 };
@@ -15,9 +16,11 @@ export const scenery = {
 // Single scattering in an exponential atmosphere, as thick as Earth's whatever the radius.
 export const atmosphere = /* glsl */ `
   uniform vec3 sun, zenith;
-  uniform float radius, eyeHeight, air;
+  uniform float radius, eyeHeight, air, wireframe;
   const vec3 RAYLEIGH = vec3(0.036, 0.082, 0.2);
   const float HAZE = 0.012, SUNLIGHT = 2.1;
+  // Under a wireframe all else is dimmed, so that the lines stand out from snow and haze.
+  const float DIMMED = 0.45;
   const int STEPS = 10;
 
   float scaleHeight() { return radius / 750.0; }
@@ -52,7 +55,11 @@ export const atmosphere = /* glsl */ `
     return behind * clear + SUNLIGHT * light;
   }
 
-  vec4 expose(vec3 light) { return sRGBTransferOETF(vec4(light / pow(1.0 + pow(light, vec3(2.5)), vec3(0.4)), 1.0)); }
+  vec4 display(vec3 colour) {
+    return vec4(mix(1.0, DIMMED, wireframe) * sRGBTransferOETF(vec4(colour, 1.0)).rgb, 1.0);
+  }
+
+  vec4 expose(vec3 light) { return display(light / pow(1.0 + pow(light, vec3(2.5)), vec3(0.4))); }
 `;
 
 /** Fills whatever the ground has left uncovered. */

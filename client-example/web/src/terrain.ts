@@ -14,15 +14,16 @@ import {
 } from "three";
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import { credentials, get, type Planet, planetUrl } from "./api";
+import { type Planet, planetUrl } from "./api";
+import { TileDownloads } from "./downloads";
+import type { Settings } from "./form";
 import { fromYUp } from "./geodesy";
+import { levelColour } from "./legend";
+import { LineMaterial } from "./lines";
+import { request } from "./network";
+import type { Progress } from "./readout";
 import { Rock } from "./rock";
 import { TileMaterial } from "./shading";
-
-export interface Look {
-  show: string;
-  wireframe: boolean;
-}
 
 interface Piece {
   address: string;
@@ -38,31 +39,22 @@ interface Piece {
 export interface Hit {
   point: Vector3;
   address: string;
-  /** Of the mesh, under the planet's URL. */
-  path: string;
+  /** "mesh" or "voxel", as in the tile's URL. */
+  kind: string;
+  water: boolean;
 }
 
 const ANISOTROPY = 8;
-const HUE_PER_LEVEL = 0.17;
-const RETRY_MILLISECONDS = 2000;
-
-/**
- * 3d-tiles-renderer warns of every tileset marked 1.1. These use nothing of 1.1 but glTF content,
- * which it reads.
- */
-function fetchData(url: string, options: RequestInit): Promise<unknown> | null {
-  if (!url.includes(".json")) return null;
-  return get(url, options)
-    .then((response) => response.json())
-    .then((tileset) => ({ ...tileset, asset: { version: "1.0" } }));
-}
+const WIREFRAME_OPACITY = 0.2;
 
 export class Terrain {
   readonly tiles: TilesRenderer;
   private readonly pieces = new Map<Object3D, Piece>();
   private readonly shown = new Set<Piece>();
   private readonly rock: Rock | undefined;
+  private readonly wires = new LineMaterial({ wireframe: true });
   private pendingImages = 0;
+  private failed = false;
 
   constructor(
     private readonly planet: Planet,
@@ -72,10 +64,9 @@ export class Terrain {
   ) {
     const tiles = new TilesRenderer(planetUrl(planet, "tileset.json?compression=meshopt"));
     this.tiles = tiles;
-    tiles.fetchOptions = { headers: credentials };
     this.rock = planet.caves ? new Rock(planet.caves, planet.radius) : undefined;
     tiles.manager.addHandler(/\.glb/, new GLTFLoader().setMeshoptDecoder(MeshoptDecoder));
-    tiles.registerPlugin({ name: "VERSION_1_1", fetchData });
+    tiles.registerPlugin(new TileDownloads(tiles));
     tiles.setCamera(camera);
     tiles.addEventListener("needs-update", onChange);
     tiles.addEventListener("load-model", ({ scene, url }) => this.adopt(scene, url));
@@ -85,36 +76,51 @@ export class Terrain {
       if (piece) this.shown[visible ? "add" : "delete"](piece);
       onChange();
     });
-    tiles.addEventListener("load-error", ({ error }) => {
-      onError(error);
-      setTimeout(() => tiles.resetFailedTiles(), RETRY_MILLISECONDS);
-    });
+    tiles.addEventListener("load-error", ({ error }) => this.fail(error));
   }
 
-  get status(): { text: string; loading: boolean } {
-    const deepest = Math.max(0, ...[...this.shown].map((piece) => piece.level));
+  dispose(): void {
+    for (const part of [this.tiles, this.wires, this.rock]) part?.dispose();
+  }
+
+  /** The levels of the tiles that are drawn, from the coarsest. */
+  get levels(): number[] {
+    return [...new Set([...this.shown].map((piece) => piece.level))].sort((a, b) => a - b);
+  }
+
+  get progress(): Progress {
     return {
-      text: `${this.shown.size} tiles to level ${deepest}`,
-      loading: this.tiles.loadProgress < 1 || this.pendingImages > 0 || this.shown.size === 0,
+      text: `${this.shown.size} tiles to level ${this.levels.at(-1) ?? 0}`,
+      loading: this.tiles.loadProgress < 1 || this.pendingImages > 0 || this.pieces.size === 0,
+      failed: this.failed,
     };
+  }
+
+  /** For what arrived but cannot be read. Requests that fail are made again, and never get here. */
+  private fail(error: Error): void {
+    if (error.name === "AbortError") return;
+    this.failed = true;
+    this.onError(new Error(`A tile could not be loaded. ${error.message}`));
   }
 
   private adopt(scene: Object3D, url: string): void {
     const [, kind = "", address = "", level] =
       url.match(/(mesh|voxel)\/(\d\/(\d+)[-\d/]+)\.glb/) ?? [];
     const materials: TileMaterial[] = [];
-    scene.traverse((part) => {
-      if (!(part instanceof Mesh)) return;
+    for (const part of scene.getObjectsByProperty("isMesh", true) as Mesh[]) {
       const { map } = part.material as MeshStandardMaterial;
       if (map) map.anisotropy = ANISOTROPY;
-      part.material = new TileMaterial(
+      const material = new TileMaterial(
         map ?? "vertices",
         part.name === "water",
         fromYUp(part.position),
         kind === "voxel" ? this.rock : undefined,
       );
-      materials.push(part.material);
-    });
+      part.material = material;
+      // A chunk has no UVs, from which the shader of a tile draws its cells.
+      if (!map) part.add(Object.assign(new Mesh(part.geometry, this.wires), { raycast: () => {} }));
+      materials.push(material);
+    }
     const dropped = new AbortController();
     this.pieces.set(scene, {
       address,
@@ -139,12 +145,13 @@ export class Terrain {
     piece.images.set(path, null);
     this.pendingImages++;
     try {
-      const response = await get(planetUrl(this.planet, path), { signal: piece.dropped.signal });
-      const texture = new Texture(await createImageBitmap(await response.blob()));
+      const [url, { signal }] = [planetUrl(this.planet, path), piece.dropped];
+      const bytes = await request("image", url, { signal }, (answer) => answer.blob());
+      const texture = new Texture(await createImageBitmap(bytes));
       if (path.startsWith("color")) texture.colorSpace = SRGBColorSpace;
       piece.images.set(path, Object.assign(texture, { anisotropy: ANISOTROPY, needsUpdate: true }));
     } catch (error) {
-      if (!piece.dropped.signal.aborted) this.onError(error as Error);
+      this.fail(error as Error);
     }
     this.pendingImages--;
     this.onChange();
@@ -155,23 +162,17 @@ export class Terrain {
     return piece.images.get(path) ?? null;
   }
 
-  update(renderer: WebGLRenderer, look: Look): void {
+  update(renderer: WebGLRenderer, { show, wireframe }: Settings): void {
+    this.wires.setGrey(1, wireframe ? WIREFRAME_OPACITY : 0);
     this.tiles.setResolutionFromRenderer(this.camera, renderer);
     this.tiles.update();
     for (const piece of this.shown) {
       const normals = this.image(piece, `normal/${piece.address}.png`);
-      const themed = look.show === "biomes" || look.show === "plates";
-      const theme = themed
-        ? this.image(piece, `color/${piece.address}.png?show=${look.show}`)
+      const theme = this.planet.overlays.includes(show)
+        ? this.image(piece, `color/${piece.address}.png?show=${show}`)
         : null;
-      for (const material of piece.materials) {
-        material.own.colours.value = theme ?? material.natural;
-        material.wireframe = look.wireframe;
-        material.own.normals.value = normals;
-        material.own.hasNormals.value = normals !== null;
-        const lightness = look.show === "levels" ? 0.6 : 1;
-        material.own.stain.value.setHSL(piece.level * HUE_PER_LEVEL, 1, lightness);
-      }
+      const overlay = show === "levels" ? levelColour(piece.level) : theme;
+      for (const material of piece.materials) material.dress(normals, overlay);
     }
   }
 
@@ -181,7 +182,7 @@ export class Terrain {
     for (const { object, point } of caster.intersectObject(this.tiles.group)) {
       const piece = object.parent && this.pieces.get(object.parent);
       if (piece && this.shown.has(piece)) {
-        return { point, address: piece.address, path: `${piece.kind}/${piece.address}.glb` };
+        return { point, address: piece.address, kind: piece.kind, water: object.name === "water" };
       }
     }
     return undefined;

@@ -1,0 +1,40 @@
+// Keeps the camera out of the rock. It asks the daemon, because walls out of view are not loaded.
+import { Vector3 } from "three";
+import type { Queries } from "./api";
+
+/** How many metres the camera keeps from any surface. */
+export const CLEARANCE = 1;
+const SAME_SPOT_METRES = 0.001;
+
+export function isSameSpot(a: Vector3 | undefined, b: Vector3): boolean {
+  return a !== undefined && a.distanceTo(b) < SAME_SPOT_METRES;
+}
+
+export interface Approach {
+  /** The farthest point on the way that is known to be free. */
+  reached: Vector3;
+  /** Where the camera must go instead, if a wall is in the way. */
+  pushedTo?: Vector3;
+}
+
+export class Walls {
+  private last: Approach | undefined;
+
+  /** Checks the way from the last point that was reached. The camera slides along a wall. */
+  async approach(queries: Queries, goal: Vector3): Promise<Approach> {
+    this.last = this.last ? await this.advance(queries, this.last, goal) : { reached: goal };
+    return this.last;
+  }
+
+  private async advance(queries: Queries, from: Approach, goal: Vector3): Promise<Approach> {
+    if (isSameSpot(from.reached, goal)) return { reached: goal };
+    const way = goal.clone().sub(from.reached);
+    const [wall] = await queries.raycast(from.reached, [way], way.length() + CLEARANCE);
+    if (!wall) return { reached: goal };
+    const reached = way.setLength(Math.max(wall.distance - CLEARANCE, 0)).add(from.reached);
+    // In a narrow gap, sliding off one wall leads into the other, so the camera stops instead.
+    if (isSameSpot(from.pushedTo, goal)) return { reached, pushedTo: reached };
+    const offset = new Vector3(...wall.normal).multiplyScalar(CLEARANCE);
+    return { reached, pushedTo: offset.add(new Vector3(...wall.position)) };
+  }
+}
