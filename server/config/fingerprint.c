@@ -9,7 +9,7 @@
 
 // Raise a producer's revision when its output changes, and then run `make golden`.
 const producer_revision producer_revisions[] = {
-    {.name = "manifest", .revision = 2},
+    {.name = "manifest", .revision = 3},
     {.name = "height", .revision = 1},
     {.name = "water", .revision = 1},
     {.name = "color", .revision = 1},

@@ -6,7 +6,7 @@
 #include "server/terrain/probe.h"
 #include "server/terrain/rock.h"
 
-enum { SUMMIT_SEARCH = 24, BISECTIONS = 32, CAVE_SEARCH = 24 };
+enum { SUMMIT_SEARCH = 24, ROCK_SUMMIT_DEPTHS = 5, BISECTIONS = 32, CAVE_SEARCH = 24 };
 
 // Visitors like green hills best.
 #define PLEASANT_TEMPERATURE 14.0
@@ -14,18 +14,23 @@ enum { SUMMIT_SEARCH = 24, BISECTIONS = 32, CAVE_SEARCH = 24 };
 #define PLEASANT_RUGGEDNESS 0.6
 #define PLEASANT_RIVER_LEVEL 600.0
 
+// The samples within `margin` of a direction, moved if need be so that they lie on one face.
+static window window_around(const terrain *ground, pd_vec3 middle, int depth, int margin) {
+    pd_grid_point near = probe_locate(ground->shape.mapping, middle, depth, 0).cell;
+    double last = ldexp(1, depth) - 2 * margin;
+    return (window){.face = near.face,
+                    .depth = depth,
+                    .i = (int64_t)fmax(0, fmin(last, (double)near.i - margin)),
+                    .j = (int64_t)fmax(0, fmin(last, (double)near.j - margin)),
+                    .columns = 2 * margin + 1,
+                    .rows = 2 * margin + 1};
+}
+
 // Each grid looks for its highest sample around that of the one before.
 static pd_vec3 climb(const terrain *ground, arena *scratch) {
     pd_vec3 top = ground->summit;
     for (int depth = PD_TILE_DEPTH + 1; depth <= terrain_finest_depth(ground); depth++) {
-        pd_grid_point near = probe_locate(ground->shape.mapping, top, depth, 0).cell;
-        double last = ldexp(1, depth) - 2 * SUMMIT_SEARCH;
-        window area = {near.face,
-                       depth,
-                       (int64_t)fmax(0, fmin(last, (double)near.i - SUMMIT_SEARCH)),
-                       (int64_t)fmax(0, fmin(last, (double)near.j - SUMMIT_SEARCH)),
-                       2 * SUMMIT_SEARCH + 1,
-                       2 * SUMMIT_SEARCH + 1};
+        window area = window_around(ground, top, depth, SUMMIT_SEARCH);
         const double *height = synthesise(ground, area, WANT_HEIGHT, scratch).height;
         int best = 0;
         for (int k = 0; k < window_samples(area); k++)
@@ -33,6 +38,31 @@ static pd_vec3 climb(const terrain *ground, arena *scratch) {
         top = pd_grid_to_direction(ground->shape.mapping,
                                    (pd_grid_point){area.face, depth, area.i + best % area.columns,
                                                    area.j + best / area.columns});
+        arena_rewind(scratch, 0);
+    }
+    return top;
+}
+
+// Caves move the surface away from the heights, so the climb goes on over the rock itself.
+static pd_vec3 climb_rock(const terrain *ground, pd_vec3 top, arena *scratch) {
+    double height = probe_ground(ground, top, terrain_finest_depth(ground), scratch).height;
+    int first = ground->caves->first_depth, finest = chunk_depth_for(ground->max_level);
+    for (int depth = first; depth < first + ROCK_SUMMIT_DEPTHS && depth <= finest; depth++) {
+        double spacing = pd_spacing(ground->shape, depth), highest = -INFINITY;
+        window area = window_around(ground, top, depth, PD_CHUNK_CELLS / 2);
+        block space = {area, (int64_t)(height / spacing) - PD_CHUNK_CELLS / 2, PD_CHUNK_SIDE};
+        rock r = rock_sample(ground, space, scratch);
+        for (int k = 0; k < PD_CHUNK_CELLS * r.stride; k++) {
+            float below = r.density[k], above = r.density[k + r.stride];
+            if (k % r.stride >= window_samples(area) || below <= 0 || above > 0)
+                continue;
+            double crossing =
+                r.heights[k / r.stride] + spacing * pd_crossing_fraction(below, above);
+            if (crossing > highest) {
+                height = highest = crossing;
+                top = vectors_get(r.over.up, k % r.stride);
+            }
+        }
         arena_rewind(scratch, 0);
     }
     return top;
@@ -137,14 +167,15 @@ static bool find_cave(const terrain *ground, pd_vec3 summit, struct place *cave,
 
 places places_find(const terrain *ground) {
     arena scratch = arena_create();
-    places found = {1, {{"summit", climb(ground, &scratch)}}};
+    pd_vec3 peak = climb(ground, &scratch);
+    places found = {1, {{"summit", ground->caves ? climb_rock(ground, peak, &scratch) : peak}}};
     pd_vec3 direction;
     if (ground->geography && find_coast(ground, &direction, &scratch))
         found.at[found.count++] = (struct place){"coast", direction};
     if (ground->geography && find_river(ground, &direction, &scratch))
         found.at[found.count++] = (struct place){"river", direction};
     if (ground->caves)
-        found.count += find_cave(ground, found.at[0].direction, &found.at[found.count], &scratch);
+        found.count += find_cave(ground, peak, &found.at[found.count], &scratch);
     arena_destroy(&scratch);
     return found;
 }

@@ -1,7 +1,7 @@
-// What the manifest offers works, and what it leaves out is refused.
+// What the manifest offers is there, and what it leaves out is refused.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { plain, serve } from "../support/daemon.mjs";
+import { plain, serve, withDaemon } from "../support/daemon.mjs";
 
 const daemon = await serve({
   planets: [
@@ -34,3 +34,13 @@ test("the manifest lists the globes that work, each with its range of detail", a
     assert.deepEqual(statuses, [400, 200, 400], base);
   }
 });
+
+test("on a planet with caves, the summit is the highest rock around", () =>
+  withDaemon({}, async (server) => {
+    const [{ lat, lon }] = (await server.json("/v1/planets/grotto")).places;
+    const offsets = [0, -8, -6, -4, -2, 2, 4, 6, 8];
+    const points = offsets.flatMap((north) => offsets.map((east) => [lat + north, lon + east]));
+    const body = JSON.stringify({ points });
+    const { tops } = await server.json("/v1/planets/grotto/sample", { method: "POST", body });
+    assert.equal(tops[0], Math.max(...tops));
+  }));
