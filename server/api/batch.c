@@ -59,9 +59,9 @@ static void release(batch *b) {
     account_release(b->client);
     planet_release(b->world);
     pthread_mutex_destroy(&b->lock);
-    free(b->text.bytes);
-    free(b->pieces);
-    free(b);
+    deallocate(b->text.bytes);
+    deallocate(b->pieces);
+    deallocate(b);
 }
 
 static void deliver(store_waiter *waiter, blob *body, const problem *why) {
@@ -81,7 +81,7 @@ static void deliver(store_waiter *waiter, blob *body, const problem *why) {
         blob_release(body);
     } else {
         l->body = body;
-        store_charge(b->client, l->budget, body->size);
+        store_charge(b->service->store, b->client, l->budget, body->size);
         STAILQ_INSERT_TAIL(&b->ready, l, link);
     }
     atomic_fetch_sub(&b->client->batch_lines, 1);

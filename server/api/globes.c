@@ -59,6 +59,10 @@ void globes_describe(const terrain *ground, buffer *out) {
     json_close(out, '}');
 }
 
+bool globe_exceeds_default(const resource *r) {
+    return r->query.detail > details[r->query.base].usual;
+}
+
 bool check_globe(const resource *r, problem *why) {
     const terrain *ground = &r->world->ground;
     parameters q = r->query;
@@ -108,8 +112,8 @@ produce_result produce_globe_glb(resource *r, arena *scratch, buffer *out, probl
                    scratch);
     arena_rewind(scratch, mark);
     gltf_encode(&m, q.compression, out, scratch);
-    free(m.jpeg.bytes);
-    free(m.normal_png.bytes);
+    deallocate(m.jpeg.bytes);
+    deallocate(m.normal_png.bytes);
     return PRODUCE_DONE;
 }
 

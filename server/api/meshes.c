@@ -16,7 +16,7 @@ produce_result produce_mesh_glb(resource *r, arena *scratch, buffer *out, proble
         jpeg_encode(color_image(r->world, window_of_tile(r->tile, PD_TILE_DEPTH), q.water, scratch),
                     &m.jpeg);
     gltf_encode(&m, q.compression, out, scratch);
-    free(m.jpeg.bytes);
+    deallocate(m.jpeg.bytes);
     return PRODUCE_DONE;
 }
 

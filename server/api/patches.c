@@ -156,7 +156,7 @@ produce_result produce_patch_mesh(resource *r, arena *scratch, buffer *out, prob
     if (colors == COLORS_TEXTURE)
         jpeg_encode(picture, &m.jpeg);
     gltf_encode(&m, r->query.compression, out, scratch);
-    free(m.jpeg.bytes);
+    deallocate(m.jpeg.bytes);
     return PRODUCE_DONE;
 }
 

@@ -11,4 +11,7 @@
 typedef bool checker(const resource *r, problem *why);
 checker check_theme, check_voxels, check_globe, check_cells, check_patch, check_patch_mesh;
 
+// Whether the query asks for more detail than its base has by default.
+bool globe_exceeds_default(const resource *r);
+
 #endif

@@ -46,7 +46,7 @@ cJSON *query_body(resource *r, const setting *keys, int max_items, int max_value
         problem_set(why, STATUS_TOO_LARGE, "a request may have at most %d items", max_items);
     else
         root = reader_parse(r->body.size ? (char *)r->body.bytes : "", r->body.size, why);
-    free(r->body.bytes);
+    deallocate(r->body.bytes);
     r->body = (buffer){0};
     if (root && check_body(root, keys, max_items, why))
         return root;

@@ -105,6 +105,6 @@ bool query_string_canonical(const route *one, const char *query, char out[MAX_QU
         parameters_write(one->parameters, &r.query, &text);
     }
     snprintf(out, MAX_QUERY, "%.*s", (int)text.size, text.size ? (char *)text.bytes : "");
-    free(text.bytes);
+    deallocate(text.bytes);
     return true;
 }

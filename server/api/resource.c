@@ -1,5 +1,6 @@
 #include "server/api/resource.h"
 
+#include "server/api/producers.h"
 #include "server/base/alloc.h"
 #include "server/base/json.h"
 
@@ -9,9 +10,6 @@ enum { URGENT_RANK = -1000 };
 
 // An immediate answer up to this size goes even to a client that is over its budget.
 enum { SMALL_ANSWER = 16 << 10 };
-
-// Room for the largest export. Only what one touches is resident, and only while it runs.
-#define EXPORT_SCRATCH (1536 * MEGABYTE)
 
 bool service_open(service *out, config *settings, store_options options, problem *why) {
     *out = (service){settings, .store = store_open(options, why)};
@@ -43,7 +41,7 @@ blob *resource_find(resource *r, form wanted, problem *why) {
     if (r->route->produce(r, NULL, &body, why) == PRODUCE_DONE &&
         (!over_budget || body.size <= SMALL_ANSWER))
         return blob_adopt(&body, NULL);
-    free(body.bytes);
+    deallocate(body.bytes);
     return NULL;
 }
 
@@ -51,18 +49,25 @@ static produce_result produce(void *work, arena *scratch, buffer *out, problem *
     resource *r = work;
     if (!(r->route->flags & ROUTE_EXPORT))
         return r->route->produce(r, scratch, out, why);
-    arena large = arena_of_size(EXPORT_SCRATCH);
-    produce_result result = r->route->produce(r, &large, out, why);
-    arena_destroy(&large);
+    arena own = arena_create(); // so that what an export touches does not stay resident
+    produce_result result = r->route->produce(r, &own, out, why);
+    arena_destroy(&own);
     return result;
+}
+
+static void drop_progress(void *work) {
+    resource *r = work;
+    if (r->progress)
+        (r->free_progress ? r->free_progress : deallocate)(r->progress);
+    r->progress = NULL;
 }
 
 static void release(void *work) {
     resource *r = work;
+    drop_progress(r);
     resource_release(r);
-    free(r->body.bytes);
-    (r->free_progress ? r->free_progress : free)(r->progress);
-    free(r);
+    deallocate(r->body.bytes);
+    deallocate(r);
 }
 
 // An export is large if it asks for more than the default size of any of its kind.
@@ -70,7 +75,8 @@ static lane lane_of(const resource *r) {
     enum { SMALL_WIDTH = 3072, SMALL_SAMPLES = 1025 };
     if (!(r->route->flags & ROUTE_EXPORT))
         return LANE_TILES;
-    bool large = r->query.width > SMALL_WIDTH || r->query.samples > SMALL_SAMPLES;
+    bool large = r->query.width > SMALL_WIDTH || r->query.samples > SMALL_SAMPLES ||
+                 globe_exceeds_default(r);
     return large ? LANE_LARGE_EXPORTS : LANE_SMALL_EXPORTS;
 }
 
@@ -86,6 +92,7 @@ void resource_request(resource *r, store_waiter *waiter) {
                          .rank = flags & ROUTE_URGENT ? URGENT_RANK : r->tile.level,
                          .work = work,
                          .produce = produce,
+                         .undo = drop_progress,
                          .release = release,
                          .lane = lane_of(r)};
     waiter->client = r->client;

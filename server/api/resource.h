@@ -65,7 +65,7 @@ typedef struct {
     buffer body;      // of a POST; resource_request takes it over
     account *client;  // who asks, or NULL for the program itself
     void *progress;   // a producer's own between slices; freed with the job
-    void (*free_progress)(void *progress); // or NULL for free()
+    void (*free_progress)(void *progress); // or NULL for deallocate()
 } resource;
 
 typedef produce_result producer(resource *r, arena *scratch, buffer *out, problem *why);

@@ -52,7 +52,7 @@ typedef struct {
 
 static void free_selection(void *progress) {
     pd_cut_destroy(&((selection *)progress)->cut);
-    free(progress);
+    deallocate(progress);
 }
 
 static void begin_selection(resource *r, arena *scratch) {

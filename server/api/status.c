@@ -45,6 +45,8 @@ produce_result produce_metrics(resource *r, arena *scratch, buffer *out, problem
         {"abandoned_total", "counter", "Jobs dropped because their clients left.", s.abandoned},
         {"refused_total", "counter", "Jobs refused for want of queue or memory.", s.refused},
         {"queued_jobs", "gauge", "Jobs that wait for a worker.", s.queued},
+        {"spent_budgets", "gauge", "Budgets of unread bytes that clients have used up.",
+         s.spent_budgets},
         {"memory_bytes", "gauge", "Cached, in flight and waiting to be written.", s.memory_bytes},
         {"disk_bytes", "gauge", "In use in the cache file.", s.disk.bytes},
         {"disk_pending_writes", "gauge", "Tiles that wait to be written.", s.disk.pending},

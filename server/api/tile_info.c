@@ -51,36 +51,58 @@ static void write_family(pd_tile tile, int deepest, buffer *out) {
     json_close(out, '}');
 }
 
-static bool write_shells(const terrain *ground, pd_tile tile, buffer *out, arena *scratch,
-                         problem *why) {
-    enum { MAX_SHELLS = 16384 };
-    shell_list shells = sounding_shells(ground, tile, MAX_SHELLS, scratch);
-    json_open(out, "shells", '[');
-    for (int k = 0; k < shells.count; k++)
-        json_number(out, NULL, shells.at[k]);
-    json_close(out, ']');
-    free(shells.at);
-    return shells.count <= MAX_SHELLS ||
-           FAIL(why,
-                "this tile's column has a wall of more than %d shells; ask for a coarser tile, or "
-                "follow the tileset",
-                MAX_SHELLS);
-}
-
-produce_result produce_tile_info(resource *r, arena *scratch, buffer *out, problem *why) {
-    const terrain *ground = &r->world->ground;
-    bounds extent = bounds_with_caves(ground, bounds_of_tile(ground, r->tile, scratch));
+static void write_all_but_shells(const terrain *ground, pd_tile tile, buffer *out, arena *scratch) {
+    bounds extent = bounds_with_caves(ground, bounds_of_tile(ground, tile, scratch));
     json_open(out, NULL, '{');
-    write_tile(out, "tile", r->tile);
+    write_tile(out, "tile", tile);
     json_number(out, "min_height", extent.min_height);
     json_number(out, "max_height", extent.max_height);
     json_number(out, "geometric_error", extent.error);
-    json_vec3(out, "origin", grid_origin(ground, r->tile, scratch));
-    write_bounds(bounds_box(ground, r->tile, extent), out);
-    write_corners(ground->shape.mapping, r->tile, out);
-    write_family(r->tile, terrain_finest_mesh(ground), out);
-    if (ground->caves && !write_shells(ground, r->tile, out, scratch, why))
+    json_vec3(out, "origin", grid_origin(ground, tile, scratch));
+    write_bounds(bounds_box(ground, tile, extent), out);
+    write_corners(ground->shape.mapping, tile, out);
+    write_family(tile, terrain_finest_mesh(ground), out);
+}
+
+typedef struct {
+    int count, next; // of the shells that have been written, and the one above them
+} shell_progress;
+
+// A wall may cross thousands of shells, so they are listed in slices.
+static produce_result write_shells(resource *r, arena *scratch, buffer *out, problem *why) {
+    enum { MAX_SHELLS = 16384, SHELLS_PER_SLICE = 128 };
+    if (!r->progress) {
+        r->progress = ALLOCATE(shell_progress, 1);
+        *(shell_progress *)r->progress = (shell_progress){.next = INT32_MIN};
+        json_open(out, "shells", '[');
+    }
+    shell_progress *done = r->progress;
+    shell_list shells =
+        sounding_some_shells(&r->world->ground, r->tile, done->next, SHELLS_PER_SLICE, scratch);
+    for (int k = 0; k < shells.count; k++) {
+        json_number(out, NULL, shells.at[k]);
+        done->next = shells.at[k] + 1;
+    }
+    deallocate(shells.at);
+    done->count += shells.count;
+    if (done->count > MAX_SHELLS) {
+        problem_set(why, STATUS_MALFORMED,
+                    "this tile's column has a wall of more than %d shells; ask for a coarser "
+                    "tile, or follow the tileset",
+                    MAX_SHELLS);
         return PRODUCE_FAILED;
+    }
+    if (shells.count == SHELLS_PER_SLICE)
+        return PRODUCE_MORE;
+    buffer_text(out, "]}\n");
+    return PRODUCE_DONE;
+}
+
+produce_result produce_tile_info(resource *r, arena *scratch, buffer *out, problem *why) {
+    if (!r->progress)
+        write_all_but_shells(&r->world->ground, r->tile, out, scratch);
+    if (r->world->ground.caves)
+        return write_shells(r, scratch, out, why);
     buffer_text(out, "}\n");
     return PRODUCE_DONE;
 }

@@ -120,10 +120,10 @@ static void write_chunk_tree(const writer *w, pd_chunk chunk) {
 }
 
 static void write_column(const writer *w, pd_tile tile) {
-    shell_list shells = sounding_shells(&w->world->ground, tile, INT32_MAX, w->scratch);
+    shell_list shells = sounding_shells(&w->world->ground, tile, w->scratch);
     for (int k = 0; k < shells.count; k++)
         write_chunk_tree(w, (pd_chunk){tile, shells.at[k]});
-    free(shells.at);
+    deallocate(shells.at);
 }
 
 static pd_box tile_box(const writer *w, pd_tile tile) {
@@ -228,7 +228,7 @@ static produce_result write_tileset(const resource *r, tileset_kind kind, arena 
         write_planet(&w);
     else
         write_branch(&w, kind, (pd_chunk){r->tile, r->shell});
-    free(query.bytes);
+    deallocate(query.bytes);
     return PRODUCE_DONE;
 }
 

@@ -50,8 +50,8 @@ static bool refuse_path(const resource *r, const char *path, problem *why) {
     }
     problem_set(why, STATUS_NOT_FOUND, "nothing is at \"%.80s\"; try %s", path,
                 (char *)(alike.size ? alike.bytes : starts.bytes));
-    free(alike.bytes);
-    free(starts.bytes);
+    deallocate(alike.bytes);
+    deallocate(starts.bytes);
     return false;
 }
 
@@ -136,7 +136,7 @@ static void make_key(resource *r, const char *path, bool has_query) {
         assert(end + query.size < r->key + sizeof r->key);
         if (query.size)
             *(char *)mempcpy(end, query.bytes, query.size) = '\0';
-        free(query.bytes);
+        deallocate(query.bytes);
     }
 }
 

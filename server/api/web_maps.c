@@ -48,7 +48,7 @@ static produce_result write_tilejson(resource *r, const char *kind, const char *
     if (encoding)
         json_string(out, "encoding", "%s", encoding);
     buffer_text(out, "}\n");
-    free(url.bytes);
+    deallocate(url.bytes);
     return PRODUCE_DONE;
 }
 

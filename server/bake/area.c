@@ -44,6 +44,6 @@ double area_count(const bake_area *area, int level, pd_tile *samples, int sample
         while (samples[k].level < level)
             samples[k] = pd_tile_child(samples[k], (int)(random_next(&seed) % 4));
     }
-    free(room);
+    deallocate(room);
     return ldexp(count, 2 * (level - reached));
 }

@@ -81,7 +81,7 @@ static void deliver(store_waiter *waiter, blob *body, const problem *cause) {
     size_t size = body ? body->size : 0;
     blob_release(body);
     bool generated = waiter->generated;
-    free(request);
+    deallocate(request);
     pthread_mutex_lock(&o->lock);
     o->done++;
     o->made += generated;
@@ -184,6 +184,6 @@ bool oven_close(oven *o, problem *why) {
                pd_seconds() - o->start, o->skipped + o->done - o->made);
     if (why->status == STATUS_OK && stats.disk.evicted > 0)
         log_line("%zu older tiles were evicted to keep within cache.disk_mb", stats.disk.evicted);
-    free(o);
+    deallocate(o);
     return why->status == STATUS_OK;
 }

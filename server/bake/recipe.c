@@ -30,13 +30,13 @@ bool recipe_each_path(const recipe *what, const terrain *ground, pd_tile tile, a
                  what->query);
         return visit(path, context);
     }
-    shell_list shells = sounding_shells(ground, tile, INT32_MAX, scratch);
+    shell_list shells = sounding_shells(ground, tile, scratch);
     bool going = true;
     for (int k = 0; going && k < shells.count; k++) {
         snprintf(path + length, room, "/%d%s%s", shells.at[k], extension, what->query);
         going = visit(path, context);
     }
-    free(shells.at);
+    deallocate(shells.at);
     return going;
 }
 

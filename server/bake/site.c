@@ -142,8 +142,8 @@ static bool merge_into(const char *path, cJSON *tileset, problem *why) {
     char *text = must(cJSON_PrintUnformatted(tileset));
     bool saved = (old_text && strcmp(text, old_text) == 0) ||
                  write_whole_file(path, text, strlen(text), why);
-    free(text);
-    free(old_text);
+    deallocate(text);
+    deallocate(old_text);
     cJSON_Delete(before);
     return saved;
 }
@@ -183,7 +183,7 @@ void site_sweep(const bake_site *site) {
     int count = scandir(site->root, &entries, is_partial_root, NULL);
     for (int k = 0; k < count; k++) {
         unlink(join(site->root, entries[k]->d_name).text);
-        free(entries[k]);
+        deallocate(entries[k]);
     }
-    free(entries);
+    deallocate(entries);
 }

@@ -21,7 +21,7 @@ static void relink(const walk *w, cJSON *content, const char *path, bool root) {
     buffer_format(&link, "%.*s%s/%.*s", root ? 0 : (int)strspn(uri, "./"), uri,
                   strrchr(w->with->site->folder, '/') + 1, (int)strcspn(path, "?"), path);
     cJSON_ReplaceItemInObject(content, "uri", must(cJSON_CreateString((char *)link.bytes)));
-    free(link.bytes);
+    deallocate(link.bytes);
 }
 
 static pd_tile tile_of(char *path) {

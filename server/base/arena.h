@@ -1,8 +1,10 @@
-// One thread's scratch memory: bounded, handed out in order and taken back all at once.
+// One thread's scratch memory, handed out in order and taken back all at once. Small pieces come
+// from one block, and large ones from the heap, so a job takes only as much as it needs.
 #ifndef ARENA_H
 #define ARENA_H
 
-#include <assert.h>
+#include "server/base/alloc.h"
+
 #include <stddef.h>
 
 #ifdef __SANITIZE_ADDRESS__
@@ -15,28 +17,39 @@
 // Only the pages that a job touches become resident.
 enum { ARENA_CAPACITY = 48 << 20, ARENA_ALIGNMENT = 64 };
 
+// Stands in the block for a piece that is on the heap.
+typedef struct arena_overflow {
+    struct arena_overflow *older;
+    void *piece;
+} arena_overflow;
+
 typedef struct {
     char *memory;
-    size_t used, capacity;
+    size_t used;
+    arena_overflow *newest; // or NULL
 } arena;
 
-arena arena_of_size(size_t capacity);
-
-static inline arena arena_create(void) {
-    return arena_of_size(ARENA_CAPACITY);
-}
-
+arena arena_create(void);
 void arena_destroy(arena *scratch);
 
-// Uninitialised and aligned for any vector. Running out is a bug, and asserts. A gap always
-// follows, in which AddressSanitizer catches overruns.
+// The slow paths of the two functions below.
+__attribute__((returns_nonnull)) void *arena_take_from_heap(arena *scratch, size_t size);
+void arena_free_newest(arena *scratch);
+
+// A gap always follows a piece, in which AddressSanitizer catches overruns.
+static inline size_t arena_padded(size_t size) {
+    return (size / ARENA_ALIGNMENT + 1) * ARENA_ALIGNMENT;
+}
+
+// Uninitialised and aligned for any vector. Running out of memory is as for `allocate`.
 __attribute__((malloc, returns_nonnull)) static inline void *arena_take(arena *scratch,
                                                                         size_t size) {
-    char *block = scratch->memory + scratch->used;
-    scratch->used += (size / ARENA_ALIGNMENT + 1) * ARENA_ALIGNMENT;
-    assert(scratch->used <= scratch->capacity);
-    ASAN_UNPOISON_MEMORY_REGION(block, size);
-    return block;
+    if (arena_padded(size) > (ARENA_CAPACITY - scratch->used) / 4)
+        return arena_take_from_heap(scratch, size);
+    char *piece = scratch->memory + scratch->used;
+    scratch->used += arena_padded(size);
+    ASAN_UNPOISON_MEMORY_REGION(piece, size);
+    return piece;
 }
 
 #define ARENA_ARRAY(scratch, type, count)                                                          \
@@ -44,6 +57,8 @@ __attribute__((malloc, returns_nonnull)) static inline void *arena_take(arena *s
 
 // Takes back everything handed out since `used` had this value.
 static inline void arena_rewind(arena *scratch, size_t used) {
+    while (scratch->newest && (char *)scratch->newest >= scratch->memory + used)
+        arena_free_newest(scratch);
     ASAN_POISON_MEMORY_REGION(scratch->memory + used, scratch->used - used);
     scratch->used = used;
 }

@@ -1,6 +1,8 @@
-// Bytes that grow at the end. A zeroed buffer is empty; free(bytes) releases one.
+// Bytes that grow at the end. A zeroed buffer is empty; deallocate(bytes) releases one.
 #ifndef BUFFER_H
 #define BUFFER_H
+
+#include "server/base/alloc.h"
 
 #include <stdarg.h>
 #include <stdbool.h>

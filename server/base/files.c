@@ -21,7 +21,7 @@ FILE *open_temporary_file(void) {
     int descriptor = mkostemp((char *)name.bytes, O_CLOEXEC);
     if (descriptor >= 0)
         unlink((char *)name.bytes);
-    free(name.bytes);
+    deallocate(name.bytes);
     return descriptor < 0 ? NULL : must(fdopen(descriptor, "w+b"));
 }
 
@@ -44,7 +44,7 @@ static bool give_name(int file, const char *path) {
 static bool write_unnamed(const char *path, const char *partial, const void *bytes, size_t size) {
     char *copy = must(strdup(path));
     int file = open(dirname(copy), O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
-    free(copy);
+    deallocate(copy);
     if (file < 0)
         return false;
     bool written =
@@ -79,7 +79,7 @@ bool write_whole_file(const char *path, const void *bytes, size_t size, problem 
         if (cause != ENOENT || !make_folders(path, why))
             break;
     }
-    free(name.bytes);
+    deallocate(name.bytes);
     return written;
 }
 

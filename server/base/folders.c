@@ -17,7 +17,7 @@ bool make_folders(const char *path, problem *why) {
                FAIL(why, "cannot make the folder %s: %s", folder, strerror(errno));
         *slash = '/';
     }
-    free(folder);
+    deallocate(folder);
     return made;
 }
 
@@ -32,7 +32,7 @@ free_space free_space_at(const char *path) {
         }
         *slash = '\0';
     }
-    free(nearest);
+    deallocate(nearest);
     double block = (double)system.f_frsize;
     return (free_space){.bytes = system.f_blocks ? (double)system.f_bavail * block : INFINITY,
                         .files = system.f_files ? (double)system.f_favail : INFINITY,

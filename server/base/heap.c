@@ -5,7 +5,7 @@
 void heap_push(heap *h, heap_entry added) {
     if (h->count == h->capacity) {
         h->capacity = 2 * h->capacity + 64;
-        h->entries = must(realloc(h->entries, (size_t)h->capacity * sizeof added));
+        h->entries = reallocate(h->entries, (size_t)h->capacity * sizeof added);
     }
     int at = h->count++;
     for (; at > 0 && added.key < h->entries[(at - 1) / 2].key; at = (at - 1) / 2)

@@ -1,4 +1,4 @@
-// A priority queue, lowest key first. A zeroed heap is empty; free(entries) releases one.
+// A priority queue, lowest key first. A zeroed heap is empty; deallocate(entries) releases one.
 #ifndef HEAP_H
 #define HEAP_H
 

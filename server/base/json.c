@@ -89,7 +89,7 @@ void json_string(buffer *out, const char *key, const char *format, ...) {
         buffer_append(out, &c, 1);
     }
     buffer_text(out, "\"");
-    free(text.bytes);
+    deallocate(text.bytes);
 }
 
 void json_raw(buffer *out, const char *key, const char *format, ...) {

@@ -44,7 +44,7 @@ bool setting_refuse(const setting *row, const char *given, problem *why) {
     }
     problem_set(why, STATUS_MALFORMED, "%s: must be %s, not %.80s", row->name,
                 (char *)allowed.bytes, given);
-    free(allowed.bytes);
+    deallocate(allowed.bytes);
     return false;
 }
 

@@ -60,7 +60,7 @@ bool ticker_stop(ticker *t, double seconds) {
     sem_post(&t->stopped);
     if (!join_thread(t->thread, seconds))
         return false;
-    free(t);
+    deallocate(t);
     return true;
 }
 

@@ -36,7 +36,7 @@ static bool read_kind(const char *text, recipe *what, problem *why) {
             buffer_format(&known, ", %s", row->name);
     problem_set(why, STATUS_MALFORMED, "--tiles: must be one of tileset%s, not \"%s\"",
                 (char *)known.bytes, name);
-    free(known.bytes);
+    deallocate(known.bytes);
     return false;
 }
 

@@ -30,7 +30,7 @@ static bool names_file(const cJSON *value, const char *holder, bool may_list_pla
         } else if (lists_planets || (item->string && strcmp(item->string, "path") == 0)) {
             char *path = reader_resolve(holder, item->valuestring);
             named = lists_planets ? is_or_names(path, false, target) : is_same_file(path, target);
-            free(path);
+            deallocate(path);
         }
     }
     return named;

@@ -107,6 +107,6 @@ bool reloader_stop(reloader *r) {
     if (!join_thread(r->thread, STOP_SECONDS))
         return false;
     config_release(&r->latest);
-    free(r);
+    deallocate(r);
     return true;
 }

@@ -58,13 +58,13 @@ static void unlock_sifted(catalog *c, double now) {
     pthread_mutex_unlock(&c->lock);
     for (size_t k = 0; k < dropped.size / sizeof(entry); k++)
         planet_release(((entry *)dropped.bytes)[k].world);
-    free(dropped.bytes);
+    deallocate(dropped.bytes);
 }
 
 void catalog_update(catalog *c, config *settings, double now) {
     pthread_mutex_lock(&c->lock);
     c->entries =
-        must(realloc(c->entries, (size_t)(c->count + settings->planet_count) * sizeof(entry)));
+        reallocate(c->entries, (size_t)(c->count + settings->planet_count) * sizeof(entry));
     for (int k = 0; k < c->count; k++)
         c->entries[k].expires = fmin(c->entries[k].expires, now + PREVIOUS_VERSION_SECONDS);
     for (int k = 0; k < settings->planet_count; k++)
@@ -108,8 +108,8 @@ catalog *catalog_create(config *settings) {
 
 void catalog_destroy(catalog *c) {
     catalog_expire(c, INFINITY);
-    free(c->entries);
-    free(c);
+    deallocate(c->entries);
+    deallocate(c);
 }
 
 static planet *find_locked(const catalog *c, const char *name, size_t length, problem *why) {

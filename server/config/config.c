@@ -72,7 +72,7 @@ bool config_set_workers(config *settings, const char *text, problem *why) {
 }
 
 void config_set_cache_path(config *settings, const char *path) {
-    free(settings->cache.path);
+    deallocate(settings->cache.path);
     settings->cache.path = must(strdup(path));
 }
 
@@ -135,8 +135,8 @@ static bool read_strings(const cJSON *list, const char *rule, bool (*is_valid)(c
 
 static void free_strings(char **list) {
     for (char **item = list; item && *item; item++)
-        free(*item);
-    free(list);
+        deallocate(*item);
+    deallocate(list);
 }
 
 static bool is_origin(const char *text) {
@@ -314,8 +314,8 @@ void config_release(config *settings) {
     reader_forget_files(&settings->files);
     free_strings(settings->origins);
     free_strings(settings->hosts);
-    free(settings->trusted_proxies);
-    free(settings->access_log);
-    free(settings->public_url);
-    free(settings->cache.path);
+    deallocate(settings->trusted_proxies);
+    deallocate(settings->access_log);
+    deallocate(settings->public_url);
+    deallocate(settings->cache.path);
 }

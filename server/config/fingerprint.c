@@ -66,6 +66,6 @@ uint64_t planet_fingerprint(const planet *world, const producer_revision *produc
         if (can_use(ground, producer))
             buffer_format(&text, "\n%s %d", producer->name, producer->revision);
     uint64_t hash = XXH3_64bits(text.bytes, text.size);
-    free(text.bytes);
+    deallocate(text.bytes);
     return hash;
 }

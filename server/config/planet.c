@@ -97,7 +97,7 @@ static bool refuse_type(const cJSON *value, problem *why) {
         reader_refuse("type", (char *)known.bytes, value, why);
     else
         problem_set(why, STATUS_MALFORMED, "type: missing; must be %s", (char *)known.bytes);
-    free(known.bytes);
+    deallocate(known.bytes);
     return false;
 }
 
@@ -195,6 +195,6 @@ void planet_release(planet *world) {
     if (world && atomic_fetch_sub(&world->references, 1) == 1) {
         terrain_release(&world->ground);
         reader_forget_files(&world->files);
-        free(world);
+        deallocate(world);
     }
 }

@@ -78,7 +78,7 @@ cJSON *reader_parse_file(const char *path, problem *why) {
         root = reader_parse(text, size, why);
     if (file)
         fclose(file);
-    free(text);
+    deallocate(text);
     return root;
 }
 
@@ -103,7 +103,7 @@ bool reader_refuse(const char *name, const char *expected, const cJSON *value, p
     char *given = must(cJSON_PrintUnformatted(value));
     problem_set(why, STATUS_MALFORMED, "%s%smust be %s, not %.80s", name, *name ? ": " : "",
                 expected, given);
-    free(given);
+    deallocate(given);
     return false;
 }
 
@@ -114,7 +114,7 @@ static bool refuse_key(const char *key, const setting *table, const char *extra,
         buffer_format(&known, "%s%s", known.size ? ", " : "", row->name);
     problem_set(why, STATUS_MALFORMED, "%.80s: unknown key; the keys here are %s", key,
                 (char *)known.bytes);
-    free(known.bytes);
+    deallocate(known.bytes);
     return false;
 }
 
@@ -129,7 +129,7 @@ static bool read_value(const cJSON *value, const setting *row, void *owner, prob
         return setting_set(row, owner, value->valuedouble, why);
     char *given = must(cJSON_PrintUnformatted(value));
     setting_refuse(row, given, why);
-    free(given);
+    deallocate(given);
     return false;
 }
 
@@ -211,6 +211,6 @@ bool reader_files_changed(const buffer *all) {
 
 void reader_forget_files(buffer *all) {
     for (size_t k = 0; k < all->size / sizeof(stamped_file); k++)
-        free(((stamped_file *)all->bytes)[k].path);
-    free(all->bytes);
+        deallocate(((stamped_file *)all->bytes)[k].path);
+    deallocate(all->bytes);
 }

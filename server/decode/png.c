@@ -50,6 +50,6 @@ bool decode_png(FILE *file, raster *out, problem *why) {
     uint8_t *rows = NULL;
     bool read = read_rows(png, info, &rows, out, why);
     png_destroy_read_struct(&png, &info, NULL);
-    free(rows);
+    deallocate(rows);
     return read;
 }

@@ -64,7 +64,7 @@ static bool decode_raw(FILE *file, size_t size, raster *r, problem *why) {
         }
         raster_put(r, 0, (int)row, (int)width);
     }
-    free(pairs);
+    deallocate(pairs);
     return row == height || FAIL(why, "is truncated");
 }
 
@@ -108,7 +108,7 @@ bool raster_read(const char *path, raster *out, problem *why) {
         return FAIL(why, "cannot read it: %s", strerror(errno));
     bool read = decode(file, out, why);
     fclose(file);
-    free(out->line);
+    deallocate(out->line);
     sheet s = out->map.cells;
     return read && (out->chroma <= MAX_GREY_CHROMA * out->full * s.width * s.height ||
                     FAIL(why, "is in colour, so its pixels are not elevations"));

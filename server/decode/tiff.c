@@ -115,7 +115,7 @@ static bool read_blocks(TIFF *tiff, raster *r, problem *why) {
     for (uint32_t y = 0; read && y < l.height; y += l.block_height)
         for (uint32_t x = 0; read && x < width; x += l.block_width)
             read = read_block(tiff, &l, x, y, block, size, r);
-    free(block);
+    deallocate(block);
     return read || refuse(why);
 }
 

@@ -81,5 +81,5 @@ void geojson_polygon(buffer *out, const pd_vec3 *ring, int count) {
         write_ring(out, "coordinates", &o, o.cuts[0], o.cuts[0]);
     }
     json_close(out, '}');
-    free(o.points.bytes);
+    deallocate(o.points.bytes);
 }

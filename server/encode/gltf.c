@@ -3,6 +3,7 @@
 #include "server/base/alloc.h"
 #include "server/base/json.h"
 #include "server/encode/gltf_arrays.h"
+#include <assert.h>
 
 enum { GLB_MAGIC = 0x46546c67, JSON_CHUNK = 0x4e4f534a, BINARY_CHUNK = 0x004e4942 };
 
@@ -113,5 +114,5 @@ void gltf_encode(const model *m, bool meshopt, buffer *out, arena *scratch) {
     header[2] = (uint32_t)out->size;
     memmove(out->bytes + sizeof header + json.size, out->bytes, binary);
     memcpy(mempcpy(out->bytes, header, sizeof header), json.bytes, json.size);
-    free(json.bytes);
+    deallocate(json.bytes);
 }

@@ -205,6 +205,6 @@ void gltf_finish_arrays(gltf_arrays *arrays, buffer *json) {
                  "{\"fallback\":true}}}",
                  arrays->decoded_size);
     json_close(json, ']');
-    free(arrays->views.bytes);
-    free(arrays->accessors.bytes);
+    deallocate(arrays->views.bytes);
+    deallocate(arrays->accessors.bytes);
 }

@@ -1,5 +1,7 @@
 #include "server/encode/image.h"
 
+#include "server/base/attempt.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -7,10 +9,16 @@
 
 enum { QUALITY = 88 };
 
-// libjpeg's own error handler ends the process. With sound pixels only a lack of memory gets there.
+// With sound pixels, only a lack of memory is an error.
+static void fail(j_common_ptr jpeg) {
+    jpeg_destroy(jpeg);
+    attempt_out_of_memory();
+}
+
 void jpeg_encode(image picture, buffer *out) {
     struct jpeg_error_mgr errors;
     struct jpeg_compress_struct jpeg = {.err = jpeg_std_error(&errors)};
+    errors.error_exit = fail;
     jpeg_create_compress(&jpeg);
     unsigned char *bytes = NULL;
     unsigned long size = 0;
@@ -26,6 +34,7 @@ void jpeg_encode(image picture, buffer *out) {
         jpeg_write_scanlines(&jpeg, &(JSAMPROW){picture.pixels + row * jpeg.image_width * 3}, 1);
     jpeg_finish_compress(&jpeg);
     jpeg_destroy_compress(&jpeg);
+    attempt_track(bytes);
     buffer_append(out, bytes, size);
-    free(bytes);
+    deallocate(bytes);
 }

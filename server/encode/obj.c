@@ -1,5 +1,7 @@
 #include "server/encode/obj.h"
 
+#include "server/base/attempt.h"
+
 #include <string.h>
 
 // Nine digits of the largest coordinate keep all that float32 holds of it.
@@ -27,6 +29,8 @@ static char *put_vector(char *at, const float vector[3], int places) {
 }
 
 static char *begin_line(buffer *out, const char *keyword) {
+    if (out->size % MEGABYTE < MAX_LINE)
+        attempt_checkpoint();
     return stpcpy(buffer_reserve(out, MAX_LINE), keyword);
 }
 

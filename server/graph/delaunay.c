@@ -192,7 +192,7 @@ static uint64_t *insertion_order(const pd_vec3 *points, int count) {
         to = from;
         from = sorted;
     }
-    free(to);
+    deallocate(to);
     return from;
 }
 
@@ -214,7 +214,7 @@ half_edge *delaunay_on_sphere(const pd_vec3 *points, int count) {
         insert(&m, locate(&m, m.edge_count - 3, p), p);
     for (half_edge *e = m.edges; e < m.edges + m.edge_count; e++)
         e->from = e->from == pole ? pole : (int)(uint32_t)order[e->from];
-    free(m.at);
-    free(order);
+    deallocate(m.at);
+    deallocate(order);
     return m.edges;
 }

@@ -85,16 +85,16 @@ regions regions_of_sites(region_options options, pd_vec3 *sites) {
     regions graph = {options, options.count, mean_spacing(options.count), sites};
     half_edge *edges = delaunay_on_sphere(graph.sites, graph.count);
     list_neighbours(&graph, edges);
-    free(edges);
+    deallocate(edges);
     lay_hints(&graph);
     return graph;
 }
 
 void regions_destroy(regions *graph) {
-    free(graph->sites);
-    free(graph->first);
-    free(graph->around);
-    free(graph->hints);
+    deallocate(graph->sites);
+    deallocate(graph->first);
+    deallocate(graph->around);
+    deallocate(graph->hints);
 }
 
 // On a Delaunay graph, a site with no nearer neighbour is the nearest of all.
@@ -164,7 +164,7 @@ void regions_smooth(const regions *graph, float *values, int rounds) {
             values[r] = sum / (float)(1 + graph->first[r + 1] - graph->first[r]);
         }
     }
-    free(before);
+    deallocate(before);
 }
 
 pd_vec3 regions_gradient(const regions *graph, const float *values, int r) {

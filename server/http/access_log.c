@@ -43,7 +43,7 @@ static void write_waiting(void *context) {
     if (failed && !log->failing)
         log_line("%s", why.detail);
     log->failing = failed;
-    free(lines.bytes);
+    deallocate(lines.bytes);
 }
 
 access_log *access_log_open(const char *path, problem *why) {
@@ -59,7 +59,7 @@ access_log *access_log_open(const char *path, problem *why) {
 bool access_log_close(access_log *log) {
     if (log && !ticker_stop(log->writer, CLOSE_SECONDS))
         return false;
-    free(log);
+    deallocate(log);
     return true;
 }
 
@@ -80,6 +80,6 @@ bool access_log_add(access_log *log, access_entry entry) {
     if (room)
         buffer_append(&log->waiting, line.bytes, line.size);
     pthread_mutex_unlock(&log->lock);
-    free(line.bytes);
+    deallocate(line.bytes);
     return room;
 }

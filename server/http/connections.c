@@ -78,7 +78,7 @@ connections *connections_create(service *daemon, size_t room) {
 
 void connections_destroy(connections *all) {
     ticker_stop(all->watcher, WATCHER_STOP_SECONDS);
-    free(all);
+    deallocate(all);
 }
 
 // A client may have three quarters of the connections. Past all of them, it is not even told so.
@@ -115,7 +115,7 @@ static void close_connection(connections *all, connection *c) {
         atomic_fetch_sub(&c->client->connections, 1);
         account_release(c->client);
     }
-    free(c);
+    deallocate(c);
 }
 
 void connections_notify(void *context, struct MHD_Connection *link, void **state,

@@ -19,7 +19,7 @@ static void add_line(request_headers *headers, header which, const char *value) 
     if (headers->values[which]) {
         buffer list = {0};
         buffer_format(&list, "%s, %s", headers->values[which], value);
-        free(headers->joined[which]);
+        deallocate(headers->joined[which]);
         value = headers->joined[which] = (char *)list.bytes;
     }
     headers->values[which] = value;
@@ -40,7 +40,7 @@ void headers_read(struct MHD_Connection *link, request_headers *out) {
 void headers_release(request_headers *headers) {
     for (header k = 0; k < HEADERS; k++)
         if (headers->joined[k])
-            free(headers->joined[k]);
+            deallocate(headers->joined[k]);
 }
 
 // It parses only the first Cookie header.

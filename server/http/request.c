@@ -101,7 +101,7 @@ void request_end(void *context, struct MHD_Connection *link, void **state,
     if (r->frames)
         batch_close(r->frames);
     blob_release(r->body);
-    free(r->upload.bytes);
+    deallocate(r->upload.bytes);
     if (r->uploaded) {
         atomic_fetch_sub(&r->owner->uploaded, r->uploaded);
         atomic_fetch_sub(&client->uploaded, r->uploaded);
@@ -111,7 +111,7 @@ void request_end(void *context, struct MHD_Connection *link, void **state,
     headers_release(&r->from.headers);
     if (r->admitted)
         atomic_fetch_sub(&r->owner->in_flight, 1);
-    free(r->target);
+    deallocate(r->target);
     connection_expect(r->line, 0);
 }
 
@@ -149,7 +149,8 @@ static bool waiter_has_left(store_waiter *waiter) {
 static void hold(request *r, blob *body) {
     r->body = body;
     if (body)
-        store_charge(r->waiter.client, route_budget(r->resource.route), body->size);
+        store_charge(r->from.service->store, r->waiter.client, route_budget(r->resource.route),
+                     body->size);
 }
 
 static void deliver(store_waiter *waiter, blob *body, const problem *why) {

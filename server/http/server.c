@@ -45,7 +45,7 @@ static unsigned connection_limit(void) {
 static bool release(server *s) {
     connections_destroy(s->open);
     bool closed = access_log_close(s->requests.log);
-    free(s);
+    deallocate(s);
     return closed;
 }
 

@@ -39,8 +39,8 @@ static void add_ico(hull *h, int detail) {
         weights[k] = ico_weight((double)k / cells);
     for (int index = 0; index < ICO_FACES; index++)
         add_ico_face(h, ico_face_at(index), cells, weights, line);
-    free(weights);
-    free(line);
+    deallocate(weights);
+    deallocate(line);
 }
 
 // Joins a vertex to the one on its left and the two above those, and puts it in the line.
@@ -76,8 +76,8 @@ static void add_uv_sphere(hull *h, int rows) {
                               pole || k == 0 || k == columns));
         }
     }
-    free(meridians);
-    free(q.line);
+    deallocate(meridians);
+    deallocate(q.line);
 }
 
 static void add_cube_face(hull *h, globe_base grid, int face, quilt *q) {
@@ -153,7 +153,7 @@ hull base_build(globe_base grid) {
         quilt q = {ALLOCATE(int, grid.detail + 1)};
         for (int face = 0; face < PD_FACES; face++)
             add_cube_face(&h, grid, face, &q);
-        free(q.line);
+        deallocate(q.line);
     } else {
         regions graph = base_regions(grid);
         if (base_has_cells(grid.kind))

@@ -43,12 +43,12 @@ static bool weld_chunks(globe *g, int max_triangles, arena *scratch) {
     size_t mark = scratch->used;
     for (int k = 0; k < PD_FACES * side * side; k++) {
         pd_tile tile = {k / (side * side), level, k % side, k / side % side};
-        shell_list shells = sounding_shells(g->ground, tile, INT32_MAX, scratch);
+        shell_list shells = sounding_shells(g->ground, tile, scratch);
         for (int s = 0; s < shells.count; s++) {
             add_chunk(g, (pd_chunk){tile, shells.at[s]}, scratch);
             arena_rewind(scratch, mark);
         }
-        free(shells.at);
+        deallocate(shells.at);
         if (hull_index_count(&g->grid) / 3 > max_triangles)
             return false;
     }
@@ -123,7 +123,7 @@ static mesh sea_of(const globe *g, arena *scratch) {
     survey(&sea, false, scratch);
     mesh part = lay_out(&sea, NULL, scratch);
     hull_destroy(&sea.grid);
-    free(sea.colours.bytes);
+    deallocate(sea.colours.bytes);
     return part;
 }
 
@@ -154,7 +154,7 @@ bool globe_model(const terrain *ground, globe_options options, int max_triangles
     }
     *out = fits && g.heights.size ? finish(&g, scratch) : (model){0};
     hull_destroy(&g.grid);
-    free(g.heights.bytes);
-    free(g.colours.bytes);
+    deallocate(g.heights.bytes);
+    deallocate(g.colours.bytes);
     return fits;
 }

@@ -12,11 +12,11 @@ struct hull_slot {
 };
 
 void hull_destroy(hull *h) {
-    free(h->points.bytes);
-    free(h->corners.bytes);
-    free(h->indices.bytes);
-    free(h->fans.bytes);
-    free(h->slots);
+    deallocate(h->points.bytes);
+    deallocate(h->corners.bytes);
+    deallocate(h->indices.bytes);
+    deallocate(h->fans.bytes);
+    deallocate(h->slots);
 }
 
 static void grow(hull *h) {
@@ -29,7 +29,7 @@ static void grow(hull *h) {
         if (h->slots[k].after)
             slots[at & (count - 1)] = h->slots[k];
     }
-    free(h->slots);
+    deallocate(h->slots);
     h->slots = slots;
     h->slot_count = count;
 }

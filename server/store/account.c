@@ -19,7 +19,7 @@ accounts *accounts_create(void) {
 
 void accounts_destroy(accounts *all) {
     table_destroy(&all->by_name);
-    free(all);
+    deallocate(all);
 }
 
 account *account_open(accounts *all, const char *name) {
@@ -55,6 +55,6 @@ void account_release(account *client) {
     if (!last)
         return;
     for (lane k = 0; k < LANES; k++)
-        free(client->shares[k].tasks.entries);
-    free(client);
+        deallocate(client->shares[k].tasks.entries);
+    deallocate(client);
 }

@@ -10,7 +10,7 @@ enum { OVERHEAD = 1536 };
 
 blob *blob_adopt(buffer *content, atomic_size_t *ledger) {
     blob *b = blob_retain(allocate(sizeof *b));
-    b->bytes = must(realloc(content->bytes, content->size ? content->size : 1));
+    b->bytes = reallocate(content->bytes, content->size);
     b->size = content->size;
     b->ledger = ledger;
     if (ledger)
@@ -31,7 +31,7 @@ blob *blob_spool(buffer *content, atomic_size_t *ledger) {
         return NULL;
     }
     blob *b = blob_adopt(content, ledger);
-    free(b->bytes);
+    deallocate(b->bytes);
     b->bytes = mapped;
     b->file = file;
     return b;
@@ -54,7 +54,7 @@ void blob_release(blob *b) {
         munmap(b->bytes, b->size);
         fclose(b->file);
     } else {
-        free(b->bytes);
+        deallocate(b->bytes);
     }
-    free(b);
+    deallocate(b);
 }

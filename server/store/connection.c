@@ -205,5 +205,5 @@ database_fault database_last_fault(const database *db) {
 
 void database_destroy(database *db) {
     disconnect(db);
-    free(db);
+    deallocate(db);
 }

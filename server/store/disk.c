@@ -88,7 +88,7 @@ static void forget_first(disk *d) {
     table_remove(&d->index, &first->node);
     d->queued_bytes -= first->record->size;
     blob_release(first->record);
-    free(first);
+    deallocate(first);
 }
 
 static void write_batch(disk *d) {
@@ -133,7 +133,7 @@ static void release(disk *d) {
     for (int k = 0; k <= d->options.readers; k++)
         database_destroy(d->connections[k]);
     table_destroy(&d->index);
-    free(d);
+    deallocate(d);
 }
 
 disk *disk_open(disk_options options, problem *why) {

@@ -78,7 +78,7 @@ static bool test_file(const char *path, const char *suffix, bool (*test)(int fil
     buffer name = {0};
     buffer_format(&name, "%s%s", path, suffix);
     int file = open((char *)name.bytes, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    free(name.bytes);
+    deallocate(name.bytes);
     if (file < 0)
         return false;
     bool result = test(file);
@@ -111,7 +111,7 @@ bool identity_check_path(const char *path, problem *why) {
     bool usable =
         !foreign || !is_missing_or_empty(path) ||
         FAIL(why, "%s%s belongs to a database that is not a planetd cache", resolved, foreign);
-    free(resolved);
+    deallocate(resolved);
     return usable;
 }
 
@@ -122,6 +122,6 @@ bool identity_is_part_of_cache(const char *path) {
         *suffix = '\0';
         part = test_file(resolved, "", starts_as_cache);
     }
-    free(resolved);
+    deallocate(resolved);
     return part;
 }

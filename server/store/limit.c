@@ -55,7 +55,7 @@ static bool write_record(database *db, problem *why) {
                   "REPLACE INTO size_limit (rowid, bytes) VALUES (1, %zu)",
                   db->limit);
     bool written = sql_execute(db, (char *)sql.bytes, why);
-    free(sql.bytes);
+    deallocate(sql.bytes);
     return written;
 }
 

@@ -25,7 +25,7 @@ static void evict_down_to(memory *cache, size_t limit) {
         table_remove(&cache->entries, &oldest->node);
         for (int f = 0; f < FORMS; f++)
             blob_release(oldest->forms[f]);
-        free(oldest);
+        deallocate(oldest);
     }
 }
 

@@ -109,8 +109,8 @@ void pool_destroy(pool *p) {
     pthread_mutex_unlock(&p->lock);
     for (int k = 0; k < p->options.threads; k++)
         pthread_join(p->members[k].thread, NULL);
-    free(p->clients.entries);
-    free(p);
+    deallocate(p->clients.entries);
+    deallocate(p);
 }
 
 bool pool_submit(pool *p, account *client, void *task, double due, int limit) {

@@ -4,6 +4,7 @@
 
 #include "server/base/alloc.h"
 #include "server/base/arena.h"
+#include "server/base/problem.h"
 #include "server/store/memory.h"
 
 // A larger body goes to a temporary file, so that it cannot crowd tiles out of memory.
@@ -30,11 +31,11 @@ typedef struct {
 // Takes over the buffer as the plain form.
 void product_adopt(product *p, buffer *plain);
 
-// Made from the plain form, unless it is there.
-blob *product_record(product *p, arena *scratch);
+// Makes the record from the plain form, unless it is there. False if memory is short.
+bool product_make_record(product *p, arena *scratch, problem *why);
 
-// Makes a form that it lacks. False if the record does not inflate.
-bool product_make(product *p, form wanted, arena *scratch);
+// Makes a form that it lacks. False if memory is short, or the record does not inflate.
+bool product_make(product *p, form wanted, arena *scratch, problem *why);
 
 void product_release(product *p);
 

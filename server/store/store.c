@@ -35,6 +35,7 @@ struct store {
     int max_queue;
     product_space space;
     disk *disk;
+    atomic_int spent_budgets;
     accounts *clients;
     account *own;
     pool *pools[LANES];
@@ -48,7 +49,7 @@ struct job {
     store *owner;
     store_order order;
     store_waiter *waiters; // newest first
-    bool in_table;
+    bool in_table, abandoned;
 
     job_step *step; // what it is queued for, or NULL while it runs
     lane lane;
@@ -75,12 +76,19 @@ static bool is_export(const job *j) {
     return lane_budget(j->order.lane) == BUDGET_EXPORTS;
 }
 
+// Call with the lock held.
+static void leave_table(job *j) {
+    if (j->in_table)
+        table_remove(&j->owner->jobs, &j->node);
+    j->in_table = false;
+}
+
 // Call with the lock held, which this lets go.
 static void unlock_and_release(job *j) {
     bool last = --j->references == 0;
     pthread_mutex_unlock(&j->owner->lock);
     if (last)
-        free(j);
+        deallocate(j);
 }
 
 // Call with the lock held, which this lets go. `counter` may be NULL, and `why` is NULL on success.
@@ -88,8 +96,7 @@ static void conclude(job *j, size_t *counter, const problem *why) {
     store *s = j->owner;
     if (counter)
         ++*counter;
-    if (j->in_table)
-        table_remove(&s->jobs, &j->node);
+    leave_table(j);
     job ended = *j;
     unlock_and_release(j);
 
@@ -99,20 +106,20 @@ static void conclude(job *j, size_t *counter, const problem *why) {
         waiter->deliver(waiter, why ? NULL : blob_retain(ended.made.forms[waiter->wanted]), why);
     }
     product_release(&ended.made);
-    free(ended.output.bytes);
+    deallocate(ended.output.bytes);
     ended.order.release(ended.order.work);
 }
 
 static void fail(job *j, const problem *why) {
     pthread_mutex_lock(&j->owner->lock);
-    conclude(j, &j->owner->stats.failed, why);
+    conclude(j, j->abandoned ? &j->owner->stats.abandoned : &j->owner->stats.failed, why);
 }
 
 // Call with the lock held, which this lets go.
-static void give_up(job *j, size_t *counter, const char *cause) {
+static void refuse(job *j, const char *cause) {
     problem why;
     problem_set(&why, STATUS_UNAVAILABLE, "%s", cause);
-    conclude(j, counter, &why);
+    conclude(j, &j->owner->stats.refused, &why);
 }
 
 // Call with the lock held. False if the waiter's client has `limit` tickets in that lane.
@@ -123,7 +130,7 @@ static bool issue_ticket(job *j, const store_waiter *waiter, int limit) {
         pool_submit(j->owner->pools[j->lane], client_of(j->owner, waiter), t, j->due, limit);
     j->references += issued;
     if (!issued)
-        free(t);
+        deallocate(t);
     return issued;
 }
 
@@ -140,9 +147,8 @@ static void enqueue(job *j, job_step *step, lane where, double delay, int limit)
     for (const store_waiter *waiter = j->waiters; waiter; waiter = waiter->next)
         queued |= issue_ticket(j, waiter, limit);
     if (!queued) {
-        give_up(j, &s->stats.refused,
-                is_export(j) ? "this client has too many exports waiting"
-                             : "this client's job queue is full; try again shortly");
+        refuse(j, is_export(j) ? "this client has too many exports waiting"
+                               : "this client's job queue is full; try again shortly");
         return;
     }
     j->step = step;
@@ -152,7 +158,7 @@ static void enqueue(job *j, job_step *step, lane where, double delay, int limit)
 
 static void run_ticket(void *task, worker *self) {
     ticket t = *(ticket *)task;
-    free(task);
+    deallocate(task);
     job *j = t.job;
     store *s = j->owner;
     pthread_mutex_lock(&s->lock);
@@ -180,8 +186,9 @@ static void finish(job *j, size_t *counter, arena *scratch) {
             continue;
         }
         pthread_mutex_unlock(&s->lock);
-        if (!product_make(&j->made, next, scratch)) {
-            fail(j, &(problem){STATUS_UNAVAILABLE, "the cached copy does not inflate"});
+        problem why;
+        if (!product_make(&j->made, next, scratch, &why)) {
+            fail(j, &why);
             return;
         }
         pthread_mutex_lock(&s->lock);
@@ -195,8 +202,10 @@ static void finish(job *j, size_t *counter, arena *scratch) {
     conclude(j, counter, NULL);
 }
 
-// Waiters only join at the front, so the list behind a known front can be walked unlocked.
-static bool drop_if_abandoned(job *j) {
+// Waiters only join at the front, so the list behind a known front can be walked unlocked. An
+// abandoned job leaves the table at once, so that no one joins it.
+static bool is_abandoned(void *context) {
+    job *j = context;
     store *s = j->owner;
     pthread_mutex_lock(&s->lock);
     store_waiter *front = j->waiters;
@@ -206,20 +215,51 @@ static bool drop_if_abandoned(job *j) {
             return false;
 
     pthread_mutex_lock(&s->lock);
-    if (j->waiters != front) {
-        pthread_mutex_unlock(&s->lock);
-        return false;
+    j->abandoned = j->waiters == front;
+    if (j->abandoned)
+        leave_table(j);
+    pthread_mutex_unlock(&s->lock);
+    return j->abandoned;
+}
+
+// One call of a job's producer.
+typedef struct {
+    job *job;
+    arena *scratch;
+    problem *why;
+    produce_result result;
+} slice;
+
+static void run_slice(void *context) {
+    slice *s = context;
+    s->result = s->job->order.produce(s->job->order.work, s->scratch, &s->job->output, s->why);
+}
+
+static void undo_slice(void *context) {
+    const slice *s = context;
+    job *j = s->job;
+    arena_rewind(s->scratch, 0);
+    deallocate(j->output.bytes);
+    j->output = (buffer){0};
+    if (j->order.undo)
+        j->order.undo(j->order.work);
+}
+
+static produce_result produce(job *j, arena *scratch, problem *why) {
+    if (is_abandoned(j)) {
+        problem_set(why, STATUS_UNAVAILABLE, "the connection or the server is closing");
+        return PRODUCE_FAILED;
     }
-    give_up(j, &s->stats.abandoned, "the connection or the server is closing");
-    return true;
+    slice s = {.job = j, .scratch = scratch, .why = why};
+    attempt run = {
+        .work = run_slice, .undo = undo_slice, .context = &s, .cancel = {is_abandoned, j}};
+    return attempt_run(run, why) ? s.result : PRODUCE_FAILED;
 }
 
 static void generate(job *j, worker *self) {
     store *s = j->owner;
-    if (drop_if_abandoned(j))
-        return;
     problem why;
-    produce_result result = j->order.produce(j->order.work, &self->scratch, &j->output, &why);
+    produce_result result = produce(j, &self->scratch, &why);
     if (result == PRODUCE_FAILED) {
         fail(j, &why);
         return;
@@ -232,8 +272,9 @@ static void generate(job *j, worker *self) {
 
     arena_rewind(&self->scratch, 0);
     product_adopt(&j->made, &j->output);
-    if (s->disk && j->order.key && j->made.forms[FORM_PLAIN]->size <= MAX_ON_DISK)
-        disk_put(s->disk, j->order.key, product_record(&j->made, &self->scratch));
+    if (s->disk && j->order.key && j->made.forms[FORM_PLAIN]->size <= MAX_ON_DISK &&
+        product_make_record(&j->made, &self->scratch, &why))
+        disk_put(s->disk, j->order.key, j->made.record);
     finish(j, &s->stats.generated, &self->scratch);
 }
 
@@ -280,9 +321,9 @@ static void start(job *j) {
     if (j->in_table)
         table_insert(&s->jobs, &j->node, j->order.key);
     if (s->space.spool_failing && s->cache.ledger > s->space.memory_limit + MEMORY_GRACE)
-        give_up(j, &s->stats.refused, "unread replies fill the memory; try again shortly");
+        refuse(j, "unread replies fill the memory; try again shortly");
     else if (is_export(j) && s->space.spooled > MAX_SPOOLED / 2)
-        give_up(j, &s->stats.refused, "unread exports fill the spool; try again shortly");
+        refuse(j, "unread exports fill the spool; try again shortly");
     else if (s->disk && j->order.key)
         enqueue(j, look_on_disk, first_lane(j), 0, queue_limit(j));
     else
@@ -332,14 +373,17 @@ account *store_account(store *s, const char *name) {
     return account_open(s->clients, name);
 }
 
-void store_charge(account *client, budget which, size_t size) {
-    atomic_fetch_add(&client->unread[which], size);
+void store_charge(store *s, account *client, budget which, size_t size) {
+    size_t before = atomic_fetch_add(&client->unread[which], size);
+    if (before < MAX_UNREAD && before + size >= MAX_UNREAD)
+        s->spent_budgets++;
 }
 
 void store_refund(store *s, account *client, budget which, size_t size) {
     size_t before = atomic_fetch_sub(&client->unread[which], size);
     if (before < MAX_UNREAD || before - size >= MAX_UNREAD)
         return;
+    s->spent_budgets--;
     for (lane k = 0; k < LANES; k++)
         if (lane_budget(k) == which)
             pool_resume(s->pools[k], client);
@@ -371,7 +415,7 @@ store *store_open(store_options options, problem *why) {
     s->disk = options.path ? disk_open(file, why) : NULL;
     if (options.path && !s->disk) {
         memory_destroy(&s->cache);
-        free(s);
+        deallocate(s);
         return NULL;
     }
     pthread_mutex_init(&s->lock, NULL);
@@ -397,13 +441,15 @@ void store_close(store *s) {
     accounts_destroy(s->clients);
     memory_destroy(&s->cache);
     table_destroy(&s->jobs);
-    free(s);
+    deallocate(s);
 }
 
 store_stats store_read_stats(store *s) {
     pthread_mutex_lock(&s->lock);
     store_stats stats = s->stats;
     pthread_mutex_unlock(&s->lock);
+    int spent = s->spent_budgets; // a refund may be counted just before its charge
+    stats.spent_budgets = spent > 0 ? (size_t)spent : 0;
     stats.spooled_bytes = s->space.spooled;
     stats.memory_bytes = s->cache.ledger;
     if (s->disk)

@@ -8,6 +8,7 @@
 #define STORE_H
 
 #include "server/base/arena.h"
+#include "server/base/attempt.h"
 #include "server/store/account.h"
 #include "server/store/disk.h"
 #include "server/store/memory.h"
@@ -31,7 +32,9 @@ typedef struct {
     int rank;          // lower goes first, but waiting makes up for it, so nothing starves
     void *work;
     // Appends to `out`. A long job does a slice, returns PRODUCE_MORE, and is called again later.
+    // It runs as an attempt, which is cancelled when all who wait for it have left.
     produce_result (*produce)(void *work, arena *scratch, buffer *out, problem *why);
+    void (*undo)(void *work); // as for that attempt, or NULL
     void (*release)(void *work);
     lane lane; // where the bytes are made
 } store_order;
@@ -50,7 +53,7 @@ typedef struct store_waiter {
 
 typedef struct {
     size_t memory_hits, disk_hits, generated, failed, coalesced, abandoned, refused;
-    size_t queued, memory_bytes, spooled_bytes;
+    size_t queued, spent_budgets, memory_bytes, spooled_bytes;
     disk_stats disk;
 } store_stats;
 
@@ -71,7 +74,7 @@ void store_request(store *s, store_order order, store_waiter *waiter);
 account *store_account(store *s, const char *name);
 
 // Whoever sends an answer charges its size to the client, and refunds it once it has been read.
-void store_charge(account *client, budget which, size_t size);
+void store_charge(store *s, account *client, budget which, size_t size);
 void store_refund(store *s, account *client, budget which, size_t size);
 
 store_stats store_read_stats(store *s);

@@ -16,7 +16,7 @@ table table_create(void) {
 }
 
 void table_destroy(table *t) {
-    free(t->buckets);
+    deallocate(t->buckets);
 }
 
 static uint64_t hash_of(const table *t, const char *key) {

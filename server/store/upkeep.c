@@ -64,7 +64,7 @@ bool database_verify(database *db, size_t *rows, size_t *damaged, problem *why) 
     buffer ids = {0};
     bool read = find_damaged(db, rows, &ids, why);
     *damaged = ids.size / sizeof(int64_t);
-    free(ids.bytes);
+    deallocate(ids.bytes);
     return read;
 }
 
@@ -75,7 +75,7 @@ static bool delete_rows(database *db, const int64_t *ids, size_t count, problem 
                       (long long)ids[k]);
     buffer_format(&sql, ")");
     bool deleted = sql_execute(db, (char *)sql.bytes, why);
-    free(sql.bytes);
+    deallocate(sql.bytes);
     return deleted;
 }
 
@@ -86,7 +86,7 @@ bool database_prune(database *db, size_t *removed, problem *why) {
     for (size_t k = 0; done && k < *removed; k += ROWS_PER_DELETE)
         done = delete_rows(db, (int64_t *)ids.bytes + k,
                            *removed - k < ROWS_PER_DELETE ? *removed - k : ROWS_PER_DELETE, why);
-    free(ids.bytes);
+    deallocate(ids.bytes);
     database_extent after = {0};
     done = done && database_write(db, NULL, 0, &after, why) &&
            sql_execute(db, "PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)", why);

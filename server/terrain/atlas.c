@@ -70,7 +70,7 @@ void atlas_draw(const regions *graph, pd_mapping mapping, int depth, float *cons
     while (queue.count > 0)
         draw_square(graph, window_prepare_axes(squares[heap_pop(&queue).index], mapping, &scratch),
                     values, count, out, directions);
-    free(queue.entries);
+    deallocate(queue.entries);
     arena_destroy(&scratch);
 }
 

@@ -5,7 +5,7 @@
 #include "server/graph/regions.h"
 #include "server/terrain/window.h"
 
-// Each face has a margin of MAX_MARGIN. free(values) releases it.
+// Each face has a margin of MAX_MARGIN. deallocate(values) releases it.
 typedef struct {
     int depth;
     float *values;

@@ -81,7 +81,7 @@ static island grow(const deposition *d, int side, uint64_t *seed) {
     walk(d, &s, seed);
     for (int round = 0; round < d->smoothing; round++)
         smooth(&s, &spare);
-    free(spare.values);
+    deallocate(spare.values);
     return (island){centre, right, pd_cross(right, centre), pyramid_build(s, false)};
 }
 
@@ -175,7 +175,7 @@ static void release(void *layer) {
     deposition *d = layer;
     for (int k = 0; d->grown && k < d->islands; k++)
         pyramid_destroy(&d->grown[k].relief);
-    free(d->grown);
+    deallocate(d->grown);
 }
 
 const layer_type deposition_layer = {

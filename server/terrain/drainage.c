@@ -61,7 +61,7 @@ static void find_receivers(basin *b) {
             heap_push(&open, (heap_entry){height[r], .index = r});
         }
     }
-    free(open.entries);
+    deallocate(open.entries);
 }
 
 static bool is_sea(const basin *b, int r) {
@@ -101,7 +101,7 @@ static float least_flow(const basin *b, double density) {
         flows[k] = b->nodes[b->order[k]].flow;
     qsort(flows, (size_t)b->count, sizeof *flows, by_flow);
     float least = flows[(int)(density * b->count)];
-    free(flows);
+    deallocate(flows);
     return least;
 }
 
@@ -230,8 +230,8 @@ river_network drainage_trace(const terrain *ground, drainage_options options, do
     for (int r = 0; r < count; r++)
         if (b.nodes[r].lake_radius > 0)
             network.reaches[network.count++] = lake_at(&b, r);
-    free(b.nodes);
-    free(b.order);
+    deallocate(b.nodes);
+    deallocate(b.order);
     return network;
 }
 

@@ -37,7 +37,7 @@ static void read_ground(const terrain *ground, const regions *graph) {
     reading context = {ground, arena_create()};
     probe_groups(probes, graph->count, read_group, &context, &context.scratch);
     arena_destroy(&context.scratch);
-    free(probes);
+    deallocate(probes);
 }
 
 geography *geography_survey(terrain *ground) {
@@ -64,9 +64,9 @@ void geography_destroy(geography *world) {
     if (!world)
         return;
     regions_destroy(&world->graph);
-    free(world->plate);
-    free(world->height);
-    free(world->ruggedness);
-    free(world->moisture);
-    free(world);
+    deallocate(world->plate);
+    deallocate(world->height);
+    deallocate(world->ruggedness);
+    deallocate(world->moisture);
+    deallocate(world);
 }

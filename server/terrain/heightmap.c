@@ -68,7 +68,7 @@ static void build_drape(heightmap *h) {
         }
         pyramid_destroy(&h->drape);
     }
-    free(h->colour.cells.values);
+    deallocate(h->colour.cells.values);
     h->colour.cells.values = NULL;
 }
 
@@ -111,11 +111,11 @@ static void describe(const void *layer, const strip *s) {
 
 static void release(void *layer) {
     heightmap *h = layer;
-    free(h->elevation.cells.values);
-    free(h->colour.cells.values);
+    deallocate(h->elevation.cells.values);
+    deallocate(h->colour.cells.values);
     pyramid_destroy(&h->relief);
     for (int level = 0; level < h->drape.count; level++)
-        free(h->texels[level]);
+        deallocate(h->texels[level]);
 }
 
 const layer_type heightmap_layer = {

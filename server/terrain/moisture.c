@@ -57,7 +57,7 @@ static float *dryness_of(const terrain *ground, const geography *world) {
                 heap_push(&open, (heap_entry){dryness[to] = further, .index = to});
         }
     }
-    free(open.entries);
+    deallocate(open.entries);
     return dryness;
 }
 
@@ -71,7 +71,7 @@ float *moisture_spread(const terrain *ground, const geography *world) {
         float belt = 1 - DRY_BELT_DEPTH * (1 - pd_smoothstep(off_belt / DRY_BELT_WIDTH));
         moisture[r] = pd_clamp(belt * (1 + luck[r]) / (1 + moisture[r]), 0, 1);
     }
-    free(luck);
+    deallocate(luck);
     regions_smooth(graph, moisture, SMOOTHING_ROUNDS);
     return moisture;
 }
@@ -100,7 +100,7 @@ PD_KERNEL(describe, (const void *layer, const strip *samples), (layer, samples))
 }
 
 static void release(void *layer) {
-    free(((atlas *)layer)->values);
+    deallocate(((atlas *)layer)->values);
 }
 
 const layer_type moisture_layer = {

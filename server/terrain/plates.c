@@ -40,7 +40,7 @@ static void draw_finest(plates *p, const regions *graph, pd_shape shape, float *
     atlas_draw(graph, shape.mapping, GEOGRAPHY_DEPTH, values, ARRAYS, drawn);
     memcpy(p->steering, drawn, sizeof p->steering);
     p->detail[GEOGRAPHY_DEPTH] = drawn[HEIGHT];
-    free(slopes);
+    deallocate(slopes);
 }
 
 // Each coarser grid gets the relief blurred to what it can carry.
@@ -91,8 +91,8 @@ static bool prepare(void *layer, const layer_context *context, problem *why) {
     draw_finest(p, graph, context->shape, height, ruggedness);
     draw_coarser(p, graph, context->shape, height);
     keep_differences(p, context->below->filter);
-    free(height);
-    free(ruggedness);
+    deallocate(height);
+    deallocate(ruggedness);
     return true;
 }
 
@@ -121,9 +121,9 @@ static double reach(const void *layer, int depth) {
 static void release(void *layer) {
     plates *p = layer;
     for (int depth = 0; depth <= GEOGRAPHY_DEPTH; depth++)
-        free(p->detail[depth].values);
+        deallocate(p->detail[depth].values);
     for (int c = 0; c < STEERING_CHANNELS; c++)
-        free(p->steering[c].values);
+        deallocate(p->steering[c].values);
 }
 
 const layer_type plates_layer = {

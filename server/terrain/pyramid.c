@@ -100,7 +100,7 @@ static sheet halve(const sheet *fine) {
             sheet_row(&coarse, row)[column] = (float)(sum / share);
         }
     }
-    free(sums);
+    deallocate(sums);
     return coarse;
 }
 
@@ -127,7 +127,7 @@ static void blur_narrow_rows(const sheet *s) {
         for (int k = 0; half > 0 && k < s->width; k++)
             values[k] = (float)((totals[k + 2 * half + 1] - totals[k]) / (2 * half + 1));
     }
-    free(totals);
+    deallocate(totals);
 }
 
 pyramid pyramid_build(sheet finest, bool globe) {
@@ -148,7 +148,7 @@ pyramid pyramid_build(sheet finest, bool globe) {
 
 void pyramid_destroy(pyramid *p) {
     for (int k = 0; k < p->count; k++)
-        free(p->sheets[k].values);
+        deallocate(p->sheets[k].values);
 }
 
 int pyramid_level(const pyramid *p, double cells) {

@@ -13,7 +13,7 @@ typedef struct {
     float *values;
 } sheet;
 
-// Zeroed; free(values) releases it.
+// Zeroed; deallocate(values) releases it.
 sheet sheet_create(int width, int height);
 
 static inline ptrdiff_t sheet_stride(const sheet *s) {

@@ -67,7 +67,7 @@ void reach_index_build(river_network *network, double radius) {
     network->tree = ALLOCATE(reach_node, 2 * network->count);
     if (network->count > 0)
         build(leaves, network->count, network->tree, 0);
-    free(leaves);
+    deallocate(leaves);
 }
 
 void reach_index_visit(const river_network *network, pd_vec3 point, double range,

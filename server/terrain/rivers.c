@@ -140,8 +140,8 @@ static double reach_at(const void *layer, int depth) {
 
 static void release(void *layer) {
     rivers *r = layer;
-    free(r->network.reaches);
-    free(r->network.tree);
+    deallocate(r->network.reaches);
+    deallocate(r->network.tree);
 }
 
 const layer_type rivers_layer = {

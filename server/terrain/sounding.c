@@ -2,6 +2,7 @@
 // monotonic in each, so its own formula turns those ranges into bounds.
 #include "server/terrain/sounding.h"
 
+#include "server/base/attempt.h"
 #include "server/terrain/rock.h"
 
 enum { SHELL_DETAIL = 3 };
@@ -119,10 +120,11 @@ bool sounding_may_show(const sounding *s, block part) {
 
 // Halves a stack of shells for as long as it may show, looking at each through about as many
 // planes.
-static void search_stack(const terrain *ground, pd_chunk lowest, int count, int most,
+static void search_stack(const terrain *ground, pd_chunk lowest, int count, int from, int most,
                          buffer *shells, arena *scratch) {
-    if (shells->size / sizeof(int) > (size_t)most)
+    if (shells->size / sizeof(int) >= (size_t)most || lowest.shell + count <= from)
         return;
+    attempt_checkpoint();
     size_t mark = scratch->used;
     block stack = block_of_chunk(lowest, PD_CHUNK_DEPTH);
     stack.planes = count * PD_CHUNK_CELLS + 1;
@@ -133,19 +135,25 @@ static void search_stack(const terrain *ground, pd_chunk lowest, int count, int 
     if (shows && count == 1) {
         buffer_append(shells, &lowest.shell, sizeof lowest.shell);
     } else if (shows) {
-        search_stack(ground, lowest, count / 2, most, shells, scratch);
+        search_stack(ground, lowest, count / 2, from, most, shells, scratch);
         lowest.shell += count / 2;
-        search_stack(ground, lowest, count - count / 2, most, shells, scratch);
+        search_stack(ground, lowest, count - count / 2, from, most, shells, scratch);
     }
 }
 
-shell_list sounding_shells(const terrain *ground, pd_tile tile, int most, arena *scratch) {
+shell_list sounding_some_shells(const terrain *ground, pd_tile tile, int from, int most,
+                                arena *scratch) {
     bounds extent = bounds_with_caves(ground, bounds_of_tile(ground, tile, scratch));
     int lowest = pd_shell_at(ground->shape, tile.level,
                              fmax(extent.min_height - bounds_skirt_depth(ground, tile.level),
                                   terrain_core(ground->shape)));
     int highest = pd_shell_at(ground->shape, tile.level, extent.max_height);
     buffer shells = {0};
-    search_stack(ground, (pd_chunk){tile, lowest}, highest - lowest + 1, most, &shells, scratch);
+    search_stack(ground, (pd_chunk){tile, lowest}, highest - lowest + 1, from, most, &shells,
+                 scratch);
     return (shell_list){(int *)shells.bytes, (int)(shells.size / sizeof(int))};
+}
+
+shell_list sounding_shells(const terrain *ground, pd_tile tile, arena *scratch) {
+    return sounding_some_shells(ground, tile, INT32_MIN, INT32_MAX, scratch);
 }

@@ -31,12 +31,15 @@ pd_content sounding_judge(const terrain *ground, const volume *v, block part, in
 // Whether the meshes of a part, or any below them, may have triangles. It needs WANT_WATER.
 bool sounding_may_show(const sounding *s, block part);
 
-// The shells over a tile that may show, from the lowest. free(at) releases them.
+// The shells over a tile that may show, from the lowest. deallocate(at) releases them.
 typedef struct {
     int *at, count;
 } shell_list;
 
-// It stops at one more than `most`.
-shell_list sounding_shells(const terrain *ground, pd_tile tile, int most, arena *scratch);
+shell_list sounding_shells(const terrain *ground, pd_tile tile, arena *scratch);
+
+// The first `most` of them, counting from shell `from`.
+shell_list sounding_some_shells(const terrain *ground, pd_tile tile, int from, int most,
+                                arena *scratch);
 
 #endif

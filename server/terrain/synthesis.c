@@ -2,6 +2,7 @@
 
 #include "common/simd.h"
 #include "server/base/alloc.h"
+#include "server/base/attempt.h"
 #include "server/terrain/climate.h"
 #include "server/terrain/slope.h"
 #include "server/terrain/upsample.h"
@@ -227,6 +228,7 @@ void patch_describe(const terrain *ground, const patch *coarse, patch *fine, boo
 static patch refine_from_top(const terrain *ground, window area, want wanted, finish goal,
                              arena *scratch) {
     assert(area.depth >= BASE_DEPTH && area.depth <= MAX_DEPTH);
+    attempt_checkpoint();
     window areas[MAX_DEPTH + 1];
     int capacity[2] = {0, 0};
     for (int depth = area.depth; depth >= BASE_DEPTH; depth--) {

@@ -195,7 +195,7 @@ void tectonics_run(const regions *graph, tectonic_options options, uint64_t seed
         ruggedness[r] = pd_clamp(ruggedness[r], 0, 1);
     }
     for (int f = 0; f < FIELDS; f++)
-        free(m->noise[f]);
-    free(stresses);
-    free(m);
+        deallocate(m->noise[f]);
+    deallocate(stresses);
+    deallocate(m);
 }

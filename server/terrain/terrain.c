@@ -212,7 +212,7 @@ void terrain_release(terrain *ground) {
     for (const terrain_layer *l = ground->layers; l < ground->layers + ground->layer_count; l++) {
         if (l->type->release)
             l->type->release(l->state);
-        free(l->state);
+        deallocate(l->state);
     }
     geography_destroy(ground->geography);
 }

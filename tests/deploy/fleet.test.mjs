@@ -5,8 +5,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
-import { build, plain, request, serve, until } from "../support/daemon.mjs";
+import { agentAt, build, folder, plain, request, serve, slow, until } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
+import { sendUnread } from "../support/faults.mjs";
 import { freePort, withNginxOn } from "../support/nginx.mjs";
 
 const execute = promisify(execFile);
@@ -17,7 +18,9 @@ async function withFleet(extra, body) {
   const [port, securePort] = [await freePort(), await freePort()];
   const public_url = `http://127.0.0.1:${port}/terrain`;
   const nodes = await Promise.all(
-    range(3, () => serve({ planets: [plain], workers: 1, public_url, ...extra })),
+    range(3, () =>
+      serve({ planets: [plain], workers: 1, public_url, trusted_proxies: ["127.0.0.1"], ...extra }),
+    ),
   );
   const configFor = (root) => {
     const names = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"];
@@ -32,7 +35,7 @@ async function withFleet(extra, body) {
       .replace("listen 443", `listen 127.0.0.1:${securePort}`)
       .replace(/\/(run|var\/\w+\/nginx|etc\/ssl\/\w+)\//g, `${root}/`);
   };
-  await withNginxOn(port, configFor, (proxy) => body({ ...proxy, nodes, securePort }));
+  await withNginxOn(port, configFor, (proxy) => body({ ...proxy, port, nodes, securePort }));
   await Promise.all(nodes.map((node) => node.stop("SIGKILL")));
 }
 
@@ -106,8 +109,68 @@ test("the proxy neither keeps nor logs what a key protects", () =>
       assert.equal((await request(url, tile, options)).headers["x-cache"], "MISS");
       assert.equal((await request(url, `${tile}?key=s3cret`)).headers["x-cache"], "MISS");
     }
+    await request(url, `${P}&key=s3cret`);
     assert.equal((await request(url, tile)).status, 401);
     const log = () => readFileSync(join(root, "planetd-access.log"), "utf8");
-    await until(() => / 401 /.test(log()));
+    await until(() => /ptile 401 /.test(log()));
     assert.doesNotMatch(log(), /s3cret/);
+  }));
+
+const total = async (nodes, name) =>
+  (await Promise.all(nodes.map((node) => node.metric(name)))).reduce((sum, value) => sum + value);
+
+test("one client's flood of exports refuses only that client, and is dropped when it leaves", () =>
+  withFleet({ planets: [plain, slow] }, async (proxy) => {
+    const maps = range(215, (k) => `/terrain/v1/planets/slow/map/color.png?width=${16000 + k}`);
+    const flood = await sendUnread(proxy, "127.0.0.2", maps);
+    await until(() => flood.some((socket) => /^HTTP\/1.1 503/.test(socket.read() ?? "")));
+    const options = { agent: agentAt("127.0.0.3", false) };
+    const others = [...range(30, (x) => `height/0/9/${x}/1.ptile`), "map/color.png?width=64"];
+    const replies = await Promise.all(
+      others.map((path) => request(proxy.url, `${P}/${path}`, options)),
+    );
+    assert.deepEqual([...new Set(replies.map(({ status }) => status))], [200]);
+
+    for (const socket of flood) socket.destroy();
+    await until(async () => (await total(proxy.nodes, "abandoned_total")) > 3 * 64);
+    assert.equal(await total(proxy.nodes, "generated_total"), others.length);
+  }));
+
+test("a client that does not read spends its own budget, behind the proxy too", () =>
+  withFleet({}, async (proxy) => {
+    const large = `${P}/patch/height.f32?lat=0&lon=0&samples=3000`;
+    const [unread] = await sendUnread(proxy, "127.0.0.2", [large]);
+    await until(async () => (await total(proxy.nodes, "spent_budgets")) === 1);
+    const small = `${P}/patch/height.f32?lat=0&lon=0&samples=33`;
+    assert.equal(
+      (await request(proxy.url, small, { agent: agentAt("127.0.0.3", false) })).status,
+      200,
+    );
+    assert.equal(await total(proxy.nodes, "spent_budgets"), 1);
+    unread.destroy();
+  }));
+
+test("behind a stated CDN, each of its users is a client", () => {
+  const access_log = join(folder(), "access.log");
+  const trusted_proxies = ["127.0.0.1", "127.0.0.2"];
+  return withFleet({ access_log, trusted_proxies }, async ({ url }) => {
+    const headers = { "x-forwarded-for": "192.0.2.1", cookie: "a=b".padEnd(9000, "b") };
+    const clients = () =>
+      readFileSync(access_log, "utf8").match(/(?<="client":")[^"]*(?=.*plain)/g) ?? [];
+    for (const [k, edge] of ["127.0.0.2", "127.0.0.3"].entries()) {
+      assert.equal((await request(url, P, { headers, agent: agentAt(edge, false) })).status, 200);
+      await until(() => clients().length > k);
+    }
+    assert.deepEqual(clients(), ["192.0.2.1", "127.0.0.3"]);
+  });
+});
+
+test("while nodes differ, each version is served by one that has it", () =>
+  withFleet({}, async ({ url, nodes }) => {
+    nodes[0].edit({ planets: [{ ...plain, seed: 8 }] });
+    await nodes[0].reload();
+    const { version } = await nodes[0].json("/v1/planets/plain");
+    for (const x of range(12)) {
+      assert.equal((await request(url, `${P}@${version}/height/0/9/${x}/0.ptile`)).status, 200);
+    }
   }));

@@ -29,7 +29,11 @@ test("on loopback, a name that anyone could register is refused", () =>
 test("public_url and hosts name more", async () => {
   const public_url = "https://Game.example:8443/terrain";
   await assertHosts({ public_url }, ["game.example", "game.example:8443"], ["game.example.org"]);
-  await assertHosts({ public_url, hosts: ["a.example"] }, ["A.example:1", "game.example"], ["b.example"]);
+  await assertHosts(
+    { public_url, hosts: ["a.example"] },
+    ["A.example:1", "game.example"],
+    ["b.example"],
+  );
 });
 
 test("links that are made from a client's Host are never immutable", async () => {

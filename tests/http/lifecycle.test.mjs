@@ -2,7 +2,15 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, constants, existsSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  existsSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from "node:fs";
 import http from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -142,7 +150,11 @@ test("a batch keeps its planet through any number of reloads", () =>
 
 test("SIGHUP during the start is kept for later", async () => {
   const planet = pipe();
-  const config = writeTemporary({ listen: "127.0.0.1:0", cache: { disk_mb: 0 }, planets: [planet] });
+  const config = writeTemporary({
+    listen: "127.0.0.1:0",
+    cache: { disk_mb: 0 },
+    planets: [planet],
+  });
   const child = launch(binary, ["serve", "--config", config]);
   const exit = exitOf(child);
   const writer = await awaitReader(planet);

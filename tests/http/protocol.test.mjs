@@ -84,7 +84,10 @@ test("a list that comes on several lines counts whole", async () => {
   const tags = { "if-none-match": ['"a"', etag, '"b"'] };
   assert.equal((await daemon.request(path, { headers: tags })).status, 304);
   const codings = { "accept-encoding": ["br", "gzip"] };
-  assert.equal((await daemon.request(path, { headers: codings })).headers["content-encoding"], "gzip");
+  assert.equal(
+    (await daemon.request(path, { headers: codings })).headers["content-encoding"],
+    "gzip",
+  );
 });
 
 test("If-Match holds only as a wildcard, because all tags are weak", async () => {

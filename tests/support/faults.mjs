@@ -77,3 +77,16 @@ export async function openSockets({ port }, count, localAddress) {
   }
   return sockets;
 }
+
+/**
+ * Sends each target, or list of targets, on a connection of its own from this address, and reads
+ * only the first of the answer. A socket's `readableLength` shows whether that has come.
+ */
+export async function sendUnread(server, from, targets) {
+  const sockets = await openSockets(server, targets.length, from);
+  for (const [k, socket] of sockets.entries()) {
+    const lines = [targets[k]].flat().map((target) => `GET ${target} HTTP/1.1\r\nHost: a\r\n\r\n`);
+    socket.write(lines.join(""));
+  }
+  return sockets;
+}

@@ -99,7 +99,7 @@ static void test_any_field_gives_a_closed_surface(void **state) {
 }
 
 static void add_column(const terrain *ground, pd_tile tile, buffer *edges) {
-    shell_list shells = sounding_shells(ground, tile, INT32_MAX, fresh_scratch());
+    shell_list shells = sounding_shells(ground, tile, fresh_scratch());
     for (int s = 0; s < shells.count; s++) {
         pd_chunk chunk = {tile, shells.at[s]};
         model m = voxel_model(ground, chunk, (grid_options){0}, fresh_scratch());
@@ -185,7 +185,7 @@ static void test_bounds_never_hide_a_surface(void **state) {
             if (count == 0)
                 break;
             parent = mixed[draw_below(count)];
-            shell_list shells = sounding_shells(ground, parent.tile, INT32_MAX, fresh_scratch());
+            shell_list shells = sounding_shells(ground, parent.tile, fresh_scratch());
             assert_non_null(memmem(shells.at, (size_t)shells.count * sizeof(int), &parent.shell,
                                    sizeof parent.shell));
             free(shells.at);
@@ -200,7 +200,7 @@ static void test_few_listed_shells_are_hollow(void **state) {
         int listed = 0, real = 0;
         for (int round = 0; round < 40; round++) {
             pd_tile tile = draw_tile(terrain_finest_mesh(ground) - round % 4);
-            shell_list shells = sounding_shells(ground, tile, INT32_MAX, fresh_scratch());
+            shell_list shells = sounding_shells(ground, tile, fresh_scratch());
             for (int s = 0; s < shells.count; s++, listed++)
                 real +=
                     solid_samples(ground, (pd_chunk){tile, shells.at[s]}) % PD_CHUNK_SAMPLES > 0;
@@ -218,7 +218,7 @@ static void test_skirts_cover_the_step_between_levels(void **state) {
         for (int round = 0; round < 60; round++) {
             int level = first + round % (terrain_finest_mesh(ground) - first);
             pd_tile tile = draw_tile(level + 1);
-            shell_list shells = sounding_shells(ground, tile, INT32_MAX, fresh_scratch());
+            shell_list shells = sounding_shells(ground, tile, fresh_scratch());
             pd_chunk chunk = {tile, shells.at[draw_below(shells.count)]};
             free(shells.at);
             arena *scratch = fresh_scratch();

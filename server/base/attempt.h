@@ -1,0 +1,39 @@
+// Runs work that may stop part-way, because memory has run out or because no one wants the result
+// any more. The work needs no error paths for either: it is left by longjmp, and all that it
+// allocated is freed. So it must hold no lock or open file where it allocates.
+#ifndef ATTEMPT_H
+#define ATTEMPT_H
+
+#include "server/base/problem.h"
+
+typedef struct {
+    bool (*requested)(void *context); // or NULL for never
+    void *context;
+} cancellation;
+
+typedef struct {
+    void (*work)(void *context);
+    // Runs only if the work stops part-way, before its memory is freed. It lets go of whatever the
+    // work has stored outside itself. It may be NULL.
+    void (*undo)(void *context);
+    void *context;
+    cancellation cancel;
+} attempt;
+
+// False, with STATUS_UNAVAILABLE, if the work stopped part-way. Attempts may nest.
+bool attempt_run(attempt what, problem *why);
+
+// Long loops call this. It stops this thread's attempt if that has been cancelled. Outside an
+// attempt it does nothing.
+void attempt_checkpoint(void);
+
+// Stops this thread's attempt. Outside an attempt it ends the process.
+_Noreturn void attempt_out_of_memory(void);
+
+// For allocators: notes that a block belongs to this thread's attempt, if there is one.
+void attempt_track(void *block);
+
+// Where a block is noted, or NULL. Storing NULL or another block there changes the note.
+void **attempt_entry(const void *block);
+
+#endif
