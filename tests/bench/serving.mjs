@@ -1,7 +1,9 @@
 // Serving cached tiles, against nginx serving the same bytes from files.
 import { randomInt } from "node:crypto";
+import { once } from "node:events";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { build, plain } from "../support/daemon.mjs";
+import { build, launch, plain, withDaemon } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
 import { flushed } from "../support/faults.mjs";
 import * as rig from "./rig.mjs";
@@ -58,7 +60,7 @@ export const memory = () =>
 
 export const sqlite = () =>
   rig.pinned({ planets, cache: { memory_mb: 0 } }, (daemon) =>
-    compare(daemon, "SQLite hits", PTILE, 40000, 1 / 3),
+    compare(daemon, "SQLite hits", PTILE, 40000, 0.4),
   );
 
 export const batch = () =>
@@ -105,6 +107,44 @@ export const latency = () =>
     rig.report("p99 of memory hits under cold load", "µs", loaded, "unloaded", idle, { most: 5 });
     rig.report("Cold tiles beside those hits", "req/s", shared, "alone", alone, { least: 0.5 });
   });
+
+// There is a worker for each core, so beside a busy loop for each, a fair share is half.
+export const contended = () =>
+  withDaemon({ planets: [rig.reseeded(plain)] }, async (daemon) => {
+    const template = "/v1/planets/plain/height/{face}/{level}/{x}/{y}.ptile";
+    const cold = async () => {
+      const args = [template, 16, 0, randomInt(2 ** 30)];
+      return (await rig.wrk(daemon.url, "tests/bench/tiles.lua", args, { seconds: 2 })).rate;
+    };
+    const besideLoops = async () => {
+      const loops = range(availableParallelism(), () => launch("sh", ["-c", "while :; do :; done"]));
+      const rate = await cold();
+      for (const loop of loops) loop.kill();
+      return rate;
+    };
+    const [ours, alone] = await rig.alternate(besideLoops, cold);
+    const work = "Cold tiles beside one busy loop for each core";
+    rig.report(work, "req/s", ours, "a fair share", alone / 2, { least: 0.7 });
+  });
+
+export async function reload() {
+  const terra = (k) => ({ ...rig.builtIn("terra"), id: `p${k}` });
+  const others = range(19, (k) => terra(k + 1));
+  const reloadMs = (daemon, unchanged) => async () => {
+    daemon.edit({ planets: [terra(0), ...unchanged] });
+    const start = performance.now();
+    daemon.child.kill("SIGHUP");
+    await once(daemon.child.stderr, "data");
+    return performance.now() - start;
+  };
+  await rig.pinned({ planets: [terra(0), ...others] }, (many) =>
+    rig.pinned({ planets: [terra(0)] }, async (one) => {
+      const [ours, alone] = await rig.paired(reloadMs(many, others), reloadMs(one, []));
+      const work = "Reloading 20 planets like `terra`, of which one changed";
+      rig.report(work, "ms", ours, "that one alone", alone, { most: 1.5 });
+    }),
+  );
+}
 
 export async function flight() {
   for (const flags of [[], ["--batch"]]) {

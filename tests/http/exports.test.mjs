@@ -353,8 +353,8 @@ test("a stop does not wait for a long export", async () => {
   const own = await serve({
     planets: [{ id: "a", terrain: range(16, () => ({ type: "craters" })) }],
   });
-  const outcome = own.request("/v1/planets/a/map/height.png?width=16384").catch(() => "cut off");
+  const outcome = own.request("/v1/planets/a/map/height.png?width=16384");
   await until(async () => (await own.metric("connections")) > 1);
   await own.stop();
-  assert.equal(await outcome, "cut off");
+  assertProblem(await outcome, 503, /cancelled/);
 });

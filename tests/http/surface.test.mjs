@@ -221,10 +221,10 @@ test("TileJSON has absolute, versioned URLs from a sane Host or from public_url"
   const { version } = await daemon.json(P);
   const path = `${P}@${version}/xyz/terrarium/{z}/{x}/{y}.png`;
   const get = (server, host) => server.json(`${P}/xyz/terrarium.json`, { headers: { host } });
-  const { tiles, encoding, tileSize, maxzoom } = await get(daemon, "maps.example:81");
+  const { tiles, encoding, tileSize, maxzoom } = await get(daemon, "maps.localhost:81");
   assert.deepEqual(
     [tiles, encoding, tileSize, maxzoom],
-    [[`http://maps.example:81${path}`], "terrarium", 256, 22],
+    [[`http://maps.localhost:81${path}`], "terrarium", 256, 22],
   );
   assert.match((await get(daemon, 'x"/<b>')).tiles[0], /^http:\/\/127\.0\.0\.1:/);
   await withDaemon({ planets: [shore], public_url: "https://cdn.example/t" }, async (server) => {
