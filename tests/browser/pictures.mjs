@@ -13,9 +13,8 @@ const shots = {
   isles: { planet: "isles", place: "summit", back: 42000, alt: 9000, pitch: -30, sun: 30 },
   arch: {
     planet: "grotto",
-    at: { lat: 12.6215, lon: -79.4118 },
+    at: { lat: 12.6215, lon: -79.4118, height: 25.5 },
     back: 0,
-    alt: 40,
     pitch: -17,
     sun: 40,
     atmosphere: 0,

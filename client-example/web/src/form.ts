@@ -40,7 +40,6 @@ function offer(name: string, values: string[], labels = LABELS): void {
 
 export class Form {
   private planet: Planet | undefined;
-  private listed = "";
 
   constructor(private readonly listener: FormListener) {
     for (const id of ["settings", "status"])
@@ -54,10 +53,7 @@ export class Form {
     };
   }
 
-  listPlanets(planets: Planet[]): void {
-    const ids = planets.map(({ id }) => id);
-    if (ids.join() === this.listed) return;
-    this.listed = ids.join();
+  listPlanets(ids: string[]): void {
     offer("planet", ids, {});
     field("planet").value = this.planet?.id ?? "";
   }

@@ -105,12 +105,14 @@ class Viewer {
 
   /** Shows the planet's newest version or, if the planet has gone, the first one. */
   private follow(list: PlanetList): void {
+    const ids = (of: PlanetList | undefined): string[] => of?.planets.map(({ id }) => id) ?? [];
+    const relisted = ids(list).join() !== ids(this.list).join();
     this.list = list;
     this.outage = "";
     showReloadError(list.reload_error);
-    this.form.listPlanets(list.planets);
+    if (relisted) this.form.listPlanets(ids(list));
     if (!this.world) {
-      this.open(currentView());
+      if (relisted) this.open(currentView());
       return;
     }
     const { planet, pilot } = this.world;
