@@ -5,6 +5,7 @@ import { dirname } from "node:path";
 import { test } from "node:test";
 import * as b from "../support/browser.mjs";
 import { plain, serve, until, withDaemon, writeTemporary } from "../support/daemon.mjs";
+import { near } from "../support/expect.mjs";
 import { daemon, inPage } from "./stage.mjs";
 import * as v from "./viewer.mjs";
 
@@ -53,7 +54,8 @@ test("what the daemon refuses is named and asked for again, and leaves no hole",
         refusal.lifted = true;
         await v.viewerSettled(page);
         assert.equal(await page.textContent("#missing"), "");
-        assert.ok((await b.photograph(page, "viewer-mended")).data.equals(whole.data));
+        // The order in which tiles are drawn can change the rounding of a pixel on a seam.
+        near([...(await b.photograph(page, "viewer-mended")).data], [...whole.data], 2);
       });
     }
   }, FAILING));

@@ -82,6 +82,7 @@ test("a flight ends in the same view from any start, and Back undoes it", () =>
     async (page) => {
       const start = { lat: 60, lon: -140, alt: 9e6, heading: 0, pitch: -90 };
       await v.openViewer(page, daemon.url, start);
+      await v.hidePanels(page);
       await v.press(page, "summit");
       await assertInView(page, planets[0], planets[0].places[0]);
       const flown = v.savedView(page);

@@ -156,11 +156,10 @@ test("each overlay has a legend, in the colours that are drawn", () =>
     await v.choose(page, "show", "levels");
     await v.viewerSettled(page);
     const [, level] = (await v.pickMiddle(page)).match(/^Tile \d\/(\d+)/);
-    near(
-      middle(await b.photograph(page, "viewer-levels")),
-      (await legend(page))[`level ${level}`],
-      6,
-    );
+    // Water is darker than the legend here, so that coasts still show.
+    const hue = (rgb) => rgb.map((value) => value / Math.max(...rgb));
+    const drawn = middle(await b.photograph(page, "viewer-levels"));
+    near(hue(drawn), hue((await legend(page))[`level ${level}`]), 0.05);
 
     await v.choose(page, "show", "plates");
     await v.said(page, "#legend", "one plate");

@@ -101,7 +101,7 @@ const tileFragment = /* glsl */ `
     gl_FragColor = expose(throughAir(light, ray, distance));
     if (overlaid) {
       // An overlay keeps the colours of its legend, with only enough shade to show the relief.
-      vec3 colour = hasTheme ? texture(colours, texel).rgb : stain;
+      vec3 colour = hasTheme ? texture(colours, texel).rgb : water ? 0.5 * stain : stain;
       gl_FragColor = display(colour * max(1.0 + dot(normal - up, sun), 0.2));
     }
     #ifndef USE_COLOR_ALPHA
