@@ -12,6 +12,7 @@ produce_result produce_mesh_glb(resource *r, arena *scratch, buffer *out, proble
     grid_options options = {q.skirts, q.water,
                             q.colors == COLORS_VERTEX ? &r->world->colours : NULL};
     model m = grid_model(&r->world->ground, r->tile, options, scratch);
+    m.single_mesh = true;
     if (q.colors == COLORS_TEXTURE)
         jpeg_encode(color_image(r->world, window_of_tile(r->tile, PD_TILE_DEPTH), q.water, scratch),
                     &m.jpeg);

@@ -15,6 +15,7 @@ produce_result produce_voxel_glb(resource *r, arena *scratch, buffer *out, probl
     parameters q = r->query;
     grid_options options = {q.skirts, q.water, q.colors == COLORS_NONE ? NULL : &r->world->colours};
     model m = voxel_model(&r->world->ground, (pd_chunk){r->tile, r->shell}, options, scratch);
+    m.single_mesh = true;
     gltf_encode(&m, q.compression, out, scratch);
     return PRODUCE_DONE;
 }

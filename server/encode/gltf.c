@@ -20,9 +20,9 @@ enum { GLB_MAGIC = 0x46546c67, JSON_CHUNK = 0x4e4f534a, BINARY_CHUNK = 0x004e494
 // Linear, with mipmaps, and clamped at the edges.
 #define SAMPLER "{\"magFilter\":9729,\"minFilter\":9987,\"wrapS\":33071,\"wrapT\":33071}"
 
-static void write_mesh(const model *m, const mesh *part, int material, gltf_arrays *arrays,
-                       buffer *json) {
-    json_raw(json, NULL, "{\"primitives\":[{\"material\":%d", material);
+static void write_primitive(const model *m, const mesh *part, int material, gltf_arrays *arrays,
+                            buffer *json) {
+    json_raw(json, NULL, "{\"material\":%d", material);
     json_open(json, "attributes", '{');
     json_number(json, "POSITION", gltf_add_positions(arrays, part, m->grain));
     json_number(json, "NORMAL", gltf_add_normals(arrays, part));
@@ -34,25 +34,30 @@ static void write_mesh(const model *m, const mesh *part, int material, gltf_arra
         json_number(json, "COLOR_0", gltf_add_colours(arrays, part));
     json_close(json, '}');
     json_number(json, "indices", gltf_add_indices(arrays, part));
-    buffer_text(json, "}]}");
+    json_close(json, '}');
 }
 
-// Each part is a node, a mesh and a material of the same index.
+// Each part is a primitive with a material of its own. A node has the name of its first part.
 static void write_parts(const model *m, gltf_arrays *arrays, buffer *json) {
     const mesh *parts[] = {m->ground.vertex_count ? &m->ground : &m->water, &m->water};
     int count = m->ground.vertex_count && m->water.vertex_count ? 2 : 1;
+    int nodes = m->single_mesh ? 1 : count, parts_per_node = count / nodes;
     json_raw(json, "scene", "0");
-    json_raw(json, "scenes", "[{\"nodes\":[%s]}]", count == 1 ? "0" : "0,1");
+    json_raw(json, "scenes", "[{\"nodes\":[%s]}]", nodes == 1 ? "0" : "0,1");
     json_open(json, "nodes", '[');
-    for (int k = 0; k < count; k++) {
+    for (int k = 0; k < nodes; k++) {
         json_raw(json, NULL, "{\"name\":\"%s\",\"mesh\":%d", parts[k]->name, k);
         json_vec3(json, "translation", pd_planet_to_y_up(m->origin));
         json_close(json, '}');
     }
     json_close(json, ']');
     json_open(json, "meshes", '[');
-    for (int k = 0; k < count; k++)
-        write_mesh(m, parts[k], k, arrays, json);
+    for (int node = 0; node < nodes; node++) {
+        json_raw(json, NULL, "{\"primitives\":[");
+        for (int k = node; k < node + parts_per_node; k++)
+            write_primitive(m, parts[k], k, arrays, json);
+        buffer_text(json, "]}");
+    }
     json_close(json, ']');
     json_open(json, "materials", '[');
     for (int k = 0; k < count; k++)

@@ -30,6 +30,9 @@ typedef struct {
     mesh ground, water; // either may have no vertices
     buffer jpeg;        // the texture of both; it may be empty
     buffer normal_png;  // the ground's normal map, if it has tangents
+    // Whether ground and water are primitives of one glTF mesh, and not nodes of their own. Tiles
+    // need that: given two meshes, 3D Tiles for Godot puts the water's material on the ground.
+    bool single_mesh;
 } model;
 
 typedef enum { MESH_GROUND, MESH_WATER } mesh_kind;

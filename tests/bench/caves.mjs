@@ -17,7 +17,7 @@ export async function isosurface() {
   };
   const [time, peer] = await rig.alternate(async () => Number(await ours()), theirs);
   const work = `Isosurface of a 33³ field, with positions and normals, ${triangles} triangles`;
-  rig.report(work, "ms", time, "scikit-image", peer, { most: 1 / 4 });
+  rig.report(work, "ms", time, "scikit-image", peer, { most: 1 / 10 });
 }
 
 /** Chunks that really have a surface, from the levels that a visitor sees most. */
@@ -49,7 +49,7 @@ export async function chunks() {
       };
       const [ours, peer] = await rig.alternate(cold, () => rig.noise(16));
       const work = `Cold \`grotto\` \`.${suffix}\` with a surface, all-in, ${(bytes / 1000).toFixed(1)} KB`;
-      rig.report(work, "ms", ours, "F(16)", peer, { most: 1 });
+      rig.report(work, "ms", ours, "F(16)", peer, { most: 0.7 });
     }
   });
 }

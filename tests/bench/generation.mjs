@@ -20,7 +20,7 @@ export async function synthesis() {
   const planet = reseeded(plain);
   const ours = [16, 20, 4].map((level) => () => measure("synthesis", level, planet));
   const [peer, at16, at20, at4] = await alternate(() => noise(16), ...ours);
-  report("Synthesis of a `plain` tile, level 16", "ms", at16, "F(16)", peer, { most: 1 / 5 });
+  report("Synthesis of a `plain` tile, level 16", "ms", at16, "F(16)", peer, { most: 0.15 });
   report("Synthesis, level 20", "ms", at20, "level 4", at4, { most: 1.3 });
 }
 
@@ -33,7 +33,7 @@ export const cold = () =>
       async () => (await allIn(daemon, coldPaths(3000, "height/T.ptile"))).ms,
       () => noise(16),
     );
-    report("Cold `plain` `.ptile`, level 16, all-in", "ms", ours, "F(16)", peer, { most: 1 / 2 });
+    report("Cold `plain` `.ptile`, level 16, all-in", "ms", ours, "F(16)", peer, { most: 0.35 });
   });
 
 export async function size() {

@@ -117,7 +117,9 @@ export const contended = () =>
       return (await rig.wrk(daemon.url, "tests/bench/tiles.lua", args, { seconds: 2 })).rate;
     };
     const besideLoops = async () => {
-      const loops = range(availableParallelism(), () => launch("sh", ["-c", "while :; do :; done"]));
+      const loops = range(availableParallelism(), () =>
+        launch("sh", ["-c", "while :; do :; done"]),
+      );
       const rate = await cold();
       for (const loop of loops) loop.kill();
       return rate;

@@ -98,7 +98,7 @@ export async function launch() {
   };
   const [ours, peer] = await rig.alternate(first, () => rig.noise(16));
   rig.report("Launch to the first `terra` tile, on one core", "ms", ours, "F(16)", peer, {
-    most: 250,
+    most: 200,
   });
 }
 
@@ -114,6 +114,6 @@ export async function delaunay() {
   };
   const [time, peer] = await rig.alternate(ours, theirs);
   rig.report("Spherical Delaunay, 1,000,000 jittered points", "ms", time, "Delaunator", peer, {
-    most: 0.5,
+    most: 1 / 3,
   });
 }

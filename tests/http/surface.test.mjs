@@ -7,6 +7,7 @@ import { PNG } from "pngjs";
 import { plain, run, serve, withDaemon, writeTemporary } from "../support/daemon.mjs";
 import { assertProblem, mean, near, range } from "../support/expect.mjs";
 import * as f from "../support/formats.mjs";
+import { assertValidGltf } from "../support/meshes.mjs";
 
 const shore = { ...plain, id: "shore", sea_level: 100.25 };
 const color = {
@@ -70,6 +71,27 @@ test("a mesh's water is a level second node that covers every wet vertex", async
   assert.ok(mesh.water.triangles.length < mesh.ground.triangles.length);
   assert.equal(f.readGlb(await daemon.bytes(`${P}/mesh/${coast}.glb?water=0`)).water, undefined);
   assert.match(String(await daemon.bytes(`${P}/mesh/${coast}.obj`)), /^o ground$.*^o water$/ms);
+});
+
+// 3D Tiles for Godot counts materials afresh in each mesh, but gives them to the surfaces of all.
+test("a wet tile or chunk is one mesh, whose primitives are the ground and the water", () => {
+  const lagoon = {
+    id: "lagoon",
+    radius: 1000,
+    sea_level: -1,
+    terrain: [{ type: "fbm", amplitude: 30 }, { type: "caves" }],
+  };
+  return withDaemon({ planets: [lagoon] }, async (own) => {
+    for (const path of ["mesh/0/0/0/0.glb", "voxel/0/0/0/0/-1.glb"]) {
+      const bytes = await own.bytes(`/v1/planets/lagoon/${path}`);
+      await assertValidGltf(bytes);
+      const { meshes, materials } = f.readGlb(bytes).json;
+      const names = meshes.map(({ primitives }) =>
+        primitives.map(({ material }) => materials[material].name),
+      );
+      assert.deepEqual(names, [["ground", "water"]], path);
+    }
+  });
 });
 
 test("colours follow the configured gradients", async () => {

@@ -65,7 +65,7 @@ export function readGlbViews(bytes, meshopt) {
   return { json, view };
 }
 
-/** Also reads the mesh of each node, under the node's name. */
+/** Also reads each primitive, under the name of its material. */
 export function readGlb(bytes, meshopt) {
   const { json, view } = readGlbViews(bytes, meshopt);
   const rows = (index, width) => {
@@ -82,11 +82,13 @@ export function readGlb(bytes, meshopt) {
       scale([...values.subarray(k * stride, k * stride + width)], normalized ? 1 / largest : 1),
     );
   };
-  const nodes = {};
-  for (const node of json.nodes.filter(({ mesh }) => mesh !== undefined)) {
-    const { attributes, indices } = json.meshes[node.mesh].primitives[0];
+  const primitives = json.nodes.flatMap((node) =>
+    (json.meshes?.[node.mesh].primitives ?? []).map((primitive) => ({ node, ...primitive })),
+  );
+  const parts = {};
+  for (const { node, attributes, indices, material } of primitives) {
     const offsets = rows(attributes.POSITION, 3);
-    nodes[node.name] = {
+    parts[json.materials[material].name] = {
       origin: fromYUp(node.translation),
       offsets,
       positions: offsets.map((offset) => fromYUp(add(offset, node.translation))),
@@ -95,7 +97,7 @@ export function readGlb(bytes, meshopt) {
       triangles: rows(indices, 3),
     };
   }
-  return { json, view, rows, ...nodes };
+  return { json, view, rows, ...parts };
 }
 
 export function readSdf(bytes) {

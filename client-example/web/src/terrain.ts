@@ -108,15 +108,18 @@ export class Terrain {
       url.match(/(mesh|voxel)\/(\d\/(\d+)[-\d/]+)\.glb/) ?? [];
     const materials: TileMaterial[] = [];
     for (const part of scene.getObjectsByProperty("isMesh", true) as Mesh[]) {
-      const { map } = part.material as MeshStandardMaterial;
+      const { map, name } = part.material as MeshStandardMaterial;
+      // The ground and water of a wet tile are two children of its node.
+      const node = part.parent && part.parent !== scene ? part.parent : part;
       if (map) map.anisotropy = ANISOTROPY;
       const material = new TileMaterial(
         map ?? "vertices",
-        part.name === "water",
-        fromYUp(part.position),
+        name === "water",
+        fromYUp(node.position),
         kind === "voxel" ? this.rock : undefined,
       );
       part.material = material;
+      part.userData = { scene, water: name === "water" };
       // A chunk has no UVs, from which the shader of a tile draws its cells.
       if (!map) part.add(Object.assign(new Mesh(part.geometry, this.wires), { raycast: () => {} }));
       materials.push(material);
@@ -180,9 +183,9 @@ export class Terrain {
   hit(ray: Ray): Hit | undefined {
     const caster = new Raycaster(ray.origin, ray.direction);
     for (const { object, point } of caster.intersectObject(this.tiles.group)) {
-      const piece = object.parent && this.pieces.get(object.parent);
+      const piece = this.pieces.get(object.userData.scene);
       if (piece && this.shown.has(piece)) {
-        return { point, address: piece.address, kind: piece.kind, water: object.name === "water" };
+        return { point, address: piece.address, kind: piece.kind, water: object.userData.water };
       }
     }
     return undefined;
