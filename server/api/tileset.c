@@ -23,6 +23,8 @@ enum { LEVELS_PER_TILESET = 3, BOUNDS_DETAIL = PD_MESH_DEPTH };
 // A chunk's error is this many cells, which is about how far its walls move. No bound is of use
 // there, because a finer level may open a passage in solid rock.
 #define CELLS_OF_ERROR 1.5
+// A mesh's error exceeds its chunks' by this factor. 3d-tiles-renderer stalls where they are equal.
+#define ERROR_MARGIN 1.01
 
 typedef struct {
     const planet *world;
@@ -46,7 +48,7 @@ static double error_of(const terrain *ground, int level) {
         return chunk_error(ground, level);
     double error = fmax(bounds_level_error(ground, level),
                         TEXELS_OF_ERROR * pd_spacing(ground->shape, level + PD_TILE_DEPTH));
-    return ground->caves ? fmax(error, chunk_error(ground, level + 1)) : error;
+    return ground->caves ? fmax(error, ERROR_MARGIN * chunk_error(ground, level + 1)) : error;
 }
 
 static void open_node(buffer *out, const char *key, const pd_box *box, double error) {

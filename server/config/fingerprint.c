@@ -18,7 +18,7 @@ const producer_revision producer_revisions[] = {
     {.name = "mesh", .revision = 2},
     {.name = "voxel", .revision = 2, .layers = {"caves"}},
     {.name = "tile", .revision = 1},
-    {.name = "tileset", .revision = 1},
+    {.name = "tileset", .revision = 2},
     {.name = "xyz", .revision = 2},
     {.name = "select", .revision = 1},
     {.name = "sample", .revision = 1},

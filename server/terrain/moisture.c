@@ -76,9 +76,16 @@ float *moisture_spread(const terrain *ground, const geography *world) {
     return moisture;
 }
 
+typedef struct {
+    atlas by_depth[ATLAS_DEPTH + 1];
+} moisture_maps;
+
 static bool prepare(void *layer, const layer_context *context, problem *why) {
     geography *world = geography_survey(context->below);
-    atlas_draw(&world->graph, context->shape.mapping, ATLAS_DEPTH, &world->moisture, 1, layer);
+    moisture_maps *maps = layer;
+    for (int depth = BASE_DEPTH; depth <= ATLAS_DEPTH; depth++)
+        atlas_draw(&world->graph, context->shape.mapping, depth, &world->moisture, 1,
+                   &maps->by_depth[depth]);
     return true;
 }
 
@@ -86,9 +93,13 @@ static int channels(const void *layer, int depth, want wanted) {
     return wanted == WANT_LOOK ? CHANNELS : 0;
 }
 
+// Each depth that has a map replaces the moisture of the one before.
 static void refine(const void *layer, const strip *samples) {
-    if (samples->wanted == WANT_LOOK && samples->area.depth == ATLAS_DEPTH)
-        atlas_add(layer, samples->area, samples->channels[MOISTURE]);
+    const moisture_maps *maps = layer;
+    if (samples->wanted < WANT_LOOK || samples->area.depth > ATLAS_DEPTH)
+        return;
+    memset(samples->channels[MOISTURE], 0, (size_t)samples->count * sizeof(float));
+    atlas_add(&maps->by_depth[samples->area.depth], samples->area, samples->channels[MOISTURE]);
 }
 
 // Layers before this one have made their own changes to the mean, which are kept.
@@ -100,13 +111,14 @@ PD_KERNEL(describe, (const void *layer, const strip *samples), (layer, samples))
 }
 
 static void release(void *layer) {
-    deallocate(((atlas *)layer)->values);
+    for (int depth = BASE_DEPTH; depth <= ATLAS_DEPTH; depth++)
+        deallocate(((moisture_maps *)layer)->by_depth[depth].values);
 }
 
 const layer_type moisture_layer = {
     .name = "moisture",
     .settings = no_settings,
-    .size = sizeof(atlas),
+    .size = sizeof(moisture_maps),
     .prepare = prepare,
     .refine = refine,
     .channels = channels,

@@ -6,7 +6,7 @@
 
 // Part of every planet's version. Raise it when the default gradients, the tint, the climate or the
 // painting change.
-enum { COLOUR_REVISION = 2 };
+enum { COLOUR_REVISION = 3 };
 
 enum { MAX_STOPS = 32 };
 

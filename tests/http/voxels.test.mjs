@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { plain, residentMb, run, serve, writeTemporary } from "../support/daemon.mjs";
+import { plain, residentMb, run, serve, withDaemon, writeTemporary } from "../support/daemon.mjs";
 import { assertProblem, near, range, seeded } from "../support/expect.mjs";
 import * as f from "../support/formats.mjs";
 import { assertValidGltf } from "../support/meshes.mjs";
@@ -199,3 +199,21 @@ test("bad shells, planets without caves and bad settings are named", async () =>
     assert.match(run(["check", writeTemporary({ id: "a", terrain })]).stderr, cause);
   }
 });
+
+test("on a large planet, each mesh has a larger error than the chunks that replace it", () =>
+  withDaemon(
+    { planets: [{ id: "big", terrain: [{ type: "fbm" }, { type: "caves" }] }] },
+    async (own) => {
+      let url = new URL("/v1/planets/big/tileset.json", own.url);
+      let [node, lastMesh] = [(await own.json(url.pathname)).root];
+      while (!node.content?.uri.includes("/voxel/")) {
+        if (node.content?.uri.endsWith(".json")) {
+          url = new URL(node.content.uri, url);
+          node = (await own.json(url.pathname)).root;
+        }
+        if (node.content) lastMesh = node;
+        node = node.children[0];
+      }
+      assert.ok(node.geometricError < lastMesh.geometricError);
+    },
+  ));

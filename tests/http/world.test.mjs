@@ -1,9 +1,10 @@
 // terra as a world, over several seeds: its land, climate, rivers and regions.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { after, test } from "node:test";
 import { PNG } from "pngjs";
-import { plain, run, serve, writeTemporary } from "../support/daemon.mjs";
+import { plain, run, serve, withDaemon, writeTemporary } from "../support/daemon.mjs";
 import { assertProblem, mean, near, range } from "../support/expect.mjs";
 import * as f from "../support/formats.mjs";
 
@@ -203,3 +204,15 @@ test("every setting's extremes make a planet", () => {
     }
   }
 });
+
+test("the coarsest globe has the same mix of biomes as a fine one", () =>
+  withDaemon({ planets: [resolve("config/planets/terra.json")] }, async (own) => {
+    const desertShare = async (detail) => {
+      const { cells } = await own.json(
+        `/v1/planets/terra/globe.json?base=voronoi&detail=${detail}`,
+      );
+      const land = cells.filter(({ biome }) => !["ocean", "ice"].includes(biome));
+      return land.filter(({ biome }) => biome === "desert").length / land.length;
+    };
+    near(await desertShare(3000), await desertShare(30000), 0.05);
+  }));
