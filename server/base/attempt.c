@@ -1,18 +1,20 @@
 #include "server/base/attempt.h"
 
 #include "common/clock.h"
+#include "server/base/thread.h"
 
 #include <setjmp.h>
 #include <stdlib.h>
 
 #define SECONDS_BETWEEN_POLLS 0.02
+#define SECONDS_BETWEEN_OFFERS 0.0001
 
 typedef struct scope {
     jmp_buf escape;
     struct scope *outer;
     size_t first; // of its blocks
     cancellation cancel;
-    double next_poll;
+    double next_poll, next_offer;
     const char *cause; // of stopping
 } scope;
 
@@ -37,11 +39,18 @@ void attempt_out_of_memory(void) {
 
 void attempt_checkpoint(void) {
     scope *s = local.innermost;
-    if (!s || !s->cancel.requested || pd_seconds() < s->next_poll)
+    if (!s || !s->cancel.requested)
         return;
-    if (s->cancel.requested(s->cancel.context))
-        stop("the request was cancelled");
-    s->next_poll = pd_seconds() + SECONDS_BETWEEN_POLLS;
+    double now = pd_seconds();
+    if (now >= s->next_offer) {
+        offer_cpu();
+        s->next_offer = now + SECONDS_BETWEEN_OFFERS;
+    }
+    if (now >= s->next_poll) {
+        if (s->cancel.requested(s->cancel.context))
+            stop("the request was cancelled");
+        s->next_poll = now + SECONDS_BETWEEN_POLLS;
+    }
 }
 
 void attempt_track(void *block) {

@@ -23,8 +23,8 @@ typedef struct {
 // False, with STATUS_UNAVAILABLE, if the work stopped part-way. Attempts may nest.
 bool attempt_run(attempt what, problem *why);
 
-// Long loops call this. It stops this thread's attempt if that has been cancelled. Outside an
-// attempt it does nothing.
+// Long loops call this. It stops this thread's attempt if that has been cancelled, and offers the
+// CPU to threads that answer clients. Outside an attempt that can be cancelled, it does nothing.
 void attempt_checkpoint(void);
 
 // Stops this thread's attempt. Outside an attempt it ends the process.

@@ -11,6 +11,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define SHORT_TURN_SECONDS 0.0001
+#define LONG_TURN_SECONDS 0.02
+
 pthread_t start_thread(const char *name, void *(*run)(void *), void *argument) {
     pthread_t thread;
     int error = pthread_create(&thread, NULL, run, argument);
@@ -64,14 +67,9 @@ bool ticker_stop(ticker *t, double seconds) {
     return true;
 }
 
-// A lower priority would do that too, but any busy program would then starve the thread.
-void run_in_background(void) {
-    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
-}
-
+// Among threads that are due some time, Linux runs first the one that asks for the shortest turn.
 // glibc has neither this struct nor these calls before 2.41.
-void prefer_short_turns(void) {
-    const uint64_t shortest_turn_ns = 100000;
+static void set_turns(double seconds, bool batch) {
     struct {
         uint32_t size, policy;
         uint64_t flags;
@@ -79,8 +77,24 @@ void prefer_short_turns(void) {
         uint32_t priority;
         uint64_t runtime, deadline, period;
     } attributes;
-    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) == 0) {
-        attributes.runtime = shortest_turn_ns;
-        syscall(SYS_sched_setattr, 0, &attributes, 0);
-    }
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0)
+        return;
+    if (batch && attributes.policy == SCHED_OTHER)
+        attributes.policy = SCHED_BATCH;
+    attributes.runtime = (uint64_t)(seconds * 1e9);
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+// A lower priority would do that too, but any busy program would then starve the thread.
+void run_in_background(void) {
+    set_turns(LONG_TURN_SECONDS, true);
+}
+
+void prefer_short_turns(void) {
+    set_turns(SHORT_TURN_SECONDS, false);
+}
+
+// Reading a thread's own clock makes the scheduler bring its accounts up to date.
+void offer_cpu(void) {
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &(struct timespec){0});
 }

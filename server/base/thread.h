@@ -22,6 +22,10 @@ bool ticker_stop(ticker *t, double seconds);
 // programs, but never takes the CPU from a thread that is answering a client.
 void run_in_background(void);
 
+// Lets a thread that is waiting for this core have it, if that is its due. Linux otherwise decides
+// that only at its next tick, up to 4 ms later. Unlike sched_yield, it costs the caller no share.
+void offer_cpu(void);
+
 // Asks that the calling thread, and those that it goes on to start, get the CPU as soon as they
 // wake, instead of when a busy thread's turn ends. They get no larger share of it. Linux before
 // 6.12 ignores this, and does much the same unasked.

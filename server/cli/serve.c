@@ -50,12 +50,12 @@ bool command_serve(const arguments *given, config *settings, problem *why) {
     if (!store_options_of(settings, &options, why) ||
         !listener_open(settings->listen, &socket, why))
         return false;
+    prefer_short_turns();
     service daemon;
     if (!service_open(&daemon, settings, options, why)) {
         close(socket.socket);
         return false;
     }
-    prefer_short_turns();
     server *http = server_start(&daemon, &socket, why);
     if (http) {
         announce(daemon.planets, socket.url.text);

@@ -4,9 +4,11 @@
 #include "common/clock.h"
 #include "server/base/alloc.h"
 #include "server/base/folders.h"
+#include "server/base/thread.h"
 #include "server/store/identity.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #define PAGE_SIZE 16384
 #define QUOTE(text) #text
@@ -39,6 +41,18 @@ static const char *const statement_sql[STATEMENTS] = {
                    "  (SELECT min(id) FROM tiles), (SELECT max(id) FROM tiles)"
                    "  FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
 };
+
+static ssize_t write_and_offer_cpu(int file, const void *bytes, size_t size, off_t at) {
+    offer_cpu();
+    return pwrite(file, bytes, size, at);
+}
+
+// A checkpoint writes for many milliseconds, during which a network thread on the same core would
+// wait. SQLite has no callback there, but lets a program replace its system calls.
+__attribute__((constructor)) static void hook_writes(void) {
+    sqlite3_vfs *files = sqlite3_vfs_find(NULL);
+    files->xSetSystemCall(files, "pwrite64", (sqlite3_syscall_ptr)write_and_offer_cpu);
+}
 
 // Our SQL is sound, so a plain error means that the schema is not what it was.
 bool sql_explain(database *db, problem *why) {

@@ -1,6 +1,7 @@
 // Reading and writing rows.
 #include "common/clock.h"
 #include "server/base/deflate.h"
+#include "server/base/thread.h"
 #include "server/store/connection.h"
 
 #include <string.h>
@@ -51,6 +52,7 @@ blob *database_read(database *db, const char *key, atomic_size_t *ledger, int64_
 }
 
 static bool insert(database *db, database_row row, problem *why) {
+    offer_cpu();
     sqlite3_stmt *statement = db->statements[SQL_INSERT];
     sqlite3_bind_text(statement, 1, row.key, -1, SQLITE_STATIC);
     sqlite3_bind_int64(statement, 2, (int64_t)row.record->plain_size);

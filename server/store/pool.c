@@ -64,6 +64,7 @@ static void run_task(pool *p, account *client, worker *self) {
     p->options.run(task, self);
     arena_rewind(&self->scratch, 0);
     double seconds = pd_seconds() - start;
+    offer_cpu();
 
     pthread_mutex_lock(&p->lock);
     own->seconds += seconds - DEPOSIT_SECONDS;

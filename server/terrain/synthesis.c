@@ -192,6 +192,8 @@ static void refine(const terrain *ground, const patch *coarse, patch *fine, fini
                      .steering_read = area.depth >= ground->steered_from};
 
     for (int row = 0; row < area.rows; row += strip_rows) {
+        if (row > 0)
+            attempt_checkpoint();
         window rows = area;
         rows.j += row;
         rows.rows = area.rows - row < strip_rows ? area.rows - row : strip_rows;
