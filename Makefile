@@ -12,7 +12,7 @@ SCHEDULING = -fschedule-insns -fsched-pressure
 CFLAGS ?= -O3 -g $(if $(findstring Free Software,$(shell $(CC) --version)),$(SCHEDULING))
 PREFIX ?= /usr/local
 SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),,$(PREFIX))/etc
-VERSION = $(shell sed -n 's/.*PLANETD_VERSION "\(.*\)"/\1/p' server/base/version.h)
+VERSION = $(shell echo PLANETD_VERSION | $(CC) -E -P -imacros common/version.h - | tr -d '" \n')
 MAKEFLAGS += --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
 # Heights must round alike everywhere, so nothing may be fused or reordered. The other two let
@@ -40,7 +40,7 @@ WEB = client-example/web
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/planetd $(BUILD)/planet-fly
+all: $(BUILD)/planetd $(BUILD)/planet-fly $(BUILD)/libplanet.so $(BUILD)/include
 
 $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -64,14 +64,26 @@ $(BUILD)/viewer.js: config/deploy/list-notices.mjs \
 		node $< $@.json >$(NOTICES) && sed 's|^|// |' $(NOTICES) >>$@; \
 	else : >$@; : >$(NOTICES); fi
 
-# Engines link the client library into shared objects.
-$(call objects,common/*.c client-example/*.c): CPPFLAGS += -fPIC -fno-semantic-interposition
-$(BUILD)/libplanet.a: $(call objects,common/*.c client-example/*.c)
+# The client library. Raise the soname's number when a public struct or function changes or goes.
+SONAME = libplanet.so.0
+CLIENT = $(call objects,common/*.c client-example/*.c)
+CLIENT_LIBS = -lcurl -lcjson -lz -lm
+$(CLIENT): COMPILE += -fPIC -fno-semantic-interposition -fvisibility=hidden
+$(BUILD)/libplanet.a: $(CLIENT)
 	@rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/$(SONAME): $(CLIENT)
+	@$(LINK) -shared -Wl,-soname,$(SONAME) $(CLIENT_LIBS)
+
+$(BUILD)/libplanet.so: $(BUILD)/$(SONAME)
+	@ln -sf $(SONAME) $@
+
+$(BUILD)/include: config/deploy/copy-headers $(wildcard common/*.h) client-example/planet_client.h
+	@$< $@ && touch $@
 
 $(BUILD)/planet-fly: $(call objects,client-example/fly/*.c) $(BUILD)/libplanet.a
 	@echo "  LD $@"
-	@$(LINK) -lcurl -lcjson -lz -lm
+	@$(LINK) $(CLIENT_LIBS)
 
 $(BUILD)/planetd: $(call objects,server/cli/*.c) $(SERVER)
 	@echo "  LD $@"
@@ -107,15 +119,17 @@ ROOT = $(DESTDIR)$(PREFIX)
 FILL = sed -e 's|@PREFIX@|$(PREFIX)|; s|@SYSCONFDIR@|$(SYSCONFDIR)|; s|@VERSION@|$(VERSION)|'
 install: all
 	install -D -t "$(ROOT)/bin" $(BUILD)/planetd $(BUILD)/planet-fly
-	install -D -m 644 -t "$(ROOT)/lib" $(BUILD)/libplanet.a
-	install -D -m 644 -t "$(ROOT)/include/planetd/common" common/*.h
-	install -D -m 644 -t "$(ROOT)/include/planetd/client-example" client-example/planet_client.h
+	install -D -m 644 -t "$(ROOT)/lib" $(BUILD)/libplanet.a $(BUILD)/$(SONAME)
+	ln -sf $(SONAME) "$(ROOT)/lib/libplanet.so"
+	config/deploy/copy-headers "$(ROOT)/include"
 	install -D -m 644 -t "$(ROOT)/share/man/man1" docs/planetd.1
 	install -D -m 644 -t "$(ROOT)/share/doc/planetd" docs/*.md config/deploy/nginx.conf
 	test ! -s $(NOTICES) || install -m 644 -t "$(ROOT)/share/doc/planetd" $(NOTICES)
 	install -D -m 644 -t "$(ROOT)/share/doc/planetd/images" docs/images/*
 	install -D -m 644 -t "$(ROOT)/share/planetd/planets" config/planets/*.json
 	$(FILL) config/deploy/planet.pc | install -D -m 644 /dev/stdin "$(ROOT)/lib/pkgconfig/planet.pc"
+	$(FILL) config/deploy/planet-shared.pc | \
+		install -D -m 644 /dev/stdin "$(ROOT)/lib/pkgconfig/planet-shared.pc"
 	$(FILL) config/deploy/planetd.service | \
 		install -D -m 644 /dev/stdin "$(ROOT)/lib/systemd/system/planetd.service"
 	test -e "$(DESTDIR)$(SYSCONFDIR)/planetd/planetd.json" || \

@@ -22,6 +22,10 @@ struct pd_client {
     long frame_number;
 };
 
+const char *pd_version(void) {
+    return PLANETD_VERSION;
+}
+
 pd_client *pd_client_open(pd_client_options options) {
     size_t memory = (size_t)(options.memory_mb > 0 ? options.memory_mb : DEFAULT_MEMORY_MB) << 20;
     int capacity = (int)fmax(PD_FACES, (double)memory / sizeof(pd_heights));

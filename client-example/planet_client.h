@@ -3,11 +3,15 @@
 #ifndef PD_PLANET_CLIENT_H
 #define PD_PLANET_CLIENT_H
 
-#include "common/chunk.h"
-#include "common/lod.h"
-#include "common/ptile.h"
+#include "../common/chunk.h"
+#include "../common/lod.h"
+#include "../common/ptile.h"
+#include "../common/version.h"
 
 PD_BEGIN_C
+
+// The PLANETD_VERSION of the library in use. A shared library may be newer than these headers.
+const char *pd_version(void);
 
 typedef struct pd_client pd_client;
 

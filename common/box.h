@@ -2,8 +2,8 @@
 #ifndef PD_BOX_H
 #define PD_BOX_H
 
-#include "common/shape.h"
-#include "common/tile.h"
+#include "shape.h"
+#include "tile.h"
 
 PD_BEGIN_C
 

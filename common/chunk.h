@@ -3,7 +3,7 @@
 #ifndef PD_CHUNK_H
 #define PD_CHUNK_H
 
-#include "common/box.h"
+#include "box.h"
 
 #include <stddef.h>
 

@@ -11,7 +11,7 @@
 #ifndef PD_CUBE_H
 #define PD_CUBE_H
 
-#include "common/vec3.h"
+#include "vec3.h"
 
 #include <stdint.h>
 

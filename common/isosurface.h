@@ -5,7 +5,7 @@
 #ifndef PD_ISOSURFACE_H
 #define PD_ISOSURFACE_H
 
-#include "common/chunk.h"
+#include "chunk.h"
 
 PD_BEGIN_C
 

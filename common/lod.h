@@ -2,7 +2,7 @@
 #ifndef PD_LOD_H
 #define PD_LOD_H
 
-#include "common/box.h"
+#include "box.h"
 
 PD_BEGIN_C
 

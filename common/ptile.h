@@ -2,7 +2,7 @@
 #ifndef PD_PTILE_H
 #define PD_PTILE_H
 
-#include "common/tile.h"
+#include "tile.h"
 
 #include <stddef.h>
 

@@ -2,7 +2,7 @@
 #ifndef PD_SHAPE_H
 #define PD_SHAPE_H
 
-#include "common/cube.h"
+#include "cube.h"
 
 PD_BEGIN_C
 

@@ -2,7 +2,7 @@
 #ifndef PD_TILE_H
 #define PD_TILE_H
 
-#include "common/cube.h"
+#include "cube.h"
 
 #include <stdbool.h>
 

@@ -2,7 +2,7 @@
 #ifndef PD_VEC3_H
 #define PD_VEC3_H
 
-#include "common/linkage.h"
+#include "linkage.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
-// The release. The Makefile reads it from here.
+// PLANETD_VERSION, which the daemon shares with the client library.
 #ifndef VERSION_H
 #define VERSION_H
 
-#define PLANETD_VERSION "0.2.0-dev"
+#include "common/version.h"
 
 #endif
