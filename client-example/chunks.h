@@ -4,7 +4,7 @@
 
 #include "client-example/fetcher.h"
 
-// Zeroed at first.
+// A zeroed struct is an empty set.
 typedef struct {
     struct pd_chunk_slot {
         pd_chunk chunk;
@@ -16,9 +16,11 @@ typedef struct {
     pd_surroundings report;
 } pd_chunks;
 
-// The fetcher must have a manifest.
-void pd_chunks_update(pd_chunks *set, pd_fetcher *f, pd_vec3 position, int level);
+// Requests the chunks around `position`, drops all others and updates `report`. The fetcher must
+// have a manifest.
+void pd_chunks_update(pd_chunks *set, pd_fetcher *fetcher, pd_vec3 position, int level);
 
-void pd_chunks_clear(pd_chunks *set, pd_fetcher *f);
+// Cancels the requests and frees the chunks.
+void pd_chunks_clear(pd_chunks *set, pd_fetcher *fetcher);
 
 #endif

@@ -11,22 +11,22 @@
 
 enum { HTTP_OK = 200, DECODES_PER_POLL = 8 };
 
-#define MANIFEST_SECONDS 5.0
-#define FIRST_BACKOFF 0.1
-#define MAX_BACKOFF 2.0
+#define MANIFEST_REFRESH_SECONDS 5.0
+#define FIRST_BACKOFF_SECONDS 0.1
+#define MAX_BACKOFF_SECONDS 2.0
 #define TILE_PATH "height/" PD_TILE_FORMAT ".ptile"
 
 void pd_fetcher_fail(pd_fetcher *f, const char *cause) {
     snprintf(f->error, sizeof f->error, "%s", cause);
     f->report->error = f->error;
     if (f->healthy || f->manifest_transfer.done) {
-        f->manifest_due = pd_seconds() + f->backoff;
-        f->backoff = fmin(2 * f->backoff, MAX_BACKOFF);
+        f->manifest_due = pd_seconds() + f->backoff_seconds;
+        f->backoff_seconds = fmin(2 * f->backoff_seconds, MAX_BACKOFF_SECONDS);
     }
     f->healthy = false;
 }
 
-static void note_refusal(pd_fetcher *f, long status, const uint8_t *body, size_t size) {
+static void report_http_error(pd_fetcher *f, long status, const uint8_t *body, size_t size) {
     cJSON *problem = cJSON_ParseWithLength((const char *)body, size);
     const char *detail = cJSON_GetStringValue(cJSON_GetObjectItem(problem, "detail"));
     char cause[sizeof f->error];
@@ -36,10 +36,10 @@ static void note_refusal(pd_fetcher *f, long status, const uint8_t *body, size_t
 }
 
 bool pd_fetcher_check(pd_fetcher *f, const pd_transfer *t) {
-    if (t->fault)
-        pd_fetcher_fail(f, t->fault);
+    if (t->error)
+        pd_fetcher_fail(f, t->error);
     else if (t->status != HTTP_OK)
-        note_refusal(f, t->status, t->bytes, t->size);
+        report_http_error(f, t->status, t->bytes, t->size);
     return t->status == HTTP_OK;
 }
 
@@ -52,14 +52,15 @@ static bool parse_manifest(const pd_transfer *t, pd_manifest *out) {
     const char *version = cJSON_GetStringValue(cJSON_GetObjectItem(root, "version"));
     const char *mapping = cJSON_GetStringValue(cJSON_GetObjectItem(root, "mapping"));
     double max_level = number_in(root, "max_level");
-    *out = (pd_manifest){.shape = {number_in(root, "radius"), number_in(root, "polar_radius")},
+    *out = (pd_manifest){.shape = {.radius = number_in(root, "radius"),
+                                   .polar_radius = number_in(root, "polar_radius")},
                          .min_height = number_in(root, "min_height"),
                          .max_height = number_in(root, "max_height"),
                          .has_caves = cJSON_IsObject(cJSON_GetObjectItem(root, "caves"))};
-    bool sound = version && strlen(version) < sizeof out->version && mapping && max_level >= 0 &&
+    bool valid = version && strlen(version) < sizeof out->version && mapping && max_level >= 0 &&
                  max_level <= PD_MAX_LEVEL && out->shape.radius >= out->shape.polar_radius &&
                  out->shape.polar_radius > 0 && out->min_height <= out->max_height;
-    if (sound) {
+    if (valid) {
         snprintf(out->version, sizeof out->version, "%s", version);
         out->max_level = (int)max_level;
         while (pd_mapping_names[out->shape.mapping] &&
@@ -67,7 +68,7 @@ static bool parse_manifest(const pd_transfer *t, pd_manifest *out) {
             out->shape.mapping++;
     }
     cJSON_Delete(root);
-    return sound && pd_mapping_names[out->shape.mapping];
+    return valid && pd_mapping_names[out->shape.mapping];
 }
 
 static void end_fetch(pd_fetcher *f, pd_fetch *fetch) {
@@ -80,7 +81,7 @@ static void end_fetch(pd_fetcher *f, pd_fetch *fetch) {
     *fetch = (pd_fetch){0};
 }
 
-static void take_manifest(pd_fetcher *f) {
+static void handle_manifest(pd_fetcher *f) {
     pd_manifest fresh;
     if (!pd_fetcher_check(f, &f->manifest_transfer))
         return;
@@ -97,35 +98,35 @@ static void take_manifest(pd_fetcher *f) {
     f->report->manifest = &f->manifest;
     f->report->error = NULL;
     f->healthy = true;
-    f->manifest_due = pd_seconds() + MANIFEST_SECONDS;
+    f->manifest_due = pd_seconds() + MANIFEST_REFRESH_SECONDS;
 }
 
-static void keep_manifest(pd_fetcher *f) {
+static void refresh_manifest(pd_fetcher *f) {
     pd_transfer *t = &f->manifest_transfer;
     if (t->done) {
-        take_manifest(f);
+        handle_manifest(f);
         pd_transfer_end(t, f->multi);
     }
     if (!t->handle && pd_seconds() >= f->manifest_due)
         f->report->requests += pd_transfer_start(t, f->multi, f->url, f->key, NULL);
 }
 
-static void take_tile(pd_fetcher *f, pd_tile tile, const uint8_t *bytes, size_t size) {
+static void handle_tile(pd_fetcher *f, pd_tile tile, const uint8_t *bytes, size_t size) {
     pd_slot *slot = pd_resident_find(f->resident, tile);
     f->report->bytes += size;
     if (!slot || slot->heights)
         return;
-    const char *fault = pd_resident_load(f->resident, slot, bytes, size);
-    if (fault) {
-        pd_fetcher_fail(f, fault);
+    const char *error = pd_resident_load(f->resident, slot, bytes, size);
+    if (error) {
+        pd_fetcher_fail(f, error);
         return;
     }
     f->report->loaded++;
-    f->backoff = FIRST_BACKOFF;
+    f->backoff_seconds = FIRST_BACKOFF_SECONDS;
 }
 
-// Takes the next frame of a batch, if all of it has come.
-static bool take_frame(pd_fetcher *f, pd_fetch *fetch) {
+// Handles the next frame of a batch. Returns false if it has not all arrived.
+static bool handle_frame(pd_fetcher *f, pd_fetch *fetch) {
     const pd_transfer *t = &fetch->transfer;
     pd_frame_header header;
     const uint8_t *body = pd_frame_next(t->bytes, t->size, &fetch->consumed, &header);
@@ -134,25 +135,27 @@ static bool take_frame(pd_fetcher *f, pd_fetch *fetch) {
     if (header.line >= (uint32_t)fetch->count)
         pd_fetcher_fail(f, "the answer to a batch is not frames");
     else if (header.status == HTTP_OK)
-        take_tile(f, fetch->tiles[header.line], body, header.length);
+        handle_tile(f, fetch->tiles[header.line], body, header.length);
     else
-        note_refusal(f, header.status, body, header.length);
+        report_http_error(f, header.status, body, header.length);
     return true;
 }
 
-// Decoding is rationed, so that no poll takes a large part of a frame.
+// At most DECODES_PER_POLL tiles are decoded, so that a poll takes little of the game's frame time.
 void pd_fetcher_receive(pd_fetcher *f) {
     pd_transfers_advance(f->multi);
-    keep_manifest(f);
+    refresh_manifest(f);
     int budget = DECODES_PER_POLL;
     for (pd_fetch *fetch = f->fetches; fetch < f->fetches + PD_CONNECTIONS; fetch++) {
-        while (f->batch && budget > 0 && take_frame(f, fetch))
-            budget--;
+        if (f->batch) {
+            while (budget > 0 && handle_frame(f, fetch))
+                budget--;
+        }
         if (!fetch->transfer.done || budget == 0)
             continue;
         budget--;
         if (pd_fetcher_check(f, &fetch->transfer) && !f->batch)
-            take_tile(f, fetch->tiles[0], fetch->transfer.bytes, fetch->transfer.size);
+            handle_tile(f, fetch->tiles[0], fetch->transfer.bytes, fetch->transfer.size);
         else if (f->healthy && (fetch->consumed == 0 || fetch->consumed < fetch->transfer.size))
             pd_fetcher_fail(f, "the answer to a batch is not frames");
         end_fetch(f, fetch);
@@ -164,7 +167,7 @@ void pd_fetcher_cancel(pd_fetcher *f, long frame) {
         bool needed = fetch->count == 0;
         for (int k = 0; k < fetch->count; k++) {
             const pd_slot *slot = pd_resident_find(f->resident, fetch->tiles[k]);
-            needed |= slot && slot->wanted_in == frame;
+            needed |= slot && slot->last_wanted_frame == frame;
         }
         if (!needed) {
             f->report->cancelled++;
@@ -190,13 +193,13 @@ static void start_fetch(pd_fetcher *f, pd_fetch *fetch) {
         end_fetch(f, fetch);
 }
 
-void pd_fetcher_request(pd_fetcher *f, const pd_cut *wanted) {
-    int next = 0;
-    for (pd_fetch *fetch = f->fetches; f->healthy && fetch < f->fetches + PD_CONNECTIONS; fetch++) {
+// Gives each idle connection the next tiles that are neither loaded nor requested.
+static void start_fetches(pd_fetcher *f, const pd_cut *wanted) {
+    int next = 0, tiles_per_fetch = f->batch ? PD_BATCH_TILES : 1;
+    for (pd_fetch *fetch = f->fetches; fetch < f->fetches + PD_CONNECTIONS; fetch++) {
         if (fetch->count > 0)
             continue;
-        for (; next < pd_cut_size(wanted) && fetch->count < (f->batch ? PD_BATCH_TILES : 1);
-             next++) {
+        for (; next < pd_cut_size(wanted) && fetch->count < tiles_per_fetch; next++) {
             pd_slot *slot = pd_resident_find(f->resident, pd_cut_tile(wanted, next));
             if (!slot->heights && !slot->requested) {
                 slot->requested = true;
@@ -206,17 +209,22 @@ void pd_fetcher_request(pd_fetcher *f, const pd_cut *wanted) {
         if (fetch->count > 0)
             start_fetch(f, fetch);
     }
+}
+
+void pd_fetcher_request(pd_fetcher *f, const pd_cut *wanted) {
+    if (f->healthy)
+        start_fetches(f, wanted);
     pd_transfers_advance(f->multi);
 }
 
-// The client follows the planet from version to version, so one in the URL is left out.
+// The client always follows the newest version of the planet, so it drops any @version in the URL.
 bool pd_fetcher_init(pd_fetcher *f, pd_client_options options, pd_resident *resident,
                      pd_frame *report) {
     *f = (pd_fetcher){.multi = curl_multi_init(),
                       .batch = options.batch,
                       .resident = resident,
                       .report = report,
-                      .backoff = FIRST_BACKOFF};
+                      .backoff_seconds = FIRST_BACKOFF_SECONDS};
     snprintf(f->key, sizeof f->key, "%s", options.key ? options.key : "");
     size_t length = (size_t)snprintf(f->url, sizeof f->url, "%s", options.url);
     if (length > 0 && length < sizeof f->url && f->url[length - 1] == '/')

@@ -17,25 +17,25 @@ typedef struct pd_client pd_client;
 
 typedef struct {
     const char *url; // of a planet, such as http://127.0.0.1:8080/v1/planets/terra
-    int memory_mb;   // for tiles, of 264 KB each; 0 means 256. Short of it, detail is given up.
+    int memory_mb;   // for tiles of 264 KB each, which limits detail; 0 means 256
     bool batch;      // fetch by POST batch, instead of by GETs that a CDN can cache
-    const char *key; // if the daemon has keys
+    const char *key; // the API key, or NULL if the daemon needs none
 } pd_client_options;
 
 typedef struct {
-    char version[32];
+    char version[32]; // changes whenever the planet does
     pd_shape shape;
     int max_level;
-    double min_height, max_height;
+    double min_height, max_height; // metres
     bool has_caves;
 } pd_manifest;
 
 typedef struct {
-    const pd_heights *heights; // which also name the tile
+    const pd_heights *heights; // its `tile` is the tile's address
     uint64_t stamp;            // changes when the tile's mesh must be built again
 } pd_shown_tile;
 
-// Valid until the next poll.
+// The result of a poll. It and all that it points to are valid until the next poll.
 typedef struct {
     const pd_manifest *manifest; // NULL until the server has answered
     // These cover the planet once, or there are none yet. A tile stays until its four children are
@@ -43,32 +43,34 @@ typedef struct {
     const pd_shown_tile *tiles;
     int tile_count;
     bool complete;     // the view has all the detail that it asked for and memory allows
-    const char *error; // why the last request failed, or NULL; it is tried again by itself
+    const char *error; // why the last request failed, or NULL; the client retries
 
     int resident;                     // tiles in memory
     long requests, cancelled, loaded; // since the client was opened, as are the bytes
     size_t bytes;
 } pd_frame;
 
-// NULL when out of memory.
+// Copies the options' strings, and sends nothing before the first poll. Returns NULL when out of
+// memory.
 pd_client *pd_client_open(pd_client_options options);
 void pd_client_close(pd_client *client);
 
-// `view` may be NULL, to fetch only the manifest and the six faces.
+// Handles responses, and requests the tiles that a view needs. `view` may be NULL, to fetch only
+// the manifest and the six faces.
 const pd_frame *pd_client_poll(pd_client *client, const pd_view *view);
 
 enum { PD_CHUNKS_AROUND = 27 };
 
-// Valid until the next call.
+// The result of pd_client_chunks, which is valid until that is called again.
 typedef struct {
     const pd_voxels *chunks[PD_CHUNKS_AROUND]; // those that have arrived
     int count;
-    bool complete;
+    bool complete; // all have arrived
 } pd_surroundings;
 
 // Keeps the densities of the chunk that holds a position, and of those that touch it, for physics
-// or digging. Call it after each poll. `level` is held within 0 and max_level + 2. A planet
-// without caves has no chunks. common/isosurface.h turns densities into triangles.
+// or digging. Call it after each poll. `level` is clamped between 0 and max_level + 2. A planet
+// without caves has no chunks. <planetd/isosurface.h> turns densities into triangles.
 const pd_surroundings *pd_client_chunks(pd_client *client, pd_vec3 position, int level);
 
 // For programs with nothing to draw: sleeps until there is something to poll for.
@@ -82,8 +84,8 @@ typedef struct {
     int index_count;
 } pd_mesh;
 
-// Builds a tile of the current frame. Its border has exactly the positions and edges of the tiles
-// around it, so all the frame's meshes together are watertight with no skirts.
+// Builds the mesh of a tile of the current frame. Its border has exactly the positions and edges of
+// the tiles around it, so all the frame's meshes together are watertight with no skirts.
 void pd_client_mesh(const pd_client *client, pd_tile tile, pd_mesh *mesh);
 
 PD_END_C

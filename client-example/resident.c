@@ -6,11 +6,13 @@
 #include <string.h>
 
 bool pd_resident_init(pd_resident *set, int capacity) {
-    *set = (pd_resident){calloc((size_t)capacity, sizeof(pd_slot)),
-                         calloc((size_t)capacity, sizeof(pd_slot *)), 0, capacity};
+    *set = (pd_resident){.slots = calloc((size_t)capacity, sizeof(pd_slot)),
+                         .buckets = calloc((size_t)capacity, sizeof(pd_slot *)),
+                         .capacity = capacity};
     return set->slots && set->buckets;
 }
 
+// The pointer to the tile's slot in its bucket's chain, or the NULL that ends the chain.
 static pd_slot **link_to(const pd_resident *set, pd_tile tile) {
     pd_slot **link = &set->buckets[pd_tile_hash(tile) % (uint32_t)set->capacity];
     while (*link && !pd_tile_equal((*link)->tile, tile))
@@ -18,7 +20,7 @@ static pd_slot **link_to(const pd_resident *set, pd_tile tile) {
     return link;
 }
 
-static void vacate(pd_resident *set, pd_slot *slot) {
+static void evict(pd_resident *set, pd_slot *slot) {
     *link_to(set, slot->tile) = slot->next;
     set->loaded -= slot->heights != NULL;
     free(slot->heights);
@@ -26,7 +28,7 @@ static void vacate(pd_resident *set, pd_slot *slot) {
 
 void pd_resident_clear(pd_resident *set) {
     while (set->count > 0)
-        vacate(set, &set->slots[--set->count]);
+        evict(set, &set->slots[--set->count]);
 }
 
 void pd_resident_destroy(pd_resident *set) {
@@ -45,17 +47,18 @@ pd_slot *pd_resident_add(pd_resident *set, pd_tile tile, long frame) {
         slot = &set->slots[set->count++];
     } else {
         do {
-            set->hand = (set->hand + 1) % set->capacity;
-            slot = &set->slots[set->hand];
-        } while (slot->wanted_in == frame);
-        vacate(set, slot);
+            set->eviction_cursor = (set->eviction_cursor + 1) % set->capacity;
+            slot = &set->slots[set->eviction_cursor];
+        } while (slot->last_wanted_frame == frame);
+        evict(set, slot);
     }
-    *slot = (pd_slot){.tile = tile, .wanted_in = frame};
+    *slot = (pd_slot){.tile = tile, .last_wanted_frame = frame};
     *link_to(set, tile) = slot;
     return slot;
 }
 
-PD_KERNEL(measure, (const pd_heights *heights, pd_slot *slot), (heights, slot)) {
+// The first offset is always 0, so the range can start there.
+PD_KERNEL(find_height_range, (const pd_heights *heights, pd_slot *slot), (heights, slot)) {
     int32_t low = 0, high = 0;
     for (int k = 0; k < PD_TILE_SAMPLES; k++) {
         low = heights->offsets[k] < low ? heights->offsets[k] : low;
@@ -69,12 +72,12 @@ const char *pd_resident_load(pd_resident *set, pd_slot *slot, const void *ptile,
     pd_heights *heights = malloc(sizeof *heights);
     if (!heights)
         return "out of memory";
-    const char *fault = pd_ptile_decode(ptile, size, heights);
-    if (fault || !pd_tile_equal(heights->tile, slot->tile)) {
+    const char *error = pd_ptile_decode(ptile, size, heights);
+    if (error || !pd_tile_equal(heights->tile, slot->tile)) {
         free(heights);
-        return fault ? fault : "the server sent another tile";
+        return error ? error : "the server sent another tile";
     }
-    measure(heights, slot);
+    find_height_range(heights, slot);
     slot->heights = heights;
     set->loaded++;
     return NULL;

@@ -1,27 +1,33 @@
 // Levels differ in height even where their samples coincide. So a vertex on a border takes its
 // height from the coarsest leaf that touches it, on which all who share it agree. Beside a coarser
-// leaf, every other vertex of the border is folded into the one before it.
+// leaf, every other vertex of the border is merged with the one before it.
 #include "client-example/stitch.h"
 
 static pd_grid_point sample_of(pd_tile tile, int column, int row) {
-    return (pd_grid_point){tile.face, tile.level + PD_TILE_DEPTH,
-                           (int64_t)tile.x * PD_TILE_CELLS + column,
-                           (int64_t)tile.y * PD_TILE_CELLS + row};
+    return (pd_grid_point){.face = tile.face,
+                           .depth = tile.level + PD_TILE_DEPTH,
+                           .i = (int64_t)tile.x * PD_TILE_CELLS + column,
+                           .j = (int64_t)tile.y * PD_TILE_CELLS + row};
 }
 
-// Looks at the centres of the four cells around the point, of which a cube corner has only three.
+// The coarsest leaf that touches a point of a tile. It is found from the centres of the four cells
+// around the point, or of the three at a corner of the cube.
 static pd_tile coarsest_leaf(const pd_cut *shown, pd_tile tile, pd_grid_point point) {
     int64_t edge = INT64_C(2) << point.depth;
     pd_tile coarsest = tile;
     for (int k = 0; k < 4; k++) {
-        pd_grid_point centre = {point.face, point.depth + 1, 2 * point.i + (k & 1 ? 1 : -1),
-                                2 * point.j + (k & 2 ? 1 : -1)};
+        pd_grid_point centre = {.face = point.face,
+                                .depth = point.depth + 1,
+                                .i = 2 * point.i + (k & 1 ? 1 : -1),
+                                .j = 2 * point.j + (k & 2 ? 1 : -1)};
         if ((centre.i < 0 || centre.i > edge) && (centre.j < 0 || centre.j > edge))
             continue;
         centre = pd_grid_fold(centre);
-        pd_tile leaf = pd_cut_cover(shown, (pd_tile){centre.face, tile.level,
-                                                     (int)(centre.i >> (PD_TILE_DEPTH + 1)),
-                                                     (int)(centre.j >> (PD_TILE_DEPTH + 1))});
+        pd_tile adjacent = {.face = centre.face,
+                            .level = tile.level,
+                            .x = (int)(centre.i >> (PD_TILE_DEPTH + 1)),
+                            .y = (int)(centre.j >> (PD_TILE_DEPTH + 1))};
+        pd_tile leaf = pd_cut_cover(shown, adjacent);
         coarsest = leaf.level < coarsest.level ? leaf : coarsest;
     }
     return coarsest;
@@ -31,10 +37,10 @@ static double border_height(const pd_cut *shown, const pd_resident *resident, pd
                             pd_grid_point point) {
     pd_tile owner = coarsest_leaf(shown, tile, point);
     pd_grid_point there = pd_grid_on_face(point, owner.face), corner = sample_of(owner, 0, 0);
-    int apart = tile.level - owner.level;
+    int level_gap = tile.level - owner.level;
     return pd_heights_at(pd_resident_find(resident, owner)->heights,
-                         (int)((there.i >> apart) - corner.i),
-                         (int)((there.j >> apart) - corner.j));
+                         (int)((there.i >> level_gap) - corner.i),
+                         (int)((there.j >> level_gap) - corner.j));
 }
 
 static uint32_t vertex_at(const bool coarser[PD_SIDES], int cells, int column, int row) {
@@ -45,6 +51,7 @@ static uint32_t vertex_at(const bool coarser[PD_SIDES], int cells, int column, i
     return (uint32_t)(row * (cells + 1) + column);
 }
 
+// Leaves out a triangle that has collapsed because two of its vertices were merged.
 static void add_triangle(pd_mesh *mesh, uint32_t a, uint32_t b, uint32_t c) {
     if (a == b || b == c || c == a)
         return;
@@ -86,7 +93,8 @@ void pd_stitch(pd_shape shape, const pd_cut *shown, const pd_resident *resident,
     add_triangles(shown, tile, mesh);
 }
 
-// The corners and the middles of the sides meet every leaf around.
+// Every adjacent leaf touches a corner of the tile or the middle of a side. At each such point the
+// coarsest leaf is 0, 1 or 2 levels coarser, which makes one digit in base 3.
 uint64_t pd_stitch_stamp(const pd_cut *shown, pd_tile tile) {
     uint64_t stamp = 0;
     for (int k = 0; k < 9; k++) {

@@ -5,11 +5,11 @@
 #include "client-example/planet_client.h"
 #include "client-example/resident.h"
 
-// Every leaf of `shown` is resident.
+// Builds the mesh of `tile`, a leaf of `shown`. Every leaf of `shown` must be loaded in `resident`.
 void pd_stitch(pd_shape shape, const pd_cut *shown, const pd_resident *resident, pd_tile tile,
                pd_mesh *mesh);
 
-// Differs whenever the levels of the leaves that shape a tile's border do.
+// A number below 2^16 that changes when a leaf that shapes the tile's border changes its level.
 uint64_t pd_stitch_stamp(const pd_cut *shown, pd_tile tile);
 
 #endif

@@ -3,11 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_ANSWER = 16 << 20, CONNECT_SECONDS = 5, STALL_SECONDS = 20 };
+enum { MAX_RESPONSE_BYTES = 16 << 20, CONNECT_SECONDS = 5, STALL_SECONDS = 20 };
 
-static size_t gather(char *bytes, size_t unit, size_t count, void *context) {
+static size_t append_to_response(char *bytes, size_t unit, size_t count, void *context) {
     pd_transfer *t = context;
-    uint8_t *grown = t->size + count <= MAX_ANSWER ? realloc(t->bytes, t->size + count + 1) : NULL;
+    uint8_t *grown =
+        t->size + count <= MAX_RESPONSE_BYTES ? realloc(t->bytes, t->size + count + 1) : NULL;
     if (!grown)
         return 0;
     memcpy(grown + t->size, bytes, count);
@@ -22,7 +23,7 @@ bool pd_transfer_start(pd_transfer *t, CURLM *multi, const char *url, const char
     if (!handle)
         return false;
     curl_easy_setopt(handle, CURLOPT_URL, url);
-    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, gather);
+    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, append_to_response);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, t);
     curl_easy_setopt(handle, CURLOPT_PRIVATE, t);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
@@ -61,6 +62,6 @@ void pd_transfers_advance(CURLM *multi) {
         if (message->data.result == CURLE_OK)
             curl_easy_getinfo(message->easy_handle, CURLINFO_RESPONSE_CODE, &t->status);
         else
-            t->fault = curl_easy_strerror(message->data.result);
+            t->error = curl_easy_strerror(message->data.result);
     }
 }

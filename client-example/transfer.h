@@ -1,4 +1,4 @@
-// One HTTP request on libcurl's multi interface, with its answer gathered in memory.
+// One HTTP request on libcurl's multi interface, with its response kept in memory.
 #ifndef PD_TRANSFER_H
 #define PD_TRANSFER_H
 
@@ -12,15 +12,15 @@ typedef struct {
     uint8_t *bytes;
     size_t size;
     bool done;
-    long status;       // of a finished answer, or 0 if none came
-    const char *fault; // why none came
+    long status;       // the HTTP status once it is done, or 0 if no response came
+    const char *error; // why no response came, or NULL
 } pd_transfer;
 
 // `key` may be empty. `body` makes it a POST, and is copied. False when out of memory.
 bool pd_transfer_start(pd_transfer *t, CURLM *multi, const char *url, const char *key,
                        const char *body);
 
-// Cancels it if need be, and makes it idle.
+// Cancels the transfer if it is running, frees its response and makes it idle.
 void pd_transfer_end(pd_transfer *t, CURLM *multi);
 
 // Does what can be done without waiting, and marks the transfers that finish as done.

@@ -4,14 +4,15 @@
 
 _Static_assert(sizeof(pd_sdf_header) == 24, "the header has no padding");
 
-// The share of the way down to where the spheroid's normals cross.
-#define LOWEST_PLANE 0.95
+// No plane lies deeper than this fraction of the depth at which the spheroid's normals first cross.
+#define MAX_DEPTH_FRACTION 0.95
 
 double pd_plane_height(pd_shape shape, int depth, int64_t plane) {
     return fmax((double)plane * pd_spacing(shape, depth),
-                -LOWEST_PLANE * shape.polar_radius * shape.polar_radius / shape.radius);
+                -MAX_DEPTH_FRACTION * shape.polar_radius * shape.polar_radius / shape.radius);
 }
 
+// The shell is clamped while it is a double, because it may be too large for an int.
 int pd_shell_at(pd_shape shape, int level, double height) {
     return (int)fmax(-INT32_MAX, fmin(floor(height / pd_spacing(shape, level)), INT32_MAX - 1));
 }
@@ -46,8 +47,11 @@ const char *pd_sdf_decode(const void *bytes, size_t size, pd_voxels *out) {
         (header.x | header.y) >> header.level || header.content > PD_MIXED ||
         size != sizeof header + (header.content == PD_MIXED ? sizeof out->density : 0))
         return "a truncated or damaged .sdf";
-    out->chunk =
-        (pd_chunk){{header.face, header.level, (int)header.x, (int)header.y}, header.shell};
+    out->chunk = (pd_chunk){.tile = {.face = header.face,
+                                     .level = header.level,
+                                     .x = (int)header.x,
+                                     .y = (int)header.y},
+                            .shell = header.shell};
     out->content = header.content;
     memcpy(out->density, (const char *)bytes + sizeof header, size - sizeof header);
     return NULL;

@@ -18,31 +18,35 @@ enum {
     PD_SDF_VERSION = 1,
 };
 
-// Shell s is as thick as its tile is wide, and starts s times that above height 0.
+// A shell is a layer as thick as the tile's nominal width. Shell s starts at s times that height,
+// so negative shells lie below height 0.
 typedef struct {
     pd_tile tile;
     int shell;
 } pd_chunk;
 
+// For printf: "face/level/x/y/shell".
 #define PD_CHUNK_FORMAT PD_TILE_FORMAT "/%d"
 #define PD_CHUNK_FIELDS(chunk) PD_TILE_FIELDS((chunk).tile), (chunk).shell
 
-// Children 0..3 are the lower ones, in the order of the tile's.
+// Children 0..3 are the lower half and 4..7 the upper half, each in the order of pd_tile_child.
 static inline pd_chunk pd_chunk_child(pd_chunk chunk, int child) {
-    return (pd_chunk){pd_tile_child(chunk.tile, child % 4), 2 * chunk.shell + child / 4};
+    return (pd_chunk){.tile = pd_tile_child(chunk.tile, child % 4),
+                      .shell = 2 * chunk.shell + child / 4};
 }
 
-// The height of one plane of a grid's lattice. Planes are one nominal spacing apart, and those
-// that would pass the planet's centre stop short of it.
+// The height in metres of a horizontal plane of samples. Plane 0 is at height 0, and planes are
+// pd_spacing(shape, depth) apart. Very deep planes are clamped to stay above the planet's centre.
 double pd_plane_height(pd_shape shape, int depth, int64_t plane);
 
-// The shell of a level that holds a height.
+// The shell that contains a height in metres, among the chunks of a level.
 int pd_shell_at(pd_shape shape, int level, double height);
 
-// Holds the part of a chunk that lies between two heights.
+// A box that contains the part of a chunk between two heights in metres.
 pd_box pd_chunk_box(pd_shape shape, pd_chunk chunk, double min_height, double max_height);
 
-// Where a column, row and plane of the chunk are in the planet frame. They may be fractions.
+// The position in the planet frame of a sample, whose x, y and z are its column, row and plane in
+// the chunk. They may be fractions.
 pd_vec3 pd_chunk_position(pd_shape shape, pd_chunk chunk, pd_vec3 sample);
 
 typedef enum { PD_EMPTY, PD_SOLID, PD_MIXED } pd_content;
@@ -59,12 +63,12 @@ typedef struct {
 typedef struct {
     pd_chunk chunk;
     pd_content content;
-    // Only if it is mixed: roughly metres into the rock, and solid where above 0. Columns run
-    // fastest, then rows, then planes from the bottom.
+    // Set only if `content` is PD_MIXED. A density is roughly the depth into the rock in metres,
+    // so it is above 0 in rock. Columns run fastest, then rows, then planes from the bottom.
     float density[PD_CHUNK_SAMPLES];
 } pd_voxels;
 
-// Safe on any bytes. Returns NULL, or a static text that says what is wrong with them.
+// Decodes an .sdf file, and is safe on any bytes. Returns NULL, or a static error message.
 const char *pd_sdf_decode(const void *bytes, size_t size, pd_voxels *out);
 
 PD_END_C

@@ -1,9 +1,10 @@
-// Time that only moves forward.
+// The monotonic clock, for timeouts and durations.
 #ifndef PD_CLOCK_H
 #define PD_CLOCK_H
 
 #include <time.h>
 
+// Seconds since an arbitrary moment.
 static inline double pd_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -12,7 +13,7 @@ static inline double pd_seconds(void) {
 
 static inline struct timespec pd_seconds_to_timespec(double seconds) {
     time_t whole = (time_t)seconds;
-    return (struct timespec){whole, (long)((seconds - (double)whole) * 1e9)};
+    return (struct timespec){.tv_sec = whole, .tv_nsec = (long)((seconds - (double)whole) * 1e9)};
 }
 
 #endif

@@ -5,9 +5,12 @@
 const char *const pd_mapping_names[] = {"spherified", "s2", "normalized", NULL};
 
 const pd_face_frame pd_face_frames[PD_FACES] = {
-    {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},   {{0, 1, 0}, {-1, 0, 0}, {0, 0, 1}},
-    {{0, 0, 1}, {-1, 0, 0}, {0, -1, 0}}, {{-1, 0, 0}, {0, 0, -1}, {0, -1, 0}},
-    {{0, -1, 0}, {0, 0, -1}, {1, 0, 0}}, {{0, 0, -1}, {0, 1, 0}, {1, 0, 0}},
+    {.out = {1, 0, 0}, .u = {0, 1, 0}, .v = {0, 0, 1}},
+    {.out = {0, 1, 0}, .u = {-1, 0, 0}, .v = {0, 0, 1}},
+    {.out = {0, 0, 1}, .u = {-1, 0, 0}, .v = {0, -1, 0}},
+    {.out = {-1, 0, 0}, .u = {0, 0, -1}, .v = {0, -1, 0}},
+    {.out = {0, -1, 0}, .u = {0, 0, -1}, .v = {1, 0, 0}},
+    {.out = {0, 0, -1}, .u = {0, 1, 0}, .v = {1, 0, 0}},
 };
 
 pd_vec3 pd_face_to_direction(pd_mapping mapping, pd_face_point point) {
@@ -20,8 +23,9 @@ pd_face_point pd_direction_to_face(pd_mapping mapping, pd_vec3 direction) {
 }
 
 static pd_face_point grid_to_face(pd_grid_point point) {
-    return (pd_face_point){point.face, pd_grid_to_coordinate(point.depth, (double)point.i),
-                           -pd_grid_to_coordinate(point.depth, (double)point.j)};
+    return (pd_face_point){.face = point.face,
+                           .u = pd_grid_to_coordinate(point.depth, (double)point.i),
+                           .v = -pd_grid_to_coordinate(point.depth, (double)point.j)};
 }
 
 pd_vec3 pd_grid_to_direction(pd_mapping mapping, pd_grid_point point) {
@@ -38,8 +42,10 @@ static pd_vec3 grid_to_cube(pd_grid_point point) {
 static pd_grid_point cube_to_grid(pd_vec3 point, int face, int depth) {
     const pd_face_frame *frame = &pd_face_frames[face];
     double half = (double)(INT64_C(1) << depth) / 2;
-    return (pd_grid_point){face, depth, (int64_t)((1 + pd_dot(point, frame->u)) * half),
-                           (int64_t)((1 - pd_dot(point, frame->v)) * half)};
+    return (pd_grid_point){.face = face,
+                           .depth = depth,
+                           .i = (int64_t)((1 + pd_dot(point, frame->u)) * half),
+                           .j = (int64_t)((1 - pd_dot(point, frame->v)) * half)};
 }
 
 pd_grid_point pd_grid_on_face(pd_grid_point point, int face) {
@@ -50,22 +56,22 @@ pd_grid_point pd_grid_fold(pd_grid_point point) {
     int64_t edge = INT64_C(1) << point.depth;
     if (point.i >= 0 && point.i <= edge && point.j >= 0 && point.j <= edge)
         return point;
-    pd_vec3 unbent = grid_to_cube(point);
-    int face = pd_face_under(unbent);
-    double excess = pd_dot(unbent, pd_face_frames[face].out) - 1;
-    return cube_to_grid(pd_along(unbent, pd_face_frames[point.face].out, -excess), face,
+    pd_vec3 extended = grid_to_cube(point);
+    int face = pd_face_under(extended);
+    double excess = pd_dot(extended, pd_face_frames[face].out) - 1;
+    return cube_to_grid(pd_along(extended, pd_face_frames[point.face].out, -excess), face,
                         point.depth);
 }
 
 pd_vec3 pd_lat_lon_to_direction(pd_lat_lon place) {
-    // Every spelling of a meridian or a pole must give the same bits.
+    // Longitudes a whole turn apart must give the same bits, and so must all longitudes at a pole.
     double turn = remainder(place.lon, 360);
     double lon = (turn == -180 ? 180 : turn) * PD_DEGREE;
-    double ring = sin((90 - fabs(place.lat)) * PD_DEGREE);
-    return (pd_vec3){ring * cos(lon), ring * sin(lon), sin(place.lat * PD_DEGREE)};
+    double cos_lat = sin((90 - fabs(place.lat)) * PD_DEGREE);
+    return (pd_vec3){cos_lat * cos(lon), cos_lat * sin(lon), sin(place.lat * PD_DEGREE)};
 }
 
 pd_lat_lon pd_direction_to_lat_lon(pd_vec3 direction) {
-    return (pd_lat_lon){atan2(direction.z, hypot(direction.x, direction.y)) / PD_DEGREE,
-                        atan2(direction.y, direction.x) / PD_DEGREE};
+    return (pd_lat_lon){.lat = atan2(direction.z, hypot(direction.x, direction.y)) / PD_DEGREE,
+                        .lon = atan2(direction.y, direction.x) / PD_DEGREE};
 }

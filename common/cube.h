@@ -19,7 +19,8 @@ PD_BEGIN_C
 
 enum { PD_FACES = 6 };
 
-// The largest cell is 1.33, 2.09 and 5.18 times the smallest, in this order.
+// How a face is projected onto the sphere. The largest cell is 1.33, 2.09 and 5.18 times the
+// smallest, in this order.
 typedef enum { PD_SPHERIFIED, PD_S2, PD_NORMALIZED } pd_mapping;
 
 // Indexed by pd_mapping, and ended by NULL.
@@ -42,20 +43,24 @@ typedef struct {
 
 extern const pd_face_frame pd_face_frames[PD_FACES];
 
-// The part of a mapping that depends on one coordinate, which a grid needs once a row or column.
+// The terms of a mapping that depend on only u or only v. A grid computes them once for each
+// column and row, with pd_cube_axis_at.
 typedef struct {
     double warped, shrink;
 } pd_cube_axis;
 
+// The spherified mapping scales one coordinate of a point on the cube by this function of the
+// other two.
 static inline double pd_spherified_shrink(double a, double b) {
     return sqrt((1 - (a * a + b * b) / 2) + (a * a) * (b * b) * (1.0 / 3));
 }
 
 static inline pd_cube_axis pd_cube_axis_at(pd_mapping mapping, double w) {
-    return (pd_cube_axis){mapping == PD_S2 ? w * (2 + fabs(w)) / 3 : w, pd_spherified_shrink(1, w)};
+    return (pd_cube_axis){.warped = mapping == PD_S2 ? w * (2 + fabs(w)) / 3 : w,
+                          .shrink = pd_spherified_shrink(1, w)};
 }
 
-// The direction of (u, v), which may reach 1.25 past the centre, beyond the face's edge.
+// The direction of the face point (u, v). Both may be in -1.25..1.25, a little past the edges.
 static inline pd_vec3 pd_cube_direction(pd_mapping mapping, pd_face_frame frame, pd_cube_axis u,
                                         pd_cube_axis v) {
     double out, along_u, along_v;
@@ -71,6 +76,7 @@ static inline pd_vec3 pd_cube_direction(pd_mapping mapping, pd_face_frame frame,
     return pd_along(pd_along(pd_scale(frame.v, along_v), frame.u, along_u), frame.out, out);
 }
 
+// The face that the ray from the planet's centre to a point passes through.
 static inline int pd_face_under(pd_vec3 point) {
     double x = fabs(point.x), y = fabs(point.y), z = fabs(point.z);
     if (x >= y && x >= z)
@@ -80,7 +86,8 @@ static inline int pd_face_under(pd_vec3 point) {
     return point.z < 0 ? 5 : 2;
 }
 
-// One face coordinate, from a direction's components along it, across it and out of the face.
+// The inverse mapping for one face coordinate. It takes a direction's components along that
+// coordinate's axis, along the other coordinate's axis, and out of the face.
 static inline double pd_unmap(pd_mapping mapping, double along, double across, double out) {
     double w = along / out;
     if (mapping == PD_S2) {
@@ -94,12 +101,13 @@ static inline double pd_unmap(pd_mapping mapping, double along, double across, d
     return w > 1 ? 1 : w;
 }
 
-// For a direction whose face is known. It vectorises.
+// pd_direction_to_face for a direction whose face is known. A loop that calls it can vectorise.
 static inline pd_face_point pd_direction_on_face(pd_mapping mapping, pd_vec3 direction, int face) {
     const pd_face_frame *frame = &pd_face_frames[face];
     double out = pd_dot(direction, frame->out);
     double u = pd_dot(direction, frame->u), v = pd_dot(direction, frame->v);
-    return (pd_face_point){face, pd_unmap(mapping, u, v, out), pd_unmap(mapping, v, u, out)};
+    return (pd_face_point){
+        .face = face, .u = pd_unmap(mapping, u, v, out), .v = pd_unmap(mapping, v, u, out)};
 }
 
 // The u of grid column `index`, or minus the v of that row.
@@ -111,11 +119,11 @@ pd_vec3 pd_face_to_direction(pd_mapping mapping, pd_face_point point);
 pd_face_point pd_direction_to_face(pd_mapping mapping, pd_vec3 direction);
 pd_vec3 pd_grid_to_direction(pd_mapping mapping, pd_grid_point point);
 
-// Bends a point that lies past one edge of its face onto the face across that edge. A point on
+// Wraps a point that lies past one edge of its face onto the face across that edge. A point on
 // its face comes back unchanged.
 pd_grid_point pd_grid_fold(pd_grid_point point);
 
-// The same point as another face numbers it. It must lie on the edge that they share.
+// The same point in the grid of `face`. That is the point's own face, or one on whose edge it lies.
 pd_grid_point pd_grid_on_face(pd_grid_point point, int face);
 
 // Degrees. Longitudes come back in -180..180 and may be given in any turn.

@@ -8,13 +8,14 @@
 enum { PD_FRAME_GZIP = 1, PD_MAX_BATCH_LINES = 4096 };
 
 typedef struct {
-    uint32_t line;   // of the request, from 0
+    uint32_t line;   // which line of the request it answers, from 0
     uint16_t status; // as in HTTP; an error's body is problem+json
-    uint16_t flags;
+    uint16_t flags;  // PD_FRAME_GZIP or 0
     uint32_t length;
 } pd_frame_header;
 
-// The body of the frame at `*consumed`, which is moved past it. NULL if not all of it is there.
+// Reads the frame at offset `*consumed`: fills `header`, moves the offset past the frame and
+// returns its body. Returns NULL, and leaves the offset alone, if the frame is incomplete.
 static inline const uint8_t *pd_frame_next(const uint8_t *bytes, size_t size, size_t *consumed,
                                            pd_frame_header *header) {
     if (size - *consumed < sizeof *header)

@@ -9,7 +9,8 @@
 enum { AXES = 3, CORNERS = 8, CASES = 1 << CORNERS, EDGE_NUMBERS = AXES * CORNERS };
 enum { SIDE = PD_CHUNK_SIDE, MAX_LOOP = 12, MAX_INDICES = 3 * PD_MAX_CELL_TRIANGLES };
 
-// Each triangle's corners, as offsets in `vertex_at` from the cell's first entry.
+// The triangle table, indexed by a bit mask of a cell's solid corners. Each vertex of a triangle is
+// an offset in `vertex_at` from the cell's first entry.
 static struct { uint16_t count, offsets[MAX_INDICES]; } cases[CASES];
 
 static int edge_between(int a, int b) {
@@ -25,8 +26,8 @@ static int faces_of(int edge) {
     return faces;
 }
 
-// Around a face, the outline runs from the edge on which a stretch of solid corners starts to the
-// edge on which that stretch ends.
+// Records in `next` where the surface crosses one face of a cell. For each run of solid corners
+// around the face, it links the edge on which the run starts to the edge on which it ends.
 static void link_face(int solid, int axis, int far, int *next) {
     int u = 1 << (axis + 1 + far) % AXES, v = 1 << (axis + 2 - far) % AXES, base = far << axis;
     const int ring[] = {base, base | u, base | u | v, base | v};
@@ -41,8 +42,9 @@ static void link_face(int solid, int axis, int far, int *next) {
     }
 }
 
-// A diagonal that lay in a face could be the next cell's too, and then have four triangles.
-static bool fans_cleanly(const int *loop, int length, int apex) {
+// Whether a triangle fan from `apex` has no diagonal in a face of the cell. The next cell could use
+// such a diagonal too, and four triangles would then share an edge.
+static bool fan_is_manifold(const int *loop, int length, int apex) {
     for (int k = 2; k < length - 1; k++)
         if (faces_of(loop[apex]) & faces_of(loop[(apex + k) % length]))
             return false;
@@ -51,7 +53,7 @@ static bool fans_cleanly(const int *loop, int length, int apex) {
 
 static void add_fan(int solid, const int *loop, int length) {
     int apex = 0;
-    while (!fans_cleanly(loop, length, apex)) {
+    while (!fan_is_manifold(loop, length, apex)) {
         apex++;
         assert(apex < length);
     }
@@ -64,7 +66,7 @@ static void add_fan(int solid, const int *loop, int length) {
     }
 }
 
-__attribute__((constructor)) static void derive_cases(void) {
+__attribute__((constructor)) static void build_triangle_table(void) {
     for (int solid = 0; solid < CASES; solid++) {
         int next[EDGE_NUMBERS];
         memset(next, -1, sizeof next);
@@ -72,9 +74,11 @@ __attribute__((constructor)) static void derive_cases(void) {
             link_face(solid, face / 2, face % 2, next);
         for (int start = 0; start < EDGE_NUMBERS; start++) {
             int loop[MAX_LOOP], length = 0;
-            for (int edge = start; next[edge] >= 0; next[loop[length++]] = -1) {
-                loop[length] = edge;
-                edge = next[edge];
+            for (int edge = start; next[edge] >= 0;) {
+                int following = next[edge];
+                next[edge] = -1;
+                loop[length++] = edge;
+                edge = following;
             }
             if (length > 0)
                 add_fan(solid, loop, length);
@@ -104,6 +108,7 @@ PD_KERNEL(read_signs, (const pd_field *f, signs *out), (f, out)) {
     }
 }
 
+// Adds a vertex wherever a sample and the next one along an axis differ in sign.
 static void add_vertices(pd_field f, const signs *s, pd_isosurface *out) {
     uint64_t cells = (UINT64_C(1) << (f.counts[0] - 1)) - 1;
     uint32_t count = 0;
@@ -117,7 +122,8 @@ static void add_vertices(pd_field f, const signs *s, pd_isosurface *out) {
                 for (uint64_t left = changes[axis]; left; left &= left - 1) {
                     int x = __builtin_ctzll(left), near = z * f.strides[2] + y * f.strides[1] + x;
                     int step = f.strides[axis], to_empty = -(int)(row >> x & 1) & step;
-                    out->crossings[count] = (pd_crossing){near + step - to_empty, near + to_empty};
+                    out->crossings[count] =
+                        (pd_crossing){.solid = near + step - to_empty, .empty = near + to_empty};
                     out->vertex_at[z][y][x][axis] = count++;
                 }
             }
@@ -128,7 +134,7 @@ static void add_vertices(pd_field f, const signs *s, pd_isosurface *out) {
 
 // Most cells have two triangles, so that many are copied whatever the case, with no branch.
 static void add_triangles(pd_field f, const signs *s, pd_isosurface *out) {
-    enum { USUAL = 6 };
+    enum { USUAL_INDICES = 6 };
     uint64_t cells = (UINT64_C(1) << (f.counts[0] - 1)) - 1;
     uint32_t *next = out->indices;
     for (int z = 0; z + 1 < f.counts[2]; z++) {
@@ -145,9 +151,9 @@ static void add_triangles(pd_field f, const signs *s, pd_isosurface *out) {
                     (const uint32_t *)out->vertex_at + AXES * ((z * SIDE + y) * SIDE + x);
                 const uint16_t *offsets = cases[solid].offsets;
                 int count = cases[solid].count;
-                for (int k = 0; k < USUAL; k++)
+                for (int k = 0; k < USUAL_INDICES; k++)
                     next[k] = vertices[offsets[k]];
-                for (int k = USUAL; k < count; k++)
+                for (int k = USUAL_INDICES; k < count; k++)
                     next[k] = vertices[offsets[k]];
                 next += count;
             }

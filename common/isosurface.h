@@ -9,21 +9,22 @@
 
 PD_BEGIN_C
 
-// Its axes are a chunk's: right, down, and up out of the planet.
+// A block of density samples. Its axes are a chunk's: right, down, and up out of the planet.
 typedef struct {
     const float *density; // the first sample
     int counts[3];        // of samples along each axis, 2 to PD_CHUNK_SIDE
-    int strides[3];       // the first is 1
+    int strides[3];       // in samples; the first must be 1
 } pd_field;
 
-// A vertex lies between two neighbouring samples. They are offsets from the field's first.
+// A vertex lies between two neighbouring samples. Both are indices into the field's `density`.
 typedef struct {
     int32_t solid, empty;
 } pd_crossing;
 
 enum { PD_MAX_CELL_TRIANGLES = 5 };
 
-// It is large, with room to cap the faces too, but only what a surface needs of it is touched.
+// An indexed triangle mesh. It takes 4 MB, so do not put it on the stack. The arrays have spare
+// room for triangles that close the field's sides, and need no initialising.
 typedef struct {
     int vertex_count, index_count;
     pd_crossing crossings[4 * PD_CHUNK_SAMPLES];
@@ -35,13 +36,13 @@ typedef struct {
 
 void pd_isosurface_extract(const pd_field *field, pd_isosurface *out);
 
-// How far a vertex is from its solid sample to its empty one. It stays off both, so that vertices
-// never coincide, even where a density is 0.
+// Where a vertex lies between its solid sample (0) and its empty one (1), given their densities.
+// The result is never 0 or 1, so vertices never coincide, even where a density is 0.
 static inline float pd_crossing_fraction(float solid, float empty) {
-    const float least = 1.0f / 128;
+    const float margin = 1.0f / 128;
     float fraction = solid / (solid - empty);
-    fraction = fraction > least ? fraction : least;
-    return fraction < 1 - least ? fraction : 1 - least;
+    fraction = fraction > margin ? fraction : margin;
+    return fraction < 1 - margin ? fraction : 1 - margin;
 }
 
 PD_END_C

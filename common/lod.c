@@ -7,8 +7,10 @@ bool pd_cut_init(pd_cut *cut, int max_splits) {
     uint32_t slots = 2;
     while (slots <= 2 * (uint32_t)max_splits)
         slots *= 2;
-    *cut = (pd_cut){calloc((size_t)max_splits + 1, sizeof(pd_tile)), 0, max_splits,
-                    calloc(slots, sizeof(uint64_t)), slots - 1};
+    *cut = (pd_cut){.splits = calloc((size_t)max_splits + 1, sizeof(pd_tile)),
+                    .capacity = max_splits,
+                    .ids = calloc(slots, sizeof(uint64_t)),
+                    .mask = slots - 1};
     return cut->splits && cut->ids;
 }
 
@@ -35,13 +37,16 @@ bool pd_cut_is_split(const pd_cut *cut, pd_tile tile) {
     return *slot_of(cut, tile);
 }
 
-// Two of a tile's neighbours are its siblings, so this takes in its own parent too.
+// The parent of the neighbour on one side, which must be split before the tile is. Two neighbours
+// are the tile's siblings, so the four sides cover its own parent too.
 static pd_tile prerequisite(pd_tile tile, pd_side side) {
     return pd_tile_parent(pd_tile_neighbour(tile, side).tile);
 }
 
 bool pd_cut_allows(const pd_cut *cut, pd_tile tile) {
-    for (pd_side side = 0; tile.level > 0 && side < PD_SIDES; side++)
+    if (tile.level == 0)
+        return true;
+    for (pd_side side = 0; side < PD_SIDES; side++)
         if (!pd_cut_is_split(cut, prerequisite(tile, side)))
             return false;
     return true;
@@ -50,9 +55,11 @@ bool pd_cut_allows(const pd_cut *cut, pd_tile tile) {
 bool pd_cut_split(pd_cut *cut, pd_tile tile) {
     if (pd_cut_is_split(cut, tile))
         return true;
-    for (pd_side side = 0; tile.level > 0 && side < PD_SIDES; side++)
-        if (!pd_cut_split(cut, prerequisite(tile, side)))
-            return false;
+    if (tile.level > 0) {
+        for (pd_side side = 0; side < PD_SIDES; side++)
+            if (!pd_cut_split(cut, prerequisite(tile, side)))
+                return false;
+    }
     if (cut->count == cut->capacity)
         return false;
     cut->splits[cut->count++] = tile;
@@ -62,7 +69,7 @@ bool pd_cut_split(pd_cut *cut, pd_tile tile) {
 
 pd_tile pd_cut_tile(const pd_cut *cut, int index) {
     int child = index - PD_FACES;
-    return child < 0 ? (pd_tile){index} : pd_tile_child(cut->splits[child / 4], child % 4);
+    return child < 0 ? (pd_tile){.face = index} : pd_tile_child(cut->splits[child / 4], child % 4);
 }
 
 pd_tile pd_cut_cover(const pd_cut *cut, pd_tile tile) {
@@ -73,34 +80,36 @@ pd_tile pd_cut_cover(const pd_cut *cut, pd_tile tile) {
 
 void pd_view_aim(pd_view *view, pd_lat_lon place, double heading, double pitch) {
     pd_vec3 up = pd_lat_lon_to_direction(place);
-    pd_vec3 east = pd_lat_lon_to_direction((pd_lat_lon){0, place.lon + 90});
+    pd_vec3 east = pd_lat_lon_to_direction((pd_lat_lon){.lat = 0, .lon = place.lon + 90});
     pd_vec3 ahead = pd_along(pd_scale(pd_cross(up, east), cos(heading * PD_DEGREE)), east,
                              sin(heading * PD_DEGREE));
-    double level = cos(pitch * PD_DEGREE), rise = sin(pitch * PD_DEGREE);
-    view->forward = pd_along(pd_scale(ahead, level), up, rise);
-    view->up = pd_along(pd_scale(up, level), ahead, -rise);
+    double cos_pitch = cos(pitch * PD_DEGREE), sin_pitch = sin(pitch * PD_DEGREE);
+    view->forward = pd_along(pd_scale(ahead, cos_pitch), up, sin_pitch);
+    view->up = pd_along(pd_scale(up, cos_pitch), ahead, -sin_pitch);
 }
 
 static bool in_frustum(const pd_view *view, const pd_box *box) {
     if (pd_dot(view->forward, view->forward) == 0)
         return true;
-    double tall = tan(view->fov * PD_DEGREE / 2);
+    double tan_half_fov = tan(view->fov * PD_DEGREE / 2);
     pd_vec3 right = pd_cross(view->forward, view->up);
     for (int side = 0; side < PD_SIDES; side++) {
-        pd_vec3 inward = pd_along(pd_scale(view->forward, side < 2 ? tall : tall * view->aspect),
-                                  side < 2 ? view->up : right, side % 2 ? 1 : -1);
+        pd_vec3 inward =
+            pd_along(pd_scale(view->forward, side < 2 ? tan_half_fov : tan_half_fov * view->aspect),
+                     side < 2 ? view->up : right, side % 2 ? 1 : -1);
         if (pd_dot(pd_sub(box->centre, view->position), inward) < -pd_box_reach(box, inward))
             return false;
     }
     return true;
 }
 
-// Nothing shows from further than the two tangents to the largest ball inside the planet.
-static double sight_range(const pd_lod_planet *planet, pd_vec3 camera, double height) {
-    double ball = planet->shape.polar_radius + planet->min_height;
-    double top = planet->shape.radius + height;
-    return sqrt(fmax(0, pd_dot(camera, camera) - ball * ball)) +
-           sqrt(fmax(0, top * top - ball * ball));
+// The greatest distance at which a point at `height` can be above the camera's horizon. It is the
+// sum of the tangents from both to the largest sphere that fits inside the terrain.
+static double horizon_distance(const pd_lod_planet *planet, pd_vec3 camera, double height) {
+    double inner = planet->shape.polar_radius + planet->min_height;
+    double outer = planet->shape.radius + height;
+    return sqrt(fmax(0, pd_dot(camera, camera) - inner * inner)) +
+           sqrt(fmax(0, outer * outer - inner * inner));
 }
 
 static bool is_too_coarse(const pd_lod_planet *planet, const pd_view *view, pd_tile tile) {
@@ -109,9 +118,9 @@ static bool is_too_coarse(const pd_lod_planet *planet, const pd_view *view, pd_t
         return false;
     pd_box box = pd_tile_box(planet->shape, tile, min, max);
     double distance = pd_box_distance(&box, view->position);
-    double pixel = distance * 2 * tan(view->fov * PD_DEGREE / 2) / view->pixels;
-    return pd_spacing(planet->shape, tile.level + PD_TILE_DEPTH) > view->error * pixel &&
-           distance <= sight_range(planet, view->position, max) && in_frustum(view, &box);
+    double pixel_metres = distance * 2 * tan(view->fov * PD_DEGREE / 2) / view->pixels;
+    return pd_spacing(planet->shape, tile.level + PD_TILE_DEPTH) > view->error * pixel_metres &&
+           distance <= horizon_distance(planet, view->position, max) && in_frustum(view, &box);
 }
 
 bool pd_lod_step(const pd_lod_planet *planet, const pd_view *view, pd_cut *cut, int index) {

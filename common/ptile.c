@@ -20,10 +20,18 @@ static const char *check_header(const pd_ptile_header *header) {
     return NULL;
 }
 
+// The predictor needs this many rows above a sample, and columns to its left.
+enum { BORDER = 2 };
+
+// How many samples at the start of a row use pd_ptile_predict_border.
+PD_INLINE int border_columns(int row) {
+    return row < BORDER ? PD_TILE_SIDE : BORDER;
+}
+
 // Turns a row's residuals into offsets.
 PD_INLINE void reconstruct_row(pd_ptile_header header, int row, uint32_t *samples) {
     int column = 0;
-    for (; column < (row < 2 ? PD_TILE_SIDE : 2); column++)
+    for (; column < border_columns(row); column++)
         samples[column] += pd_ptile_predict_border(samples + column, column, row);
     uint32_t above[PD_TILE_SIDE], before_left = samples[0], left = samples[1];
     for (int k = column; k < PD_TILE_SIDE; k++)
@@ -35,6 +43,7 @@ PD_INLINE void reconstruct_row(pd_ptile_header header, int row, uint32_t *sample
     }
 }
 
+// Joins the byte planes into zigzag codes, and decodes those into offsets.
 PD_KERNEL(reconstruct, (const pd_ptile_header *header, const uint8_t *planes, uint32_t *samples),
           (header, planes, samples)) {
     for (int row = 0; row < PD_TILE_SIDE; row++, planes += PD_TILE_SIDE, samples += PD_TILE_SIDE) {
@@ -53,24 +62,25 @@ const char *pd_ptile_decode(const void *bytes, size_t size, pd_heights *out) {
     if (size < sizeof header)
         return "too short for a .ptile";
     memcpy(&header, bytes, sizeof header);
-    const char *fault = check_header(&header);
-    if (fault)
-        return fault;
+    const char *error = check_header(&header);
+    if (error)
+        return error;
 
     uLong expected = (uLong)header.planes * PD_TILE_SAMPLES, inflated = expected;
     uLong consumed = size - sizeof header;
     uint8_t *planes = malloc(expected);
     if (!planes)
         return "out of memory";
-    bool whole =
+    bool intact =
         uncompress2(planes, &inflated, (const Bytef *)bytes + sizeof header, &consumed) == Z_OK &&
         inflated == expected && consumed == size - sizeof header;
-    if (whole) {
-        out->tile = (pd_tile){header.face, header.level, (int)header.x, (int)header.y};
+    if (intact) {
+        out->tile = (pd_tile){
+            .face = header.face, .level = header.level, .x = (int)header.x, .y = (int)header.y};
         out->step = header.step;
         out->base = header.base;
         reconstruct(&header, planes, (uint32_t *)out->offsets);
     }
     free(planes);
-    return whole ? NULL : "a truncated or damaged .ptile";
+    return intact ? NULL : "a truncated or damaged .ptile";
 }

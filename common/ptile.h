@@ -30,13 +30,14 @@ typedef struct {
     uint16_t reserved;
 } pd_ptile_header;
 
-// How far before a sample lies the neighbour that each weight belongs to.
+// A weight applies to the neighbour that lies this many samples before the one being predicted.
 static inline int pd_ptile_tap(int weight) {
     return (weight + 2) / 3 * PD_TILE_SIDE + (weight + 2) % 3;
 }
 
-// The guess for a sample in row 2 or later and column 2 or later, in two parts, of which a decoder
-// can work out the first for a whole row at once. All arithmetic wraps at 32 bits.
+// The next two functions predict a sample in row 2 or later and column 2 or later. The first sums
+// the neighbours in the rows above, so a decoder can run it for a whole row at once. The second
+// takes that sum as `above`. All arithmetic wraps at 32 bits.
 static inline uint32_t pd_ptile_weigh_above(const uint32_t *sample, const int16_t *weights) {
     uint32_t sum = 1 << (PD_PTILE_WEIGHT_BITS - 1);
     for (int k = 1; k < PD_PTILE_WEIGHTS; k++)
@@ -53,13 +54,13 @@ static inline uint32_t pd_ptile_predict(uint32_t above, uint32_t before_left, ui
     return left + (uint32_t)((int32_t)sum >> PD_PTILE_WEIGHT_BITS);
 }
 
-// The guess for the other samples: the plane through three neighbours, with 0 outside the tile.
+// Predicts the other samples as left + above - above-left, with 0 outside the tile.
 static inline uint32_t pd_ptile_predict_border(const uint32_t *sample, int column, int row) {
     return (column ? sample[-1] : 0) + (row ? sample[-PD_TILE_SIDE] : 0) -
            (column && row ? sample[-PD_TILE_SIDE - 1] : 0);
 }
 
-// A sample's height is (base + offsets[257 row + column]) x step.
+// A decoded tile. A sample's height in metres is (base + offsets[257 row + column]) x step.
 typedef struct {
     pd_tile tile;
     double step;
@@ -67,9 +68,10 @@ typedef struct {
     int32_t offsets[PD_TILE_SAMPLES];
 } pd_heights;
 
-// Safe on any bytes. Returns NULL, or a static text that says what is wrong with them.
+// Decodes a .ptile file, and is safe on any bytes. Returns NULL, or a static error message.
 const char *pd_ptile_decode(const void *bytes, size_t size, pd_heights *out);
 
+// The height in metres at a column and a row, each from 0 to PD_TILE_CELLS.
 static inline double pd_heights_at(const pd_heights *heights, int column, int row) {
     return ((double)heights->base + heights->offsets[row * PD_TILE_SIDE + column]) * heights->step;
 }

@@ -17,6 +17,7 @@ typedef struct {
     double height;
 } pd_geodetic;
 
+// Positions are in the planet frame. They and heights are in metres.
 static inline pd_vec3 pd_geodetic_to_position(pd_shape shape, pd_vec3 direction, double height) {
     if (shape.polar_radius == shape.radius)
         return pd_scale(direction, shape.radius + height);
@@ -31,7 +32,8 @@ pd_geodetic pd_position_to_geodetic(pd_shape shape, pd_vec3 position);
 // The nominal distance between samples at a grid depth, in metres.
 double pd_spacing(pd_shape shape, int depth);
 
-// How far a flat triangle of a grid can lie inside the spheroid that is `height` up.
+// The most, in metres, that a flat triangle of the grid at `depth` lies below the curved surface
+// through its corners, when those are at `height`.
 double pd_sag(pd_shape shape, int depth, double height);
 
 // Heights at a grid depth are whole multiples of this power of two, in metres.

@@ -1,11 +1,11 @@
 #include "common/simd.h"
 
-static const char *const names[] = {"baseline", "avx2", "avx512"};
+static const char *const simd_names[] = {"baseline", "avx2", "avx512"};
 
 pd_simd pd_simd_active;
 const float pd_hidden_zero = 0;
 
-static pd_simd best_of_cpu(void) {
+static pd_simd best_supported(void) {
 #ifdef __x86_64__
     __builtin_cpu_init();
     if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
@@ -18,15 +18,15 @@ static pd_simd best_of_cpu(void) {
 }
 
 __attribute__((constructor)) static void choose_best(void) {
-    pd_simd_active = best_of_cpu();
+    pd_simd_active = best_supported();
 }
 
 bool pd_simd_cap(const char *name) {
     if (!name || !*name)
         return true;
     for (pd_simd cap = PD_BASELINE; cap <= PD_AVX512; cap++) {
-        if (strcmp(name, names[cap]) == 0) {
-            pd_simd_active = cap < best_of_cpu() ? cap : best_of_cpu();
+        if (strcmp(name, simd_names[cap]) == 0) {
+            pd_simd_active = cap < best_supported() ? cap : best_supported();
             return true;
         }
     }
@@ -34,5 +34,5 @@ bool pd_simd_cap(const char *name) {
 }
 
 const char *pd_simd_name(void) {
-    return names[pd_simd_active];
+    return simd_names[pd_simd_active];
 }

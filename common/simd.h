@@ -70,6 +70,7 @@ const char *pd_simd_name(void);
 #endif
 // NOLINTEND(bugprone-macro-parentheses)
 
+// `multiple` must be a power of two.
 PD_INLINE int pd_round_up(int count, int multiple) {
     return (count + multiple - 1) & -multiple;
 }
@@ -81,19 +82,21 @@ PD_INLINE double pd_rounder(double unit) {
     return 0x1.8p52 * unit;
 }
 
+// Rounds each component to a multiple of `unit`, a power of two.
 PD_INLINE pd_vec3 pd_round_to(pd_vec3 v, double unit) {
     pd_vec3 rounder = pd_scale((pd_vec3){1, 1, 1}, pd_rounder(unit));
     return pd_sub(pd_add(v, rounder), rounder);
 }
 
+// The low 32 bits of a double's representation, where adding pd_rounder leaves the whole number.
 PD_INLINE uint32_t pd_low_bits(double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     return (uint32_t)bits;
 }
 
-// A zero that compilers cannot see. Given constant limits, gcc clamps by comparing and blending,
-// and not by the vector minimum and maximum.
+// A zero that is defined in another file, so that adding it makes a limit non-constant. With
+// constant limits, gcc clamps by comparing and blending, and not by the vector minimum and maximum.
 extern const float pd_hidden_zero;
 
 // Unlike fminf and fmaxf, this vectorises. NaN becomes `low`.
@@ -104,6 +107,7 @@ PD_INLINE float pd_clamp(float value, float low, float high) {
     return raised < high ? raised : high;
 }
 
+// Linear interpolation: a at t = 0, and b at t = 1.
 PD_INLINE float pd_mix(float a, float b, float t) {
     return a + (b - a) * t;
 }

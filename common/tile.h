@@ -34,8 +34,8 @@ typedef enum { PD_TOP, PD_RIGHT, PD_BOTTOM, PD_LEFT, PD_SIDES } pd_side;
 
 typedef struct {
     pd_tile tile;
-    // Clockwise quarter turns, 0 within a face. A walker who leaves through side s heads for the
-    // neighbour's side (s + rotation) % 4, having entered through the opposite one.
+    // Clockwise quarter turns, 0 within a face. A line that leaves the tile through side s runs
+    // towards the neighbour's side (s + rotation) % 4, and enters through the opposite one.
     int rotation;
 } pd_neighbour;
 
@@ -47,18 +47,21 @@ uint64_t pd_tile_id(pd_tile tile);
 // For hash tables: every bit is well mixed.
 uint32_t pd_tile_hash(pd_tile tile);
 
-// The tile must be below level 0.
+// The tile's level must be 1 or more.
 pd_tile pd_tile_parent(pd_tile tile);
 
-// The tile at a level, no finer than its own, that holds it.
+// The tile at `level` that contains this one. `level` must not exceed the tile's own.
 static inline pd_tile pd_tile_ancestor(pd_tile tile, int level) {
-    return (pd_tile){tile.face, level, tile.x >> (tile.level - level),
-                     tile.y >> (tile.level - level)};
+    return (pd_tile){.face = tile.face,
+                     .level = level,
+                     .x = tile.x >> (tile.level - level),
+                     .y = tile.y >> (tile.level - level)};
 }
 
 // Children 0..3 are the top left, top right, bottom left and bottom right.
 pd_tile pd_tile_child(pd_tile tile, int child);
 
+// The tile of the same level across one side, which may be on another face.
 pd_neighbour pd_tile_neighbour(pd_tile tile, pd_side side);
 
 // The point that lies the fractions `right` and `down` of the way across a tile.

@@ -1,4 +1,4 @@
-// Three doubles and the arithmetic on them.
+// Three-dimensional vectors of doubles.
 #ifndef PD_VEC3_H
 #define PD_VEC3_H
 
@@ -7,7 +7,7 @@
 #include <math.h>
 
 #define PD_PI 3.14159265358979323846
-#define PD_DEGREE (PD_PI / 180)
+#define PD_DEGREE (PD_PI / 180) // in radians
 
 typedef struct {
     double x, y, z;
@@ -25,7 +25,7 @@ static inline pd_vec3 pd_scale(pd_vec3 a, double k) {
     return (pd_vec3){a.x * k, a.y * k, a.z * k};
 }
 
-// a + k b
+// Returns a + k b.
 static inline pd_vec3 pd_along(pd_vec3 a, pd_vec3 b, double k) {
     return pd_add(a, pd_scale(b, k));
 }
@@ -50,7 +50,8 @@ static inline pd_vec3 pd_unit(pd_vec3 a) {
     return pd_scale(a, 1 / pd_length(a));
 }
 
-// From the planet frame (Z up) to the frame of glTF and OBJ (Y up).
+// From the planet frame (Z up) to the frame of glTF and OBJ (Y up). Subtracting from 0 avoids
+// a negative zero.
 static inline pd_vec3 pd_planet_to_y_up(pd_vec3 a) {
     return (pd_vec3){a.x, a.z, 0 - a.y};
 }

@@ -24,6 +24,7 @@ static const char help[] =
     "  --obj FILE         write the final view as one watertight mesh\n"
     "  --cells N          along a tile's side in that mesh: 4, 8, ... 256 (16)\n";
 
+// The options. Those before NUMBERS take a number.
 enum {
     LAT,
     LON,
@@ -41,27 +42,39 @@ enum {
 };
 enum { EXIT_USAGE = 2, FRAME_MILLISECONDS = 16 };
 
-#define ORBIT_IN_RADII 2.0
-#define FINAL_PITCH (-15.0)
+#define START_ALTITUDE_RADII 2.0
+#define START_PITCH_DEGREES (-90.0)
+#define FINAL_PITCH_DEGREES (-15.0)
+#define FOV_DEGREES 60.0
+#define VIEW_WIDTH_PIXELS 1920.0
+#define VIEW_HEIGHT_PIXELS 1080.0
+
+// The camera starts to pitch up at an altitude of the radius divided by this.
+#define PITCH_UP_DIVISOR 10.0
 
 static const struct {
     const char *name;
     double initial, min, max;
 } numbers[NUMBERS] = {
-    {"lat", 35.26439, -90, 90}, {"lon", 45, -180, 360},          {"alt", 2, 0.01, 1e10},
-    {"seconds", 3, 0, 86400},   {"error", 4, 0.1, 1000},         {"memory-mb", 256, 2, 1 << 20},
-    {"timeout", 10, 0, 86400},  {"cells", 16, 4, PD_TILE_CELLS},
+    [LAT] = {.name = "lat", .initial = 35.26439, .min = -90, .max = 90},
+    [LON] = {.name = "lon", .initial = 45, .min = -180, .max = 360},
+    [ALT] = {.name = "alt", .initial = 2, .min = 0.01, .max = 1e10},
+    [SECONDS] = {.name = "seconds", .initial = 3, .min = 0, .max = 86400},
+    [ERROR] = {.name = "error", .initial = 4, .min = 0.1, .max = 1000},
+    [MEMORY] = {.name = "memory-mb", .initial = 256, .min = 2, .max = 1 << 20},
+    [TIMEOUT] = {.name = "timeout", .initial = 10, .min = 0, .max = 86400},
+    [CELLS] = {.name = "cells", .initial = 16, .min = 4, .max = PD_TILE_CELLS},
 };
 
 typedef struct {
     double number[NUMBERS];
     const char *url, *obj, *key;
     bool batch;
-} plan;
+} settings;
 
-static bool read_number(int which, const char *text, plan *p) {
+static bool parse_number(int which, const char *text, settings *s) {
     char *end;
-    double value = p->number[which] = strtod(text, &end);
+    double value = s->number[which] = strtod(text, &end);
     if (end > text && !*end && value >= numbers[which].min && value <= numbers[which].max &&
         (which != CELLS || value == ldexp(1, ilogb(value))))
         return true;
@@ -70,31 +83,34 @@ static bool read_number(int which, const char *text, plan *p) {
     return false;
 }
 
-static bool read_plan(int count, char **words, plan *p) {
-    struct option options[HELP + 2] = {[BATCH] = {"batch", no_argument, NULL, BATCH},
-                                       [OBJ] = {"obj", required_argument, NULL, OBJ},
-                                       [KEY] = {"key", required_argument, NULL, KEY},
-                                       [HELP] = {"help", no_argument, NULL, HELP}};
+static bool parse_arguments(int argc, char **argv, settings *s) {
+    struct option long_options[HELP + 2] = {
+        [BATCH] = {.name = "batch", .has_arg = no_argument, .val = BATCH},
+        [OBJ] = {.name = "obj", .has_arg = required_argument, .val = OBJ},
+        [KEY] = {.name = "key", .has_arg = required_argument, .val = KEY},
+        [HELP] = {.name = "help", .has_arg = no_argument, .val = HELP}};
     for (int k = 0; k < NUMBERS; k++) {
-        options[k] = (struct option){numbers[k].name, required_argument, NULL, k};
-        p->number[k] = numbers[k].initial;
+        long_options[k] =
+            (struct option){.name = numbers[k].name, .has_arg = required_argument, .val = k};
+        s->number[k] = numbers[k].initial;
     }
-    for (int code; (code = getopt_long(count, words, "", options, NULL)) != -1;) {
+    for (int code; (code = getopt_long(argc, argv, "", long_options, NULL)) != -1;) {
         if (code == HELP)
             exit(fputs(help, stdout) < 0);
-        if (code > HELP || (code < NUMBERS && !read_number(code, optarg, p)))
+        if (code > HELP || (code < NUMBERS && !parse_number(code, optarg, s)))
             return false;
-        p->batch |= code == BATCH;
-        p->key = code == KEY ? optarg : p->key;
-        p->obj = code == OBJ ? optarg : p->obj;
+        s->batch |= code == BATCH;
+        s->key = code == KEY ? optarg : s->key;
+        s->obj = code == OBJ ? optarg : s->obj;
     }
-    p->url = optind < count ? words[optind++] : "http://127.0.0.1:8080/v1/planets/terra";
-    if (optind < count)
-        fprintf(stderr, "planet-fly: unexpected argument \"%s\"\n", words[optind]);
-    return optind == count;
+    s->url = optind < argc ? argv[optind++] : "http://127.0.0.1:8080/v1/planets/terra";
+    if (optind < argc)
+        fprintf(stderr, "planet-fly: unexpected argument \"%s\"\n", argv[optind]);
+    return optind == argc;
 }
 
-// The nearest sample of the tile that is shown under a direction, and that tile's level.
+// The height of the nearest sample in the shown tile under a direction. Sets `level` to that
+// tile's.
 static double ground_under(const pd_frame *frame, pd_vec3 direction, int *level) {
     pd_face_point point = pd_direction_to_face(frame->manifest->shape.mapping, direction);
     for (int k = 0; k < frame->tile_count; k++) {
@@ -111,41 +127,42 @@ static double ground_under(const pd_frame *frame, pd_vec3 direction, int *level)
     return frame->manifest->max_height;
 }
 
-// The altitude falls by the same factor each second, while the camera lifts to the horizon.
-static pd_view view_at(const plan *p, const pd_frame *frame, double progress, int *level) {
+// The altitude falls by the same factor each second, while the camera pitches up to the horizon.
+static pd_view view_at(const settings *s, const pd_frame *frame, double progress, int *level) {
     pd_shape shape = frame->manifest->shape;
-    pd_lat_lon place = {p->number[LAT], p->number[LON]};
+    pd_lat_lon place = {.lat = s->number[LAT], .lon = s->number[LON]};
     pd_vec3 up = pd_lat_lon_to_direction(place);
     double altitude =
-        pow(ORBIT_IN_RADII * shape.radius, 1 - progress) * pow(p->number[ALT], progress);
+        pow(START_ALTITUDE_RADII * shape.radius, 1 - progress) * pow(s->number[ALT], progress);
     pd_view view = {
         .position = pd_geodetic_to_position(shape, up, ground_under(frame, up, level) + altitude),
-        .fov = 60,
-        .aspect = 16.0 / 9,
-        .pixels = 1080,
-        .error = p->number[ERROR]};
-    double lift = fmax(0, 1 - 10 * altitude / shape.radius);
-    pd_view_aim(&view, place, 0, -90 + (90 + FINAL_PITCH) * lift);
+        .fov = FOV_DEGREES,
+        .aspect = VIEW_WIDTH_PIXELS / VIEW_HEIGHT_PIXELS,
+        .pixels = VIEW_HEIGHT_PIXELS,
+        .error = s->number[ERROR]};
+    double pitched_up = fmax(0, 1 - PITCH_UP_DIVISOR * altitude / shape.radius);
+    pd_view_aim(&view, place, 0,
+                START_PITCH_DEGREES + (FINAL_PITCH_DEGREES - START_PITCH_DEGREES) * pitched_up);
     return view;
 }
 
 // Returns false once the server has been failing for too long.
-static bool watch_server(const plan *p, const pd_frame *frame, double *failing_since) {
+static bool keep_trying(const settings *s, const pd_frame *frame, double *failing_since) {
     if (frame->error && isnan(*failing_since))
-        fprintf(stderr, "planet-fly: %s: %s; trying again\n", p->url, frame->error);
+        fprintf(stderr, "planet-fly: %s: %s; trying again\n", s->url, frame->error);
     *failing_since = frame->error ? fmin(*failing_since, pd_seconds()) : NAN;
-    return !(pd_seconds() - *failing_since > p->number[TIMEOUT]);
+    return !(pd_seconds() - *failing_since > s->number[TIMEOUT]);
 }
 
 // Flies until the camera has landed, and has stayed put with all the detail that it wants.
-static const pd_frame *fly(const plan *p, pd_client *client, pd_view *view) {
+static const pd_frame *fly(const settings *s, pd_client *client, pd_view *view) {
     const pd_frame *frame = pd_client_poll(client, NULL);
     double start = pd_seconds(), failing_since = NAN;
-    for (int level = 0, reported = -1; watch_server(p, frame, &failing_since);) {
-        double progress = fmin(1, (pd_seconds() - start) / p->number[SECONDS]);
+    for (int level = 0, reported = -1; keep_trying(s, frame, &failing_since);) {
+        double progress = fmin(1, (pd_seconds() - start) / s->number[SECONDS]);
         pd_vec3 before = view->position;
         if (frame->manifest)
-            *view = view_at(p, frame, progress, &level);
+            *view = view_at(s, frame, progress, &level);
         if (progress == 1 && frame->complete && pd_distance(before, view->position) == 0) {
             printf(
                 "full detail after %.3f s at level %d of version %s: %d tiles shown, %d in memory, "
@@ -154,9 +171,11 @@ static const pd_frame *fly(const plan *p, pd_client *client, pd_view *view) {
                 frame->resident, frame->loaded, frame->requests, frame->cancelled, frame->bytes);
             return frame;
         }
-        if (level > reported && frame->tile_count > 0)
-            printf("%7.3f s  level %2d  %4d tiles  %9zu bytes\n", pd_seconds() - start,
-                   reported = level, frame->tile_count, frame->bytes);
+        if (level > reported && frame->tile_count > 0) {
+            printf("%7.3f s  level %2d  %4d tiles  %9zu bytes\n", pd_seconds() - start, level,
+                   frame->tile_count, frame->bytes);
+            reported = level;
+        }
         if (progress < 1 || !frame->complete)
             pd_client_wait(client, FRAME_MILLISECONDS);
         frame = pd_client_poll(client, frame->manifest ? view : NULL);
@@ -165,23 +184,23 @@ static const pd_frame *fly(const plan *p, pd_client *client, pd_view *view) {
     return NULL;
 }
 
-int main(int count, char **words) {
-    plan p = {0};
-    if (!read_plan(count, words, &p))
+int main(int argc, char **argv) {
+    settings s = {0};
+    if (!parse_arguments(argc, argv, &s))
         return EXIT_USAGE;
     setvbuf(stdout, NULL, _IOLBF, 0);
-    pd_client *client =
-        pd_client_open((pd_client_options){p.url, (int)p.number[MEMORY], p.batch, p.key});
+    pd_client *client = pd_client_open((pd_client_options){
+        .url = s.url, .memory_mb = (int)s.number[MEMORY], .batch = s.batch, .key = s.key});
     if (!client) {
         fputs("planet-fly: out of memory\n", stderr);
         return EXIT_FAILURE;
     }
     pd_view view = {0};
-    const pd_frame *frame = fly(&p, client, &view);
-    bool done = frame && (!p.obj || write_view_obj(p.obj, client, frame, (int)p.number[CELLS],
+    const pd_frame *frame = fly(&s, client, &view);
+    bool done = frame && (!s.obj || write_view_obj(s.obj, client, frame, (int)s.number[CELLS],
                                                    view.position));
     if (frame && !done)
-        fprintf(stderr, "planet-fly: cannot write %s: %s\n", p.obj, strerror(errno));
+        fprintf(stderr, "planet-fly: cannot write %s: %s\n", s.obj, strerror(errno));
     pd_client_close(client);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

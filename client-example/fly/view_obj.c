@@ -13,23 +13,23 @@ typedef struct {
     FILE *file;
     pd_vec3 origin;
     void *borders; // a tree of the shared vertices written so far
-    long written;
-} welder;
+    long vertex_count;
+} obj_writer;
 
-static int compare(const void *first, const void *second) {
+static int compare_positions(const void *first, const void *second) {
     pd_vec3 gap = pd_sub(*(const pd_vec3 *)first, *(const pd_vec3 *)second);
-    double decisive = gap.x ? gap.x : gap.y ? gap.y : gap.z;
-    return (decisive > 0) - (decisive < 0);
+    double first_difference = gap.x ? gap.x : gap.y ? gap.y : gap.z;
+    return (first_difference > 0) - (first_difference < 0);
 }
 
 // Returns the vertex's number in the file, or 0 when out of memory. Tiles give a vertex that they
 // share exactly the same position.
-static long write_vertex(welder *w, pd_vec3 position, bool on_border) {
+static long write_vertex(obj_writer *w, pd_vec3 position, bool on_border) {
     if (on_border) {
         shared_vertex *added = malloc(sizeof *added), **found = NULL;
         if (added) {
-            *added = (shared_vertex){position, w->written + 1};
-            found = tsearch(added, &w->borders, compare);
+            *added = (shared_vertex){.position = position, .number = w->vertex_count + 1};
+            found = tsearch(added, &w->borders, compare_positions);
         }
         if (!found || *found != added) {
             free(added);
@@ -38,10 +38,11 @@ static long write_vertex(welder *w, pd_vec3 position, bool on_border) {
     }
     pd_vec3 v = pd_planet_to_y_up(pd_sub(position, w->origin));
     fprintf(w->file, "v %.5f %.5f %.5f\n", v.x, v.y, v.z);
-    return ++w->written;
+    return ++w->vertex_count;
 }
 
-static bool write_mesh(welder *w, const pd_mesh *mesh, long *numbers) {
+// `numbers` is scratch space for the number that each of the mesh's vertices has in the file.
+static bool write_mesh(obj_writer *w, const pd_mesh *mesh, long *numbers) {
     int side = mesh->cells + 1;
     for (int k = 0; k < side * side; k++)
         numbers[k] = 0;
@@ -61,23 +62,31 @@ static bool write_mesh(welder *w, const pd_mesh *mesh, long *numbers) {
     return true;
 }
 
+static bool write_tiles(obj_writer *w, const pd_client *client, const pd_frame *frame,
+                        pd_mesh *mesh, long *numbers) {
+    for (int k = 0; k < frame->tile_count; k++) {
+        pd_client_mesh(client, frame->tiles[k].heights->tile, mesh);
+        if (!write_mesh(w, mesh, numbers) || ferror(w->file))
+            return false;
+    }
+    return true;
+}
+
 bool write_view_obj(const char *path, const pd_client *client, const pd_frame *frame, int cells,
                     pd_vec3 origin) {
-    welder w = {fopen(path, "w"), origin};
+    obj_writer w = {.file = fopen(path, "w"), .origin = origin};
     if (!w.file)
         return false;
     pd_vec3 up = pd_planet_to_y_up(origin);
     fprintf(w.file, "# origin %.17g %.17g %.17g\n", up.x, up.y, up.z);
 
     size_t vertices = (size_t)(cells + 1) * (size_t)(cells + 1);
-    pd_mesh mesh = {cells, malloc(vertices * sizeof(pd_vec3)),
-                    malloc(6 * vertices * sizeof(uint32_t))};
+    pd_mesh mesh = {.cells = cells,
+                    .positions = malloc(vertices * sizeof(pd_vec3)),
+                    .indices = malloc(6 * vertices * sizeof(uint32_t))};
     long *numbers = malloc(vertices * sizeof *numbers);
-    bool written = mesh.positions && mesh.indices && numbers;
-    for (int k = 0; written && k < frame->tile_count; k++) {
-        pd_client_mesh(client, frame->tiles[k].heights->tile, &mesh);
-        written = write_mesh(&w, &mesh, numbers) && !ferror(w.file);
-    }
+    bool written =
+        mesh.positions && mesh.indices && numbers && write_tiles(&w, client, frame, &mesh, numbers);
     tdestroy(w.borders, free);
     free(mesh.positions);
     free(mesh.indices);
