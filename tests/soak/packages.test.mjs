@@ -33,9 +33,11 @@ async function assertWorks(prefix, notices) {
     join(root, "game.c"),
     readFileSync("docs/clients.md", "utf8").match(/```c\n(.*?)```/s)[1],
   );
-  const flags = `$(pkg-config --define-variable=prefix=${prefix} --cflags --libs planet)`;
-  const script = `cc -shared -fPIC game.c ${flags} -o plugin.so; cc game.c ${flags} -o game; ./game ${url}/v1/planets/terra`;
-  assert.match(shell(script, { PKG_CONFIG_PATH: join(prefix, "lib/pkgconfig") }), /^\d+ tiles/);
+  for (const name of ["planet", "planet-shared"]) {
+    const flags = `$(pkg-config --define-variable=prefix=${prefix} --cflags --libs ${name})`;
+    const script = `cc -shared -fPIC game.c ${flags} -o plugin.so; cc game.c ${flags} -o game; ./game ${url}/v1/planets/terra`;
+    assert.match(shell(script, { PKG_CONFIG_PATH: join(prefix, "lib/pkgconfig") }), /^\d+ tiles/);
+  }
   child.kill();
   await once(child, "close");
   for (const path of [`${root}/.cache/planetd/planetd.db`, `${prefix}/share/man/man1/planetd.1`])
@@ -64,6 +66,9 @@ test("from the .deb", async () => {
     shell("make -C clone deb; dpkg-deb -x clone/build/*.deb deb; dpkg-deb -I clone/build/*.deb"),
     /Depends: .*libmicrohttpd/,
   );
+  const control = (name) => shell(`dpkg-deb -I clone/build/*.deb ${name}`);
+  assert.match(control("shlibs"), /^libplanet 0 planetd \(>= \d[\w.~]+\)\n$/);
+  assert.equal(control("triggers"), "activate-noawait ldconfig\n");
   shell("rm -rf clone .cache; deb/usr/bin/planetd check deb/etc/planetd/planetd.json");
   await assertWorks(join(root, "deb/usr"), "copyright");
 });
