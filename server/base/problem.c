@@ -38,7 +38,7 @@ void problem_hide_folders(problem *why) {
     for (char *end; (end = strstr(part, ": ")); part = end + strlen(": ")) {
         const char *slash = memrchr(part, '/', (size_t)(end - part));
         if (slash) {
-            memmove(part, slash + 1, strlen(slash));
+            memmove(part, slash + 1, strlen(slash + 1) + 1);
             end -= slash + 1 - part;
         }
     }
