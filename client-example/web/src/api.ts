@@ -36,9 +36,9 @@ export interface PlanetList {
 }
 
 export interface Sample {
-  /** It ignores caves. */
+  /** The height of the ground as it would be without caves. */
   height: number;
-  /** Of the topmost rock, on a planet with caves. */
+  /** The height of the topmost rock, on a planet with caves. */
   top?: number;
   water_height: number | null;
   biome: string;
@@ -50,7 +50,7 @@ export interface Samples {
   water_heights: (number | null)[];
 }
 
-export interface Wall {
+export interface RayHit {
   /** 0 for a ray that starts inside the rock. */
   distance: number;
   position: number[];
@@ -83,12 +83,16 @@ export class Queries {
     return this.ask("sample", { points: ups.map(toLatLon) });
   }
 
-  async raycast(origin: Vector3, directions: Vector3[], reach: number): Promise<(Wall | null)[]> {
+  async raycast(
+    origin: Vector3,
+    directions: Vector3[],
+    maxDistance: number,
+  ): Promise<(RayHit | null)[]> {
     const rays = directions.map((direction) => ({
       origin: origin.toArray(),
       direction: direction.toArray(),
-      max_distance: reach,
+      max_distance: maxDistance,
     }));
-    return (await this.ask<{ hits: (Wall | null)[] }>("raycast", { rays })).hits;
+    return (await this.ask<{ hits: (RayHit | null)[] }>("raycast", { rays })).hits;
   }
 }

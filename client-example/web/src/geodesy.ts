@@ -2,6 +2,9 @@
 import { MathUtils, Vector3 } from "three";
 import type { Planet } from "./api";
 
+/** Each iteration brings a direction closer to the normal of the spheroid. */
+const NORMAL_ITERATIONS = 8;
+
 export function toDirection(lat: number, lon: number): Vector3 {
   const [north, east] = [MathUtils.degToRad(lat), MathUtils.degToRad(lon)];
   const ring = Math.cos(north);
@@ -15,6 +18,7 @@ export function toLatLon({ x, y, z }: Vector3): [number, number] {
   ];
 }
 
+/** `up` is the normal of the spheroid, along which the height is measured. */
 export function toPosition(planet: Planet, up: Vector3, height: number): Vector3 {
   const squashed = up.clone().setZ(up.z * (planet.polar_radius / planet.radius) ** 2);
   const scale = planet.radius / Math.sqrt(up.dot(squashed));
@@ -30,7 +34,7 @@ export function directionUnder(planet: Planet, position: Vector3): Vector3 {
   const stretch = (planet.radius / planet.polar_radius) ** 2;
   const normalAt = (foot: Vector3): Vector3 => foot.setZ(foot.z * stretch).normalize();
   let up = normalAt(position.clone());
-  for (let round = 0; round < 8; round++) {
+  for (let k = 0; k < NORMAL_ITERATIONS; k++) {
     up = normalAt(position.clone().addScaledVector(up, -heightAlong(planet, position, up)));
   }
   return up;

@@ -10,13 +10,13 @@ import {
 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { type Planet, planetUrl } from "./api";
-import { findCells } from "./cells";
-import type { Settings } from "./form";
-import { gridStyle } from "./grids";
-import { LineMaterial } from "./lines";
+import { findCells } from "./globe-cells";
+import { gridStyle } from "./grid-styles";
+import { LineMaterial } from "./line-material";
 import { request } from "./network";
-import type { Progress } from "./readout";
-import { TileMaterial } from "./shading";
+import type { Settings } from "./settings-form";
+import type { Progress } from "./status-panel";
+import { TileMaterial } from "./tile-material";
 
 const BORDER_OPACITY = 0.45;
 /** Borders fade out as cells shrink to a few pixels, where they would hide the ground. */
@@ -24,7 +24,7 @@ const [FADED_CELL_PIXELS, CLEAR_CELL_PIXELS] = [1, 10];
 
 export class Globe {
   readonly group = new Group().rotateX(Math.PI / 2);
-  /** Of what is asked for, or "" for nothing. */
+  /** The URL of the globe that is shown or loading, or "" if there is none. */
   url = "";
   private loading: AbortController | undefined;
   private counts = { cells: 0, triangles: 0 };

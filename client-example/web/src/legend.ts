@@ -1,9 +1,9 @@
 // What the colours of an overlay mean.
 import { Color } from "three";
 import type { Planet } from "./api";
-import { element, openStatus } from "./readout";
+import { element, openStatus } from "./status-panel";
 
-const HUE_PER_LEVEL = 0.17;
+const [HUE_PER_LEVEL, LEVEL_SATURATION, LEVEL_LIGHTNESS] = [0.17, 1, 0.6];
 
 /** The colours of `color/T.png?show=biomes`. */
 const BIOMES = {
@@ -20,7 +20,7 @@ const BIOMES = {
 };
 
 export function levelColour(level: number): Color {
-  return new Color().setHSL(level * HUE_PER_LEVEL, 1, 0.6);
+  return new Color().setHSL(level * HUE_PER_LEVEL, LEVEL_SATURATION, LEVEL_LIGHTNESS);
 }
 
 /** An entry with no colour is a remark. */

@@ -26,7 +26,7 @@ export const failures = new Set<Failure>();
 /** Announces each poll that succeeds. */
 const polls = new EventTarget();
 
-class Refusal extends Error {
+class HttpError extends Error {
   constructor(
     readonly status: number,
     detail: string | undefined,
@@ -36,7 +36,7 @@ class Refusal extends Error {
 }
 
 function reasonFor(error: unknown): string {
-  return error instanceof Refusal ? error.message : "The daemon does not answer.";
+  return error instanceof HttpError ? error.message : "The daemon does not answer.";
 }
 
 async function attempt(url: string, options: RequestInit): Promise<Response> {
@@ -44,7 +44,7 @@ async function attempt(url: string, options: RequestInit): Promise<Response> {
   const response = await fetch(url, { ...options, headers });
   if (response.ok) return response;
   const problem = await response.json().catch(() => null);
-  throw new Refusal(response.status, problem?.detail);
+  throw new HttpError(response.status, problem?.detail);
 }
 
 function sleep(milliseconds: number): Promise<void> {
@@ -80,7 +80,7 @@ export async function request<T>(
         return await read(await attempt(url, options));
       } catch (error) {
         options.signal.throwIfAborted();
-        if (error instanceof Refusal && error.status === BAD_REQUEST) throw error;
+        if (error instanceof HttpError && error.status === BAD_REQUEST) throw error;
         failure.reason = reasonFor(error);
         await backOff(failure, wait, options.signal);
       }
@@ -96,9 +96,9 @@ export async function poll<T>(
   onAnswer: (answer: T) => void,
   onFailure: (reason: string) => void,
 ): Promise<never> {
-  for (let wait = POLL_MILLISECONDS; ; await sleep(wait)) {
-    if (document.hidden) continue;
-    await attempt(url, { signal: AbortSignal.timeout(POLL_TIMEOUT_MILLISECONDS) })
+  let wait = POLL_MILLISECONDS;
+  const pollOnce = (): Promise<void> =>
+    attempt(url, { signal: AbortSignal.timeout(POLL_TIMEOUT_MILLISECONDS) })
       .then((response) => response.json())
       .then(
         (answer) => {
@@ -112,5 +112,8 @@ export async function poll<T>(
         },
       )
       .catch(reportError);
+  while (true) {
+    if (!document.hidden) await pollOnce();
+    await sleep(wait);
   }
 }

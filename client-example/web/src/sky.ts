@@ -1,71 +1,67 @@
-// Sunlight and air. All of it works relative to the camera, where floats are precise.
-import { Matrix4, Mesh, PlaneGeometry, ShaderMaterial, Vector3 } from "three";
-
-/** Shared by every material, and set once a frame. Directions are in the planet frame. */
-export const scenery = {
-  sun: { value: new Vector3() },
-  zenith: { value: new Vector3() },
-  radius: { value: 1 },
-  eyeHeight: { value: 0 },
-  air: { value: 1 },
-  wireframe: { value: 0 },
-  time: { value: 0 },
-  unproject: { value: new Matrix4() },
-};
+// The shaders of the atmosphere and the sky. They work from the camera, where floats are precise.
+import { Mesh, PlaneGeometry, ShaderMaterial } from "three";
+import { frameUniforms } from "./lighting";
 
 // Single scattering in an exponential atmosphere, as thick as Earth's whatever the radius.
 export const atmosphere = /* glsl */ `
   uniform vec3 sun, zenith;
   uniform float radius, eyeHeight, air, wireframe;
+  // The optical depths of one scale height, for molecules and for haze.
   const vec3 RAYLEIGH = vec3(0.036, 0.082, 0.2);
   const float HAZE = 0.012, SUNLIGHT = 2.1;
   // Under a wireframe all else is dimmed, so that the lines stand out from snow and haze.
   const float DIMMED = 0.45;
   const int STEPS = 10;
+  const float RADIUS_IN_SCALE_HEIGHTS = 750.0, TOP_IN_SCALE_HEIGHTS = 9.0;
+  // The sun sets over these sines of its elevation.
+  const vec2 SUNSET = vec2(-0.12, -0.02);
 
-  float scaleHeight() { return radius / 750.0; }
+  float scaleHeight() { return radius / RADIUS_IN_SCALE_HEIGHTS; }
   vec3 fromCentre(vec3 offset) { return offset + zenith * (radius + eyeHeight); }
 
   vec3 sunlightAt(vec3 point) {
     float density = exp(-max(length(point) - radius, 0.0) / scaleHeight());
     float rise = dot(normalize(point), sun);
+    // A fit to the air mass towards the sun, which grows steeply below the horizon.
     float path = rise > 0.0 ? 1.0 / (rise + 0.03) : 33.0 - 3000.0 * rise;
-    return exp(-air * (RAYLEIGH + HAZE) * density * path) * smoothstep(-0.12, -0.02, rise);
+    return exp(-air * (RAYLEIGH + HAZE) * density * path) * smoothstep(SUNSET.x, SUNSET.y, rise);
   }
 
   vec3 throughAir(vec3 behind, vec3 ray, float far) {
     vec3 eye = fromCentre(vec3(0.0));
-    float top = radius + 9.0 * scaleHeight(), middle = -dot(eye, ray);
+    float top = radius + TOP_IN_SCALE_HEIGHTS * scaleHeight(), middle = -dot(eye, ray);
     float chord = top * top - dot(cross(eye, ray), cross(eye, ray));
     float start = max(middle - sqrt(max(chord, 0.0)), 0.0);
     float span = min(middle + sqrt(max(chord, 0.0)), far) - start;
     if (air == 0.0 || span <= 0.0) return behind;
 
     float facing = dot(ray, sun);
+    // The phase functions: Rayleigh's for molecules, and Henyey-Greenstein's for haze.
     vec3 scattering = RAYLEIGH * 0.26 * (1.0 + facing * facing)
       + HAZE * (0.25 + 0.1 / pow(1.55 - 1.48 * facing, 1.5));
-    vec3 light = vec3(0.0), clear = vec3(1.0);
+    vec3 light = vec3(0.0), transmittance = vec3(1.0);
     for (int k = 0; k < STEPS; k++) {
       vec3 point = eye + ray * (start + span * (float(k) + 0.5) / float(STEPS));
       float mass = exp(-max(length(point) - radius, 0.0) / scaleHeight()) * span / float(STEPS) / scaleHeight();
       vec3 passed = exp(-(RAYLEIGH + HAZE) * mass);
-      light += clear * (1.0 - passed) * scattering / (RAYLEIGH + HAZE) * sunlightAt(point);
-      clear *= passed;
+      light += transmittance * (1.0 - passed) * scattering / (RAYLEIGH + HAZE) * sunlightAt(point);
+      transmittance *= passed;
     }
-    return behind * clear + SUNLIGHT * light;
+    return behind * transmittance + SUNLIGHT * light;
   }
 
   vec4 display(vec3 colour) {
     return vec4(mix(1.0, DIMMED, wireframe) * sRGBTransferOETF(vec4(colour, 1.0)).rgb, 1.0);
   }
 
+  // Tone mapping, which leaves dim light as it is and brings bright light smoothly to 1.
   vec4 expose(vec3 light) { return display(light / pow(1.0 + pow(light, vec3(2.5)), vec3(0.4))); }
 `;
 
 /** Fills whatever the ground has left uncovered. */
 export function createSky(): Mesh {
   const material = new ShaderMaterial({
-    uniforms: scenery,
+    uniforms: frameUniforms,
     depthWrite: false,
     vertexShader: /* glsl */ `
       uniform mat4 unproject;
@@ -77,10 +73,13 @@ export function createSky(): Mesh {
     fragmentShader: /* glsl */ `
       ${atmosphere}
       varying vec3 ray;
+      // The sun's edge lies between these cosines of the angle from its centre.
+      const vec2 SUN_EDGE = vec2(0.99993, 0.99997);
+      const float SUN_BRIGHTNESS = 40.0, FAR_IN_RADII = 100.0;
       void main() {
         vec3 along = normalize(ray);
-        float disc = 40.0 * smoothstep(0.99993, 0.99997, dot(along, sun));
-        gl_FragColor = expose(throughAir(vec3(disc), along, 100.0 * radius));
+        float disc = SUN_BRIGHTNESS * smoothstep(SUN_EDGE.x, SUN_EDGE.y, dot(along, sun));
+        gl_FragColor = expose(throughAir(vec3(disc), along, FAR_IN_RADII * radius));
       }`,
   });
   const sky = new Mesh(new PlaneGeometry(2, 2), material);

@@ -15,25 +15,25 @@ import {
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { type Planet, planetUrl } from "./api";
-import { TileDownloads } from "./downloads";
-import type { Settings } from "./form";
+import { CaveTextures } from "./cave-textures";
 import { fromYUp } from "./geodesy";
 import { levelColour } from "./legend";
-import { LineMaterial } from "./lines";
+import { LineMaterial } from "./line-material";
 import { request } from "./network";
-import type { Progress } from "./readout";
-import { Rock } from "./rock";
-import { TileMaterial } from "./shading";
+import type { Settings } from "./settings-form";
+import type { Progress } from "./status-panel";
+import { TileDownloads } from "./tile-downloads";
+import { TileMaterial } from "./tile-material";
 
-interface Piece {
+interface LoadedTile {
   address: string;
-  /** A chunk has no images beside it. */
+  /** "mesh" or "voxel". Only a mesh has `images`. */
   kind: string;
   level: number;
   materials: TileMaterial[];
-  /** Images beside the mesh's own, by path. They are null until they arrive. */
+  /** Its normal map and overlays, by path. They are null until they arrive. */
   images: Map<string, Texture | null>;
-  dropped: AbortController;
+  removed: AbortController;
 }
 
 export interface Hit {
@@ -49,10 +49,10 @@ const WIREFRAME_OPACITY = 0.2;
 
 export class Terrain {
   readonly tiles: TilesRenderer;
-  private readonly pieces = new Map<Object3D, Piece>();
-  private readonly shown = new Set<Piece>();
-  private readonly rock: Rock | undefined;
-  private readonly wires = new LineMaterial({ wireframe: true });
+  private readonly loaded = new Map<Object3D, LoadedTile>();
+  private readonly shown = new Set<LoadedTile>();
+  private readonly caveTextures: CaveTextures | undefined;
+  private readonly wireframe = new LineMaterial({ wireframe: true });
   private pendingImages = 0;
   private failed = false;
 
@@ -64,34 +64,34 @@ export class Terrain {
   ) {
     const tiles = new TilesRenderer(planetUrl(planet, "tileset.json?compression=meshopt"));
     this.tiles = tiles;
-    this.rock = planet.caves ? new Rock(planet.caves, planet.radius) : undefined;
+    this.caveTextures = planet.caves ? new CaveTextures(planet.caves, planet.radius) : undefined;
     tiles.manager.addHandler(/\.glb/, new GLTFLoader().setMeshoptDecoder(MeshoptDecoder));
     tiles.registerPlugin(new TileDownloads(tiles));
     tiles.setCamera(camera);
     tiles.addEventListener("needs-update", onChange);
-    tiles.addEventListener("load-model", ({ scene, url }) => this.adopt(scene, url));
-    tiles.addEventListener("dispose-model", ({ scene }) => this.drop(scene));
+    tiles.addEventListener("load-model", ({ scene, url }) => this.addTile(scene, url));
+    tiles.addEventListener("dispose-model", ({ scene }) => this.removeTile(scene));
     tiles.addEventListener("tile-visibility-change", ({ scene, visible }) => {
-      const piece = this.pieces.get(scene);
-      if (piece) this.shown[visible ? "add" : "delete"](piece);
+      const tile = this.loaded.get(scene);
+      if (tile) this.shown[visible ? "add" : "delete"](tile);
       onChange();
     });
     tiles.addEventListener("load-error", ({ error }) => this.fail(error));
   }
 
   dispose(): void {
-    for (const part of [this.tiles, this.wires, this.rock]) part?.dispose();
+    for (const part of [this.tiles, this.wireframe, this.caveTextures]) part?.dispose();
   }
 
   /** The levels of the tiles that are drawn, from the coarsest. */
   get levels(): number[] {
-    return [...new Set([...this.shown].map((piece) => piece.level))].sort((a, b) => a - b);
+    return [...new Set([...this.shown].map((tile) => tile.level))].sort((a, b) => a - b);
   }
 
   get progress(): Progress {
     return {
       text: `${this.shown.size} tiles to level ${this.levels.at(-1) ?? 0}`,
-      loading: this.tiles.loadProgress < 1 || this.pendingImages > 0 || this.pieces.size === 0,
+      loading: this.tiles.loadProgress < 1 || this.pendingImages > 0 || this.loaded.size === 0,
       failed: this.failed,
     };
   }
@@ -103,7 +103,7 @@ export class Terrain {
     this.onError(new Error(`A tile could not be loaded. ${error.message}`));
   }
 
-  private adopt(scene: Object3D, url: string): void {
+  private addTile(scene: Object3D, url: string): void {
     const [, kind = "", address = "", level] =
       url.match(/(mesh|voxel)\/(\d\/(\d+)[-\d/]+)\.glb/) ?? [];
     const materials: TileMaterial[] = [];
@@ -116,43 +116,44 @@ export class Terrain {
         map ?? "vertices",
         name === "water",
         fromYUp(node.position),
-        kind === "voxel" ? this.rock : undefined,
+        kind === "voxel" ? this.caveTextures : undefined,
       );
       part.material = material;
       part.userData = { scene, water: name === "water" };
       // A chunk has no UVs, from which the shader of a tile draws its cells.
-      if (!map) part.add(Object.assign(new Mesh(part.geometry, this.wires), { raycast: () => {} }));
+      if (!map)
+        part.add(Object.assign(new Mesh(part.geometry, this.wireframe), { raycast: () => {} }));
       materials.push(material);
     }
-    const dropped = new AbortController();
-    this.pieces.set(scene, {
+    const removed = new AbortController();
+    this.loaded.set(scene, {
       address,
       kind,
       level: Number(level),
       materials,
       images: new Map(),
-      dropped,
+      removed,
     });
   }
 
-  private drop(scene: Object3D): void {
-    const piece = this.pieces.get(scene);
-    if (!piece) return;
-    piece.dropped.abort();
-    for (const owned of [...piece.materials, ...piece.images.values()]) owned?.dispose();
-    this.pieces.delete(scene);
-    this.shown.delete(piece);
+  private removeTile(scene: Object3D): void {
+    const tile = this.loaded.get(scene);
+    if (!tile) return;
+    tile.removed.abort();
+    for (const owned of [...tile.materials, ...tile.images.values()]) owned?.dispose();
+    this.loaded.delete(scene);
+    this.shown.delete(tile);
   }
 
-  private async fetchImage(piece: Piece, path: string): Promise<void> {
-    piece.images.set(path, null);
+  private async fetchImage(tile: LoadedTile, path: string): Promise<void> {
+    tile.images.set(path, null);
     this.pendingImages++;
     try {
-      const [url, { signal }] = [planetUrl(this.planet, path), piece.dropped];
+      const [url, { signal }] = [planetUrl(this.planet, path), tile.removed];
       const bytes = await request("image", url, { signal }, (answer) => answer.blob());
       const texture = new Texture(await createImageBitmap(bytes));
       if (path.startsWith("color")) texture.colorSpace = SRGBColorSpace;
-      piece.images.set(path, Object.assign(texture, { anisotropy: ANISOTROPY, needsUpdate: true }));
+      tile.images.set(path, Object.assign(texture, { anisotropy: ANISOTROPY, needsUpdate: true }));
     } catch (error) {
       this.fail(error as Error);
     }
@@ -160,22 +161,22 @@ export class Terrain {
     this.onChange();
   }
 
-  private image(piece: Piece, path: string): Texture | null {
-    if (piece.kind === "mesh" && !piece.images.has(path)) this.fetchImage(piece, path);
-    return piece.images.get(path) ?? null;
+  private image(tile: LoadedTile, path: string): Texture | null {
+    if (tile.kind === "mesh" && !tile.images.has(path)) this.fetchImage(tile, path);
+    return tile.images.get(path) ?? null;
   }
 
   update(renderer: WebGLRenderer, { show, wireframe }: Settings): void {
-    this.wires.setGrey(1, wireframe ? WIREFRAME_OPACITY : 0);
+    this.wireframe.setGrey(1, wireframe ? WIREFRAME_OPACITY : 0);
     this.tiles.setResolutionFromRenderer(this.camera, renderer);
     this.tiles.update();
-    for (const piece of this.shown) {
-      const normals = this.image(piece, `normal/${piece.address}.png`);
-      const theme = this.planet.overlays.includes(show)
-        ? this.image(piece, `color/${piece.address}.png?show=${show}`)
+    for (const tile of this.shown) {
+      const normals = this.image(tile, `normal/${tile.address}.png`);
+      const image = this.planet.overlays.includes(show)
+        ? this.image(tile, `color/${tile.address}.png?show=${show}`)
         : null;
-      const overlay = show === "levels" ? levelColour(piece.level) : theme;
-      for (const material of piece.materials) material.dress(normals, overlay);
+      const overlay = show === "levels" ? levelColour(tile.level) : image;
+      for (const material of tile.materials) material.setTextures(normals, overlay);
     }
   }
 
@@ -183,9 +184,9 @@ export class Terrain {
   hit(ray: Ray): Hit | undefined {
     const caster = new Raycaster(ray.origin, ray.direction);
     for (const { object, point } of caster.intersectObject(this.tiles.group)) {
-      const piece = this.pieces.get(object.userData.scene);
-      if (piece && this.shown.has(piece)) {
-        return { point, address: piece.address, kind: piece.kind, water: object.userData.water };
+      const tile = this.loaded.get(object.userData.scene);
+      if (tile && this.shown.has(tile)) {
+        return { point, address: tile.address, kind: tile.kind, water: object.userData.water };
       }
     }
     return undefined;

@@ -2,7 +2,7 @@
 import { MathUtils, type Vector3 } from "three";
 import type { Place, Queries } from "./api";
 import { bearing, directionUnder, heightOf, toDirection, toPosition } from "./geodesy";
-import { floorUnder, topSurface, topSurfaces } from "./ground";
+import { floorUnder, topSurface, topSurfaces } from "./surface-heights";
 
 export interface Viewpoint {
   up: Vector3;
@@ -13,8 +13,10 @@ export interface Viewpoint {
   alt: number;
 }
 
+/** How many directions around a place are tried. */
 const BEARINGS = 12;
 const BEARINGS_IN_CAVE = 24;
+/** How many heights are sampled in each direction. */
 const STEPS = 8;
 const SIGHT_IN_CAVE_METRES = 80;
 /** A mountain is seen whole from twice its height away. */
@@ -28,6 +30,7 @@ const FARTHEST_RANGE_IN_RADII = 0.25;
  */
 const MARGIN = MathUtils.degToRad(16);
 const MARGIN_FOR_SUMMIT = MathUtils.degToRad(6);
+/** The angle above the horizon at which the eye is seen from the place. */
 const LOWEST_RISE = MathUtils.degToRad(-3);
 const STEEPEST_RISE = MathUtils.degToRad(80);
 const RISE_IN_CAVE = MathUtils.degToRad(15);
@@ -40,13 +43,13 @@ function sum(values: number[]): number {
   return values.reduce((total, value) => total + value);
 }
 
-function least<T>(items: T[], score: (item: T) => number): T {
+function minBy<T>(items: T[], score: (item: T) => number): T {
   return items.reduce((best, item) => (score(item) < score(best) ? item : best));
 }
 
 /** A level direction, lifted by an angle. */
-function raised(way: Vector3, up: Vector3, rise: number): Vector3 {
-  return way.clone().multiplyScalar(Math.cos(rise)).addScaledVector(up, Math.sin(rise));
+function raised(direction: Vector3, up: Vector3, rise: number): Vector3 {
+  return direction.clone().multiplyScalar(Math.cos(rise)).addScaledVector(up, Math.sin(rise));
 }
 
 /** The eye is `range` metres from the target, in the direction `back`. */
@@ -72,12 +75,14 @@ async function lookAt(
 async function viewFromInside(queries: Queries, place: Place, height: number): Promise<Viewpoint> {
   const up = toDirection(place.lat, place.lon);
   const target = toPosition(queries.planet, up, height);
-  const backs = bearingsAround(place, BEARINGS_IN_CAVE).map((way) => raised(way, up, RISE_IN_CAVE));
+  const backs = bearingsAround(place, BEARINGS_IN_CAVE).map((direction) =>
+    raised(direction, up, RISE_IN_CAVE),
+  );
   const rays = backs.flatMap((back) => [back, back.clone().negate()]);
   const walls = await queries.raycast(target, rays, SIGHT_IN_CAVE_METRES);
   const sight = (k: number): number => walls[k]?.distance ?? SIGHT_IN_CAVE_METRES;
   const lines = backs.map((back, k) => ({ back, behind: sight(2 * k), ahead: sight(2 * k + 1) }));
-  const { back, behind } = least(lines, (line) => -line.behind * line.ahead);
+  const { back, behind } = minBy(lines, (line) => -line.behind * line.ahead);
   return lookAt(queries, target, back, behind / 2);
 }
 
@@ -96,22 +101,25 @@ async function viewFromOutside(queries: Queries, place: Place): Promise<Viewpoin
     FARTHEST_RANGE_IN_RADII * planet.radius,
   );
 
-  const ways = bearingsAround(place, BEARINGS);
+  const directions = bearingsAround(place, BEARINGS);
   const steps = Array.from({ length: STEPS }, (_, k) => ((k + 1) * range) / STEPS / planet.radius);
-  const ups = ways.flatMap((way) =>
-    steps.map((step) => up.clone().addScaledVector(way, step).normalize()),
+  const ups = directions.flatMap((direction) =>
+    steps.map((step) => up.clone().addScaledVector(direction, step).normalize()),
   );
   const slopes = (await topSurfaces(queries, ups)).map((surface, k) => {
     const offset = toPosition(planet, ups[k] as Vector3, surface).sub(target);
     return Math.PI / 2 - offset.angleTo(up);
   });
-  const sides = ways.map((way, k) => ({ way, slopes: slopes.slice(k * STEPS, (k + 1) * STEPS) }));
-  const side = least(sides, (candidate) => sum(candidate.slopes));
+  const sides = directions.map((direction, k) => ({
+    direction,
+    slopes: slopes.slice(k * STEPS, (k + 1) * STEPS),
+  }));
+  const side = minBy(sides, (candidate) => sum(candidate.slopes));
 
   const skyline = Math.max(...side.slopes);
   const margin = place.name === "summit" ? MARGIN_FOR_SUMMIT : MARGIN;
   const rise = MathUtils.clamp(skyline + margin, LOWEST_RISE, STEEPEST_RISE);
-  return lookAt(queries, target, raised(side.way, up, rise), range);
+  return lookAt(queries, target, raised(side.direction, up, rise), range);
 }
 
 export function findViewpoint(queries: Queries, place: Place): Promise<Viewpoint> {

@@ -1,9 +1,9 @@
 // The panel of settings. It offers only what the manifest says will work on the planet.
 import { MathUtils } from "three";
-import type { View } from "./address";
 import type { Place, Planet } from "./api";
-import { gridStyle } from "./grids";
-import { element, say } from "./readout";
+import { gridStyle } from "./grid-styles";
+import { element, setText } from "./status-panel";
+import type { View } from "./view-url";
 
 export interface Settings {
   /** "color", "levels", or one of the manifest's overlays. */
@@ -38,7 +38,7 @@ function offer(name: string, values: string[], labels = LABELS): void {
   field(name).replaceChildren(...values.map((value) => new Option(labels[value] ?? value, value)));
 }
 
-export class Form {
+export class SettingsForm {
   private planet: Planet | undefined;
 
   constructor(private readonly listener: FormListener) {
@@ -46,7 +46,7 @@ export class Form {
       element(id).toggleAttribute("open", !SMALL_SCREEN.matches);
     form.onsubmit = (event) => event.preventDefault();
     form.oninput = ({ target }) => {
-      say("error", "");
+      setText("error", "");
       if (target === field("planet")) return listener.chosePlanet(field("planet").value);
       if (target === field("grid")) field("detail").value = "";
       this.refresh();
@@ -84,7 +84,7 @@ export class Form {
     const wanted = view.get(name);
     if (wanted === null) return;
     if (values.includes(wanted)) field(name).value = wanted;
-    else say("error", `The planet ${this.planet?.id} has no ${noun} called "${wanted}".`);
+    else setText("error", `The planet ${this.planet?.id} has no ${noun} called "${wanted}".`);
   }
 
   private buttonFor(place: Place): HTMLButtonElement {
@@ -92,7 +92,7 @@ export class Form {
     button.type = "button";
     button.textContent = place.name;
     button.onclick = () => {
-      say("error", "");
+      setText("error", "");
       this.listener.chosePlace(place);
       field("grid").value = "";
       const sun = field("sun");
@@ -121,10 +121,10 @@ export class Form {
     if (range) {
       const { min_detail: min, max_detail: max } = range;
       Object.assign(field("detail"), { min, max, placeholder: this.detail });
-      say("range", `${min} to ${max}`);
+      setText("range", `${min} to ${max}`);
       if (!field("detail").validity.valid) {
         const rule = `The detail of ${grid} is a whole number from ${min} to ${max}`;
-        say("error", `${rule}, so this is ${this.detail}.`);
+        setText("error", `${rule}, so this is ${this.detail}.`);
       }
     }
     this.listener.changed();

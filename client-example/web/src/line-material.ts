@@ -1,8 +1,8 @@
 // The material of lines that lie on the ground. Neither the sun nor the air affects them.
 import { ShaderMaterial, Vector4 } from "three";
 
-/** Lines are drawn this much nearer along the line of sight, so that their own faces hide none. */
-const NEARER = 0.997;
+/** Lines are drawn at this share of their distance, so that their own faces do not hide them. */
+const DISTANCE_SCALE = 0.997;
 
 export class LineMaterial extends ShaderMaterial {
   private readonly colour: Vector4;
@@ -20,7 +20,7 @@ export class LineMaterial extends ShaderMaterial {
         #include <logdepthbuf_pars_vertex>
         void main() {
           vec4 seen = modelViewMatrix * vec4(position, 1.0);
-          gl_Position = projectionMatrix * vec4(${NEARER} * seen.xyz, 1.0);
+          gl_Position = projectionMatrix * vec4(${DISTANCE_SCALE} * seen.xyz, 1.0);
           #include <logdepthbuf_vertex>
         }`,
       fragmentShader: /* glsl */ `

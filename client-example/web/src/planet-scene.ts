@@ -1,25 +1,18 @@
-// One version of one planet: its tiles, its globe, and the camera's pilot.
+// One version of one planet: its tiles, its globe, and the controller of the camera.
 import { Group, MathUtils, type PerspectiveCamera, Ray, type WebGLRenderer } from "three";
 import { type Planet, planetUrl, Queries } from "./api";
-import type { Settings } from "./form";
+import { CameraController, type Pose } from "./camera-controller";
 import { directionUnder, heightOf, toLatLon, toPosition } from "./geodesy";
 import { Globe } from "./globe";
-import { topSurface } from "./ground";
 import { showLegend } from "./legend";
-import { Pilot, type Pose } from "./pilot";
-import { curlLine, metres, type Progress, say, showError, showProgress } from "./readout";
-import { scenery } from "./sky";
+import type { Settings } from "./settings-form";
+import { curlLine, metres, type Progress, setText, showError, showProgress } from "./status-panel";
+import { topSurface } from "./surface-heights";
 import { Terrain } from "./terrain";
 
-/**
- * Degrees to the left of straight ahead. Seen from above, relief casts its shade to the lower right.
- * Seen from the side, the sun is over the shoulder, and lights the slopes that face the camera.
- */
-const [SUN_BEARING_FROM_ABOVE, SUN_BEARING_FROM_SIDE] = [75, 110];
-
-export class World {
+export class PlanetScene {
   readonly group = new Group();
-  pilot: Pilot;
+  controller: CameraController;
   private readonly terrain: Terrain;
   private readonly globe: Globe;
   private picking = new AbortController();
@@ -31,7 +24,7 @@ export class World {
     private readonly camera: PerspectiveCamera,
     onChange: () => void,
   ) {
-    this.pilot = new Pilot(planet, pose);
+    this.controller = new CameraController(planet, pose);
     this.terrain = new Terrain(planet, camera, onChange, showError);
     this.globe = new Globe(planet, onChange, showError);
     this.group.add(this.terrain.tiles.group, this.globe.group);
@@ -40,12 +33,12 @@ export class World {
   dispose(): void {
     this.group.removeFromParent();
     this.picking.abort();
-    for (const part of [this.pilot, this.terrain, this.globe]) part.dispose();
+    for (const part of [this.controller, this.terrain, this.globe]) part.dispose();
   }
 
   jumpTo(pose: Pose): void {
-    this.pilot.dispose();
-    this.pilot = new Pilot(this.planet, pose);
+    this.controller.dispose();
+    this.controller = new CameraController(this.planet, pose);
   }
 
   get progress(): Progress {
@@ -77,54 +70,35 @@ export class World {
     return true;
   }
 
+  /** The height of the mesh under the camera, or -Infinity where it need not be kept clear of. */
   private drawnHeight(): number {
     const top = this.planet.max_height + 1;
-    const { up } = this.pilot;
-    if (this.pilot.height > top || this.planet.caves) return Number.NEGATIVE_INFINITY;
+    const { up } = this.controller;
+    if (this.controller.height > top || this.planet.caves) return Number.NEGATIVE_INFINITY;
     const ray = new Ray(toPosition(this.planet, up, top), up.clone().negate());
     return top - (this.terrain.hit(ray)?.point.distanceTo(ray.origin) ?? Number.POSITIVE_INFINITY);
   }
 
   /** Places the camera, and loads what it sees. */
   update(renderer: WebGLRenderer, settings: Settings): void {
-    this.pilot.place(this.camera, this.drawnHeight());
-    const viewMetres = 2 * this.pilot.alt * Math.tan(MathUtils.degToRad(this.camera.fov / 2));
+    this.controller.placeCamera(this.camera, this.drawnHeight());
+    const viewMetres = 2 * this.controller.alt * Math.tan(MathUtils.degToRad(this.camera.fov / 2));
     this.globe.update(settings, renderer.domElement.height / viewMetres);
     this.terrain.tiles.group.visible = !settings.grid;
     if (!settings.grid) this.terrain.update(renderer, settings);
     showLegend(settings.grid ? "color" : settings.show, this.planet, this.terrain.levels);
   }
 
-  /** The sun goes with the camera, so that every place is lit. */
-  light(settings: Settings, time: number): void {
-    const { up, ahead, alt, pose } = this.pilot;
-    const datum = this.planet.sea_level ?? 0;
-    // From orbit the sun stands higher, so that most of the disc is lit.
-    const lift = 20 * MathUtils.smoothstep(alt / this.planet.radius, 0.05, 1);
-    const rise = MathUtils.degToRad(Math.min(90, settings.sun + lift));
-    const level = MathUtils.smoothstep(pose.pitch, -70, -25);
-    const side = MathUtils.lerp(SUN_BEARING_FROM_ABOVE, SUN_BEARING_FROM_SIDE, level);
-    const sun = scenery.sun.value.copy(ahead).applyAxisAngle(up, MathUtils.degToRad(side));
-    sun.multiplyScalar(Math.cos(rise)).addScaledVector(up, Math.sin(rise));
-    scenery.zenith.value.copy(up);
-    scenery.radius.value = this.planet.radius + datum;
-    scenery.eyeHeight.value = heightOf(this.planet, this.camera.position) - datum;
-    scenery.air.value = Number(settings.atmosphere);
-    scenery.wireframe.value = Number(settings.wireframe);
-    scenery.time.value = time;
-    scenery.unproject.value.copy(this.camera.projectionMatrixInverse);
-  }
-
   /** `drawn` is whether the picture is up to date. */
-  report(drawn: boolean): void {
-    const { lat, lon, alt } = this.pilot.pose;
+  showStatus(drawn: boolean): void {
+    const { lat, lon, alt } = this.controller.pose;
     const above = metres(Math.max(alt, 0));
-    const heights = `${above} above the ground, height ${metres(this.pilot.height)}`;
-    say("position", `${lat.toFixed(5)}, ${lon.toFixed(5)}, ${heights}`);
+    const heights = `${above} above the ground, height ${metres(this.controller.height)}`;
+    setText("position", `${lat.toFixed(5)}, ${lon.toFixed(5)}, ${heights}`);
     const { progress } = this;
-    showProgress({ ...progress, loading: progress.loading || !drawn || !this.pilot.settled });
+    showProgress({ ...progress, loading: progress.loading || !drawn || !this.controller.settled });
     const { url } = this.globe;
-    say("picked", url ? "" : this.picked.text);
-    say("curl", url ? curlLine(url, `${this.planet.id}_globe.glb`) : this.picked.curl);
+    setText("picked", url ? "" : this.picked.text);
+    setText("curl", url ? curlLine(url, `${this.planet.id}_globe.glb`) : this.picked.curl);
   }
 }

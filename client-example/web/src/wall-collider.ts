@@ -3,11 +3,11 @@ import { Vector3 } from "three";
 import type { Queries } from "./api";
 
 /** How many metres the camera keeps from any surface. */
-export const CLEARANCE = 1;
-const SAME_SPOT_METRES = 0.001;
+export const CLEARANCE_METRES = 1;
+const SAME_POINT_METRES = 0.001;
 
-export function isSameSpot(a: Vector3 | undefined, b: Vector3): boolean {
-  return a !== undefined && a.distanceTo(b) < SAME_SPOT_METRES;
+export function isSamePoint(a: Vector3 | undefined, b: Vector3): boolean {
+  return a !== undefined && a.distanceTo(b) < SAME_POINT_METRES;
 }
 
 export interface Approach {
@@ -17,24 +17,30 @@ export interface Approach {
   pushedTo?: Vector3;
 }
 
-export class Walls {
+export class WallCollider {
   private last: Approach | undefined;
 
-  /** Checks the way from the last point that was reached. The camera slides along a wall. */
+  /** Checks the path from the last point that was reached. The camera slides along a wall. */
   async approach(queries: Queries, goal: Vector3): Promise<Approach> {
     this.last = this.last ? await this.advance(queries, this.last, goal) : { reached: goal };
     return this.last;
   }
 
   private async advance(queries: Queries, from: Approach, goal: Vector3): Promise<Approach> {
-    if (isSameSpot(from.reached, goal)) return { reached: goal };
-    const way = goal.clone().sub(from.reached);
-    const [wall] = await queries.raycast(from.reached, [way], way.length() + CLEARANCE);
+    if (isSamePoint(from.reached, goal)) return { reached: goal };
+    const motion = goal.clone().sub(from.reached);
+    const [wall] = await queries.raycast(
+      from.reached,
+      [motion],
+      motion.length() + CLEARANCE_METRES,
+    );
     if (!wall) return { reached: goal };
-    const reached = way.setLength(Math.max(wall.distance - CLEARANCE, 0)).add(from.reached);
+    const reached = motion
+      .setLength(Math.max(wall.distance - CLEARANCE_METRES, 0))
+      .add(from.reached);
     // In a narrow gap, sliding off one wall leads into the other, so the camera stops instead.
-    if (isSameSpot(from.pushedTo, goal)) return { reached, pushedTo: reached };
-    const offset = new Vector3(...wall.normal).multiplyScalar(CLEARANCE);
+    if (isSamePoint(from.pushedTo, goal)) return { reached, pushedTo: reached };
+    const offset = new Vector3(...wall.normal).multiplyScalar(CLEARANCE_METRES);
     return { reached, pushedTo: offset.add(new Vector3(...wall.position)) };
   }
 }

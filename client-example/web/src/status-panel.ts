@@ -9,6 +9,9 @@ export interface Progress {
   failed: boolean;
 }
 
+/** Lengths from this one up are shown in kilometres. */
+const LONG_METRES = 10000;
+
 const PLURALS: Record<Subject, string> = {
   tileset: "tilesets",
   mesh: "meshes",
@@ -22,7 +25,7 @@ export function element(id: string): HTMLElement {
 }
 
 /** The same text is left alone, so that the user's selection in it lasts. */
-export function say(id: string, text: string): void {
+export function setText(id: string, text: string): void {
   if (element(id).textContent !== text) element(id).textContent = text;
 }
 
@@ -31,11 +34,13 @@ export function openStatus(): void {
 }
 
 export function showError(error: Error): void {
-  if (error.name !== "AbortError") say("error", error.message);
+  if (error.name !== "AbortError") setText("error", error.message);
 }
 
 export function metres(value: number): string {
-  return Math.abs(value) < 10000 ? `${value.toFixed(1)} m` : `${(value / 1000).toFixed(1)} km`;
+  return Math.abs(value) < LONG_METRES
+    ? `${value.toFixed(1)} m`
+    : `${(value / 1000).toFixed(1)} km`;
 }
 
 /** The key itself is left for the user to fill in, so that no screenshot shows it. */
@@ -46,7 +51,7 @@ export function curlLine(url: string, file: string): string {
 
 export function showProgress({ text, loading, failed }: Progress): void {
   const state = loading ? "loading" : failed ? "failed" : "complete";
-  say("loading", `${text}, ${failures.size > 0 ? "waiting" : state}`);
+  setText("loading", `${text}, ${failures.size > 0 ? "waiting" : state}`);
 }
 
 /** `outage` is the reason that the last poll failed, or "". */
@@ -60,9 +65,9 @@ export function showFailures(outage: string): void {
     missing.length > 0
       ? `Missing for now: ${missing.join(", ")}. The viewer keeps trying.`
       : "The viewer keeps trying.";
-  say("missing", reason ? `${reason} ${next}` : "");
+  setText("missing", reason ? `${reason} ${next}` : "");
 }
 
 export function showReloadError(error: string | null): void {
-  say("reload", error ? `The last edit was not loaded: ${error}` : "");
+  setText("reload", error ? `The last edit was not loaded: ${error}` : "");
 }
