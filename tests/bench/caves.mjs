@@ -1,55 +1,70 @@
 // Voxel chunks, against scikit-image and FastNoise2.
-import { writeTemporary } from "../support/daemon.mjs";
-import * as rig from "./rig.mjs";
 
-const P = "/v1/planets/grotto";
+import { writeTemporary } from "../support/daemon.mjs";
+import { randomTile, reseededBuiltIn } from "./support/inputs.mjs";
+import { GZIP } from "./support/load.mjs";
+import {
+  alternate,
+  cpuPerRequest,
+  fastNoiseMs,
+  MEASURE,
+  outputOf,
+  SERVER_CORE,
+  withPinnedDaemon,
+} from "./support/measuring.mjs";
+import { report } from "./support/report.mjs";
+
+/** A chunk with no surface is only a header. */
+const SDF_HEADER_BYTES = 24;
+const BASE = "/v1/planets/grotto";
 
 // Debian's scikit-image belongs to Debian's Python.
 export async function isosurface() {
   const file = writeTemporary("", "field");
-  const ours = () => rig.output([...rig.SERVER_CORE, rig.MEASURE, "isosurface", 0, file]);
+  const ours = () => outputOf([...SERVER_CORE, MEASURE, "isosurface", 0, file]);
   let triangles;
   const theirs = async () => {
     const script = ["/usr/bin/python3", "tests/bench/marching_cubes.py", file];
-    const [ms, count] = (await rig.output([...rig.SERVER_CORE, ...script])).split(" ").map(Number);
+    const [ms, count] = (await outputOf([...SERVER_CORE, ...script])).split(" ").map(Number);
     triangles = count;
     return ms;
   };
-  const [time, peer] = await rig.alternate(async () => Number(await ours()), theirs);
+  const [time, peer] = await alternate(async () => Number(await ours()), theirs);
   const work = `Isosurface of a 33³ field, with positions and normals, ${triangles} triangles`;
-  rig.report(work, "ms", time, "scikit-image", peer, { most: 1 / 10 });
+  report(work, "ms", time, "scikit-image", peer, { most: 1 / 10 });
 }
 
 /** Chunks that really have a surface, from the levels that a visitor sees most. */
 async function chunksWithSurface(daemon, count) {
   const found = new Set();
-  for (let k = 0; found.size < count; k++) {
-    const tile = rig.drawTile(5 + (k % 5));
-    for (const shell of (await daemon.json(`${P}/tile/${tile}.json`)).shells) {
-      const { length } = await daemon.bytes(`${P}/voxel/${tile}/${shell}.sdf`);
-      if (length > 24) found.add(`${tile}/${shell}`);
+  let tried = 0;
+  while (found.size < count) {
+    const tile = randomTile(5 + (tried++ % 5));
+    for (const shell of (await daemon.json(`${BASE}/tile/${tile}.json`)).shells) {
+      const { length } = await daemon.bytes(`${BASE}/voxel/${tile}/${shell}.sdf`);
+      if (length > SDF_HEADER_BYTES) found.add(`${tile}/${shell}`);
     }
   }
   return [...found];
 }
 
 export async function chunks() {
-  const planets = [rig.builtIn("grotto")];
-  const pool = await rig.pinned({ planets, cache: { disk_mb: 0 } }, (d) =>
-    chunksWithSurface(d, 2000),
+  const planets = [reseededBuiltIn("grotto")];
+  const pool = await withPinnedDaemon({ planets, cache: { disk_mb: 0 } }, (daemon) =>
+    chunksWithSurface(daemon, 2000),
   );
-  await rig.pinned({ planets }, async (daemon) => {
+  await withPinnedDaemon({ planets }, async (daemon) => {
     for (const suffix of ["glb", "glb?compression=meshopt", "sdf"]) {
-      const left = pool.map((chunk) => `${P}/voxel/${chunk}.${suffix}`);
+      const left = pool.map((chunk) => `${BASE}/voxel/${chunk}.${suffix}`);
       let bytes;
       const cold = async () => {
-        const cost = await rig.allIn(daemon, left.splice(0, 400), { "accept-encoding": "gzip" });
+        const cost = await cpuPerRequest(daemon, left.splice(0, 400), GZIP);
         bytes = cost.bytes;
         return cost.ms;
       };
-      const [ours, peer] = await rig.alternate(cold, () => rig.noise(16));
+      const [ours, peer] = await alternate(cold, () => fastNoiseMs(16));
       const work = `Cold \`grotto\` \`.${suffix}\` with a surface, all-in, ${(bytes / 1000).toFixed(1)} KB`;
-      rig.report(work, "ms", ours, "F(16)", peer, { most: 0.7 });
+      report(work, "ms", ours, "F(16)", peer, { most: 0.7 });
     }
   });
 }

@@ -1,30 +1,10 @@
-// Each layer, base and projection, at a small size and at one that is ten times larger.
+// Each base and projection, at a small size and at one that is ten times larger.
 import { randomInt } from "node:crypto";
 import { range } from "../support/expect.mjs";
 import * as f from "../support/formats.mjs";
-import * as rig from "./rig.mjs";
-
-export async function layers() {
-  const stacks = {
-    "craters, from 87 km": [{ type: "craters", largest: 87000 }],
-    "craters, from 870 km": [{ type: "craters", largest: 870000 }],
-    "deposition, 160 islands": [{ type: "deposition" }],
-    "deposition, 1,600 islands": [{ type: "deposition", islands: 1600 }],
-    "heightmap, 1 million pixels": [rig.heightmap(1440)],
-    "heightmap, 10 million pixels": [rig.heightmap(4554)],
-  };
-  for (const [name, terrain] of Object.entries(stacks)) {
-    const planet = rig.reseeded({ id: "a", radius: 1737400, max_level: 20, terrain });
-    const [coarse, fine] = [
-      await rig.measure("synthesis", 4, planet),
-      await rig.measure("synthesis", 20, planet),
-    ];
-    rig.report(`Synthesis at level 20: ${name}`, "ms", fine, "level 4", coarse, { most: 1.3 });
-    await rig.pinned({ planets: [planet] }, (daemon) =>
-      rig.report("Loading it", "ms", rig.cpuMs(daemon.child)),
-    );
-  }
-}
+import { reseededBuiltIn } from "./support/inputs.mjs";
+import { cpuPerRequest, withPinnedDaemon } from "./support/measuring.mjs";
+import { report } from "./support/report.mjs";
 
 // `{}` stands for the two sizes, and the last number is how many times larger the second is.
 const sized = [
@@ -57,19 +37,20 @@ const sized = [
 ];
 
 export const exported = () =>
-  rig.pinned(
-    { planets: [rig.builtIn("terra"), rig.builtIn("grotto")], cache: { disk_mb: 0 } },
+  withPinnedDaemon(
+    { planets: [reseededBuiltIn("terra"), reseededBuiltIn("grotto")], cache: { disk_mb: 0 } },
     async (daemon) => {
       for (const [pattern, small, large, growth] of sized) {
         const cost = async (size) => {
           const place = pattern.startsWith("patch")
             ? `&lat=${randomInt(80)}&lon=${randomInt(360)}`
             : "";
-          const P = `/v1/planets/${pattern.includes("voxel") ? "grotto" : "terra"}`;
-          return (await rig.allIn(daemon, [`${P}/${pattern.replace("{}", size)}${place}`])).ms;
+          const BASE = `/v1/planets/${pattern.includes("voxel") ? "grotto" : "terra"}`;
+          return (await cpuPerRequest(daemon, [`${BASE}/${pattern.replace("{}", size)}${place}`]))
+            .ms;
         };
         const [first, second] = [await cost(small), await cost(large)];
-        rig.report(
+        report(
           `\`${pattern.replace("{}", large)}\`, ${growth} times the size`,
           "ms",
           second,
@@ -83,17 +64,18 @@ export const exported = () =>
 export async function geography() {
   for (const name of ["regions", "rivers"]) {
     const cost = (count) =>
-      rig.pinned({ planets: [{ ...rig.builtIn("terra"), regions: { count } }] }, (daemon) =>
-        rig.allIn(daemon, [`/v1/planets/terra/${name}.geojson`]),
+      withPinnedDaemon(
+        { planets: [{ ...reseededBuiltIn("terra"), regions: { count } }] },
+        (daemon) => cpuPerRequest(daemon, [`/v1/planets/terra/${name}.geojson`]),
       );
     const [small, large] = [await cost(12000), await cost(120000)];
-    rig.report(`\`${name}.geojson\` of 120,000 regions`, "ms", large.ms, "of 12,000", small.ms);
+    report(`\`${name}.geojson\` of 120,000 regions`, "ms", large.ms, "of 12,000", small.ms);
   }
 }
 
 /** Not a timing: how even each grid's cells are. */
 export const spread = () =>
-  rig.pinned({ planets: [{ id: "a", radius: 1000, terrain: [] }] }, async (daemon) => {
+  withPinnedDaemon({ planets: [{ id: "a", radius: 1000, terrain: [] }] }, async (daemon) => {
     const grids = ["ico", "uv", "normalized", "spherified", "goldberg"].concat(
       ...["delaunay", "voronoi"].map((base) =>
         [0, 0.5, 1].map((jitter) => `${base}&jitter=${jitter}`),
@@ -110,7 +92,7 @@ export const spread = () =>
           );
         })
         .sort((a, b) => a - b);
-      rig.report(
+      report(
         `Largest of ${areas.length} faces over the smallest, \`${grid}\``,
         "x",
         areas.at(-1) / areas[0],

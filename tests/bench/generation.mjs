@@ -1,37 +1,36 @@
 // Making tiles, against FastNoise2 and LERC.
 import { readFileSync, rmSync } from "node:fs";
+import { configWithNewCache } from "../support/cache.mjs";
 import { binary, plain, writeTemporary } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
-import { freshConfig } from "../support/faults.mjs";
+import { randomTile, reseeded } from "./support/inputs.mjs";
 import {
-  allIn,
   alternate,
-  drawTile,
+  cpuPerRequest,
+  fastNoiseMs,
   measure,
-  noise,
-  output,
+  outputOf,
   paired,
-  pinned,
-  report,
-  reseeded,
-} from "./rig.mjs";
+  withPinnedDaemon,
+} from "./support/measuring.mjs";
+import { report } from "./support/report.mjs";
 
 export async function synthesis() {
   const planet = reseeded(plain);
   const ours = [16, 20, 4].map((level) => () => measure("synthesis", level, planet));
-  const [peer, at16, at20, at4] = await alternate(() => noise(16), ...ours);
+  const [peer, at16, at20, at4] = await alternate(() => fastNoiseMs(16), ...ours);
   report("Synthesis of a `plain` tile, level 16", "ms", at16, "F(16)", peer, { most: 0.15 });
   report("Synthesis, level 20", "ms", at20, "level 4", at4, { most: 1.3 });
 }
 
 const coldPaths = (count, pattern) =>
-  range(count, () => `/v1/planets/plain/${pattern.replace("T", drawTile(16))}`);
+  range(count, () => `/v1/planets/plain/${pattern.replace("T", randomTile(16))}`);
 
 export const cold = () =>
-  pinned({ planets: [reseeded(plain)] }, async (daemon) => {
+  withPinnedDaemon({ planets: [reseeded(plain)] }, async (daemon) => {
     const [ours, peer] = await alternate(
-      async () => (await allIn(daemon, coldPaths(3000, "height/T.ptile"))).ms,
-      () => noise(16),
+      async () => (await cpuPerRequest(daemon, coldPaths(3000, "height/T.ptile"))).ms,
+      () => fastNoiseMs(16),
     );
     report("Cold `plain` `.ptile`, level 16, all-in", "ms", ours, "F(16)", peer, { most: 0.35 });
   });
@@ -56,7 +55,7 @@ export async function size() {
 
 export async function bake() {
   const rate = (cores) => async () => {
-    const config = writeTemporary({ ...freshConfig(), planets: [reseeded(plain)] });
+    const config = writeTemporary({ ...configWithNewCache(), planets: [reseeded(plain)] });
     const args = [
       "bake",
       "plain",
@@ -69,7 +68,7 @@ export async function bake() {
       "--region",
       "0,0,0.09,0.09",
     ];
-    const [, tiles, seconds] = (await output(["taskset", "-c", cores, binary, ...args])).match(
+    const [, tiles, seconds] = (await outputOf(["taskset", "-c", cores, binary, ...args])).match(
       /baked (\d+) tiles in (\S+)/,
     );
     rmSync(JSON.parse(readFileSync(config)).cache.path);

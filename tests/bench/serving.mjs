@@ -3,30 +3,41 @@ import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import { writesFlushed } from "../support/cache.mjs";
 import { build, launch, plain, withDaemon } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
-import { flushed } from "../support/faults.mjs";
-import * as rig from "./rig.mjs";
+import { randomTile, reseeded, reseededBuiltIn } from "./support/inputs.mjs";
+import { GZIP, listFile, withNginx, wrk, wrkPaths } from "./support/load.mjs";
+import {
+  alternate,
+  cpuMs,
+  cpuPerRequest,
+  LOAD_CORE,
+  outputOf,
+  paired,
+  withPinnedDaemon,
+} from "./support/measuring.mjs";
+import { report } from "./support/report.mjs";
 
 const URLS = 2000;
 const PTILE = { suffix: "ptile", headers: {} };
-const GZIPPED = { suffix: "f32", headers: { "accept-encoding": "gzip" } };
+const GZIPPED = { suffix: "f32", headers: GZIP };
 
 // From nearly flat to very rough, so that one of them has tiles of the size that a row asks for.
 // Their waves are shorter than a tile, so that all tiles of one planet are about the same size.
 const planets = range(64, (k) => ({
-  ...rig.reseeded(plain),
+  ...reseeded(plain),
   id: `p${k}`,
   terrain: [{ type: "fbm", wavelength: 40, amplitude: 0.00003 * 1.25 ** k }],
 }));
 
 const pathsOn = ({ id }, suffix, count) =>
-  range(count, () => `/v1/planets/${id}/height/${rig.drawTile(16)}.${suffix}`);
+  range(count, () => `/v1/planets/${id}/height/${randomTile(16)}.${suffix}`);
 
 async function pathsOfSize(daemon, { suffix, headers }, size) {
   const misses = [];
   for (const planet of planets) {
-    const { bytes } = await rig.allIn(daemon, pathsOn(planet, suffix, 64), headers);
+    const { bytes } = await cpuPerRequest(daemon, pathsOn(planet, suffix, 64), headers);
     misses.push(Math.abs(bytes - size));
   }
   return pathsOn(planets[misses.indexOf(Math.min(...misses))], suffix, URLS);
@@ -35,20 +46,20 @@ async function pathsOfSize(daemon, { suffix, headers }, size) {
 async function compare(daemon, work, kind, size, least) {
   const paths = await pathsOfSize(daemon, kind, size);
   const options = { headers: Object.entries(kind.headers).map((pair) => pair.join(": ")) };
-  const list = rig.listFile(paths);
-  const rate = (server) => async () => (await rig.wrkPaths(server.url, list, options)).rate;
-  await rig.withNginx(daemon, paths, kind.headers, async (nginx) => {
-    await flushed(daemon);
+  const list = listFile(paths);
+  const rate = (server) => async () => (await wrkPaths(server.url, list, options)).rate;
+  await withNginx(daemon, paths, kind.headers, async (nginx) => {
+    await writesFlushed(daemon);
     const generated = await daemon.metric("generated_total");
-    const [ours, peer] = await rig.paired(rate(daemon), rate(nginx));
+    const [ours, peer] = await paired(rate(daemon), rate(nginx));
     if ((await daemon.metric("generated_total")) > generated) throw new Error("not all were hits");
     const name = `${work}, ${(nginx.bytes / 1000).toFixed(1)} KB`;
-    rig.report(name, "req/s", ours, "nginx", peer, { least });
+    report(name, "req/s", ours, "nginx", peer, { least });
   });
 }
 
 export const memory = () =>
-  rig.pinned({ planets }, async (daemon) => {
+  withPinnedDaemon({ planets }, async (daemon) => {
     for (const [size, least] of [
       [4000, 1.3],
       [40000, 1],
@@ -59,44 +70,46 @@ export const memory = () =>
   });
 
 export const sqlite = () =>
-  rig.pinned({ planets, cache: { memory_mb: 0 } }, (daemon) =>
+  withPinnedDaemon({ planets, cache: { memory_mb: 0 } }, (daemon) =>
     compare(daemon, "SQLite hits", PTILE, 40000, 0.4),
   );
 
 export const batch = () =>
-  rig.pinned({ planets }, async (daemon) => {
+  withPinnedDaemon({ planets }, async (daemon) => {
     const paths = await pathsOfSize(daemon, PTILE, 40000);
-    const list = rig.listFile(paths);
+    const list = listFile(paths);
     const args = [paths[0].replace(/height.*/, "batch"), list];
     const perCpuSecond = (server, tiles, load) => async () => {
-      const start = rig.cpuMs(server.child);
-      return (1000 * tiles * (await load()).requests) / (rig.cpuMs(server.child) - start);
+      const start = cpuMs(server.child);
+      return (1000 * tiles * (await load()).requests) / (cpuMs(server.child) - start);
     };
-    await rig.withNginx(daemon, paths, {}, async (nginx) => {
-      const [ours, peer] = await rig.paired(
-        perCpuSecond(daemon, 64, () => rig.wrk(daemon.url, "tests/bench/batch.lua", args)),
-        perCpuSecond(nginx, 1, () => rig.wrkPaths(nginx.url, list)),
+    await withNginx(daemon, paths, {}, async (nginx) => {
+      const [ours, peer] = await paired(
+        perCpuSecond(daemon, 64, () => wrk(daemon.url, "tests/bench/batch.lua", args)),
+        perCpuSecond(nginx, 1, () => wrkPaths(nginx.url, list)),
       );
       const work = `Memory hits through \`batch\`, 64 x ${(nginx.bytes / 1000).toFixed(1)} KB`;
-      rig.report(work, "tiles per CPU s", ours, "nginx", peer, { least: 1.5 });
+      report(work, "tiles per CPU s", ours, "nginx", peer, { least: 1.5 });
     });
   });
 
+/** Has wrk ask for tiles of `plain` that the daemon has not made before. */
+function coldLoad({ url }, seconds) {
+  const template = "/v1/planets/plain/height/{face}/{level}/{x}/{y}.ptile";
+  return wrk(url, "tests/bench/tiles.lua", [template, 16, 0, randomInt(2 ** 30)], { seconds });
+}
+
 // Four connections each ask for a hit every 2 ms, while 64 more ask for cold tiles.
 export const latency = () =>
-  rig.pinned({ planets: [rig.reseeded(plain)], cache: { memory_mb: 1024 } }, async (daemon) => {
+  withPinnedDaemon({ planets: [reseeded(plain)], cache: { memory_mb: 1024 } }, async (daemon) => {
     const paths = pathsOn(plain, "ptile", URLS);
-    await rig.allIn(daemon, paths);
-    const list = rig.listFile(paths);
-    const template = "/v1/planets/plain/height/{face}/{level}/{x}/{y}.ptile";
-    const hits = () => rig.wrkPaths(daemon.url, list, { connections: 4, pause: 2, seconds: 3 });
-    const cold = () =>
-      rig.wrk(daemon.url, "tests/bench/tiles.lua", [template, 16, 0, randomInt(2 ** 30)], {
-        seconds: 3,
-      });
+    await cpuPerRequest(daemon, paths);
+    const list = listFile(paths);
+    const hits = () => wrkPaths(daemon.url, list, { connections: 4, pause: 2, seconds: 3 });
+    const cold = () => coldLoad(daemon, 3);
     let together;
-    const [idle, alone, loaded, shared] = await rig.alternate(
-      async () => (await flushed(daemon).then(hits)).p99,
+    const [idle, alone, loaded, shared] = await alternate(
+      async () => (await writesFlushed(daemon).then(hits)).p99,
       async () => (await cold()).rate,
       async () => {
         together = await Promise.all([hits(), cold()]);
@@ -104,18 +117,14 @@ export const latency = () =>
       },
       () => together[1].rate,
     );
-    rig.report("p99 of memory hits under cold load", "µs", loaded, "unloaded", idle, { most: 5 });
-    rig.report("Cold tiles beside those hits", "req/s", shared, "alone", alone, { least: 0.5 });
+    report("p99 of memory hits under cold load", "µs", loaded, "unloaded", idle, { most: 5 });
+    report("Cold tiles beside those hits", "req/s", shared, "alone", alone, { least: 0.5 });
   });
 
 // There is a worker for each core, so beside a busy loop for each, a fair share is half.
 export const contended = () =>
-  withDaemon({ planets: [rig.reseeded(plain)] }, async (daemon) => {
-    const template = "/v1/planets/plain/height/{face}/{level}/{x}/{y}.ptile";
-    const cold = async () => {
-      const args = [template, 16, 0, randomInt(2 ** 30)];
-      return (await rig.wrk(daemon.url, "tests/bench/tiles.lua", args, { seconds: 2 })).rate;
-    };
+  withDaemon({ planets: [reseeded(plain)] }, async (daemon) => {
+    const cold = async () => (await coldLoad(daemon, 2)).rate;
     const besideLoops = async () => {
       const loops = range(availableParallelism(), () =>
         launch("sh", ["-c", "while :; do :; done"]),
@@ -124,13 +133,13 @@ export const contended = () =>
       for (const loop of loops) loop.kill();
       return rate;
     };
-    const [ours, alone] = await rig.alternate(besideLoops, cold);
+    const [ours, alone] = await alternate(besideLoops, cold);
     const work = "Cold tiles beside one busy loop for each core";
-    rig.report(work, "req/s", ours, "a fair share", alone / 2, { least: 0.7 });
+    report(work, "req/s", ours, "a fair share", alone / 2, { least: 0.7 });
   });
 
 export async function reload() {
-  const terra = (k) => ({ ...rig.builtIn("terra"), id: `p${k}` });
+  const terra = (k) => ({ ...reseededBuiltIn("terra"), id: `p${k}` });
   const others = range(19, (k) => terra(k + 1));
   const reloadMs = (daemon, unchanged) => async () => {
     daemon.edit({ planets: [terra(0), ...unchanged] });
@@ -139,36 +148,28 @@ export async function reload() {
     await once(daemon.child.stderr, "data");
     return performance.now() - start;
   };
-  await rig.pinned({ planets: [terra(0), ...others] }, (many) =>
-    rig.pinned({ planets: [terra(0)] }, async (one) => {
-      const [ours, alone] = await rig.paired(reloadMs(many, others), reloadMs(one, []));
+  await withPinnedDaemon({ planets: [terra(0), ...others] }, (many) =>
+    withPinnedDaemon({ planets: [terra(0)] }, async (one) => {
+      const [ours, alone] = await paired(reloadMs(many, others), reloadMs(one, []));
       const work = "Reloading 20 planets like `terra`, of which one changed";
-      rig.report(work, "ms", ours, "that one alone", alone, { most: 1.5 });
+      report(work, "ms", ours, "that one alone", alone, { most: 1.5 });
     }),
   );
 }
 
 export async function flight() {
   for (const flags of [[], ["--batch"]]) {
-    await rig.pinned({}, async (daemon) => {
+    await withPinnedDaemon({}, async (daemon) => {
       const { lat, lon } = (await daemon.json("/v1/planets/terra")).places[0];
       const fly = [join(build, "planet-fly"), `${daemon.url}/v1/planets/terra`, "--seconds", 0];
       for (const cache of ["cold", "warm"]) {
-        const text = await rig.output([
-          ...rig.LOAD_CORE,
-          ...fly,
-          "--lat",
-          lat,
-          "--lon",
-          lon,
-          ...flags,
-        ]);
+        const text = await outputOf([...LOAD_CORE, ...fly, "--lat", lat, "--lon", lon, ...flags]);
         const [, seconds, tiles, requests, bytes] = text.match(
           /after ([\d.]+) s.* (\d+) loaded, (\d+) requests.* (\d+) bytes/,
         );
         const cost = `${tiles} tiles, ${requests} requests, ${(bytes / 1e6).toFixed(1)} MB`;
         const work = `Orbit to full detail at 2 m, ${flags.length ? "batch" : "GET"}, ${cache}: ${cost}`;
-        rig.report(work, "ms", 1000 * seconds);
+        report(work, "ms", 1000 * seconds);
       }
     });
   }

@@ -1,7 +1,8 @@
 // `make pictures`: remakes the manual's pictures in the viewer. PICTURES="cave arch" picks some.
-import { openBrowser, openPage, PATIENCE } from "../support/browser.mjs";
+
+import { LONG_WAIT, openBrowser, openPage } from "../support/browser.mjs";
 import { withDaemon } from "../support/daemon.mjs";
-import { hidePanels, openViewer } from "./viewer.mjs";
+import { hidePanels, openViewer } from "./viewer-page.mjs";
 
 // Each camera stands `back` metres south of a place, and looks north.
 const shots = {
@@ -30,11 +31,10 @@ const shots = {
 
 await withDaemon({}, async (daemon) => {
   const browser = await openBrowser();
-  const { page } = await openPage(browser, 880, 520);
+  const { page } = await openPage(await browser.newContext(), 880, 520);
   for (const name of process.env.PICTURES?.split(" ") ?? Object.keys(shots)) {
     const { planet = "terra", at, place, back, ...view } = shots[name];
-    const P = `/v1/planets/${planet}`;
-    const { places, radius } = await daemon.json(P);
+    const { places, radius } = await daemon.json(`/v1/planets/${planet}`);
     const { lat, lon, height } = at ?? places.find((candidate) => candidate.name === place);
     const south = ((back / radius) * 180) / Math.PI;
     await openViewer(page, daemon.url, { planet, lat: lat - south, lon, height, ...view });
@@ -42,7 +42,7 @@ await withDaemon({}, async (daemon) => {
     await page.screenshot({
       path: `docs/images/${name}.jpg`,
       quality: 85,
-      timeout: PATIENCE.timeout,
+      timeout: LONG_WAIT.timeout,
     });
   }
   await browser.close();

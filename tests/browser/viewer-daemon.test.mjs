@@ -3,14 +3,21 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { test } from "node:test";
-import * as b from "../support/browser.mjs";
 import { plain, serve, until, withDaemon, writeTemporary } from "../support/daemon.mjs";
-import { near } from "../support/expect.mjs";
-import { daemon, inPage } from "./stage.mjs";
-import * as v from "./viewer.mjs";
+import { assertAtLeast, near } from "../support/expect.mjs";
+import { assertCovered, isBlack, takeScreenshot } from "../support/screenshots.mjs";
+import { daemon, inPage } from "./setup.mjs";
+import {
+  hidePanels,
+  openViewer,
+  pickMiddle,
+  SMALL_WINDOW,
+  viewerSettled,
+  waitForText,
+} from "./viewer-page.mjs";
 
 // Chromium logs each request that fails.
-const FAILING = { ...v.QUICK, expected: /Failed to load resource/ };
+const WITH_FAILED_REQUESTS = { ...SMALL_WINDOW, expected: /Failed to load resource/ };
 const BUSY = { status: 503, json: { status: 503, detail: "too many jobs are waiting" } };
 const overhead = { planet: "luna", lat: 10, lon: 20, alt: 300000 };
 
@@ -28,23 +35,27 @@ async function refuse(page, pattern) {
 
 test("what the daemon refuses is named and asked for again, and leaves no hole", (context) =>
   inPage(async (page) => {
-    await v.openViewer(page, daemon.url, overhead);
-    await v.hidePanels(page);
-    const whole = await b.photograph(page, "viewer-whole");
+    await openViewer(page, daemon.url, overhead);
+    await hidePanels(page);
+    const whole = await takeScreenshot(page, "viewer-whole");
 
     const subjects = { mesh: /mesh\/0\/2\//, image: /normal\/0\/3\//, tileset: /tileset\.json/ };
     for (const [subject, pattern] of Object.entries(subjects)) {
       await context.test(subject, async () => {
         const refusal = await refuse(page, pattern);
         await page.reload();
-        await v.said(page, "footer", `too many jobs are waiting. Missing for now: 1 ${subject}.`);
+        await waitForText(
+          page,
+          "footer",
+          `too many jobs are waiting. Missing for now: 1 ${subject}.`,
+        );
         await until(() => refusal.count > 1);
         assert.doesNotMatch(await page.textContent("#loading"), /complete/);
-        await v.hidePanels(page);
+        await hidePanels(page);
         if (subject === "mesh") {
-          await v.said(page, "#loading", /^[1-9]/);
+          await waitForText(page, "#loading", /^[1-9]/);
           await until(() =>
-            b.assertCovered(page, "viewer-refused", b.isBlack).then(
+            assertCovered(page, "viewer-refused", isBlack).then(
               () => true,
               () => false,
             ),
@@ -52,25 +63,25 @@ test("what the daemon refuses is named and asked for again, and leaves no hole",
         }
 
         refusal.lifted = true;
-        await v.viewerSettled(page);
+        await viewerSettled(page);
         assert.equal(await page.textContent("#missing"), "");
         // The order in which tiles are drawn can change the rounding of a pixel on a seam.
-        near([...(await b.photograph(page, "viewer-mended")).data], [...whole.data], 2);
+        near([...(await takeScreenshot(page, "viewer-recovered")).data], [...whole.data], 2);
       });
     }
-  }, FAILING));
+  }, WITH_FAILED_REQUESTS));
 
 test("while the daemon is down, the viewer says so and only polls, and then it catches up", () =>
   inPage(async (page) => {
     const first = await serve({ planets: [plain] });
-    await v.openViewer(page, first.url, { lat: 20, lon: 20, alt: 9e6 });
+    await openViewer(page, first.url, { lat: 20, lon: 20, alt: 9e6 });
     await first.stop();
 
     const asked = [];
     page.on("request", (request) => asked.push(new URL(request.url()).pathname));
     await page.dispatchEvent("canvas", "wheel", { deltaY: -1500 });
     await page.keyboard.down("w");
-    await v.said(page, "footer", /The daemon does not answer\. Missing for now: .*mesh/);
+    await waitForText(page, "footer", /The daemon does not answer\. Missing for now: .*mesh/);
     await page.keyboard.up("w");
     const isPoll = (path) => path === "/v1/planets";
     await until(() => asked.filter(isPoll).length > 1);
@@ -78,43 +89,43 @@ test("while the daemon is down, the viewer says so and only polls, and then it c
     assert.doesNotMatch(await page.textContent("#loading"), /complete/);
 
     await withDaemon({ planets: [plain], listen: `127.0.0.1:${first.port}` }, async () => {
-      assert.ok((await v.viewerSettled(page)) >= 2);
+      assertAtLeast(await viewerSettled(page), 2);
       assert.equal(await page.textContent("#missing"), "");
     });
-  }, FAILING));
+  }, WITH_FAILED_REQUESTS));
 
 test("under --watch, the viewer follows edits, and shows those that are refused", async (context) => {
   const file = writeTemporary(plain, "mine.json");
   const edit = (changes) => writeFileSync(file, JSON.stringify({ ...plain, ...changes }));
   const steps = async (page, url) => {
-    await v.openViewer(page, url, { planet: "plain", lat: 20, lon: 20, alt: plain.radius });
+    await openViewer(page, url, { planet: "plain", lat: 20, lon: 20, alt: plain.radius });
 
     await context.test("a misspelt key, as text", async () => {
       edit({ "<img src=x>": 1 });
-      await v.said(page, "footer", /not loaded: .*mine\.json.*<img src=x>/);
+      await waitForText(page, "footer", /not loaded: .*mine\.json.*<img src=x>/);
       assert.ok(await page.isVisible("#reload"));
       assert.ok(!(await page.textContent("footer")).includes(dirname(file)));
     });
 
     await context.test("a missing comma", async () => {
       writeFileSync(file, JSON.stringify(plain).replace(",", " "));
-      await v.said(page, "footer", /mine\.json.*JSON/);
+      await waitForText(page, "footer", /mine\.json.*JSON/);
     });
 
     await context.test("a smaller radius, which fills as much of the view", async () => {
       edit({ radius: 5000, max_level: 8, terrain: [] });
-      await v.said(page, "#position", /^20\.0+, 20\.0+, 5000\.0 m .* height 5000\.0 m/);
+      await waitForText(page, "#position", /^20\.0+, 20\.0+, 5000\.0 m .* height 5000\.0 m/);
       assert.doesNotMatch(await page.textContent("footer"), /not loaded/);
     });
 
     await context.test("another id", async () => {
       edit({ id: "mine" });
-      await v.said(page, "[name=planet]", "mine");
+      await waitForText(page, "[name=planet]", "mine");
       assert.equal(await page.inputValue("[name=planet]"), "mine");
       await page.waitForURL(/planet=mine&lat=20&/);
     });
   };
-  const body = ({ url }) => inPage((page) => steps(page, url), FAILING);
+  const body = ({ url }) => inPage((page) => steps(page, url), WITH_FAILED_REQUESTS);
   await withDaemon({ planets: [file] }, body, { args: ["--watch"] });
 });
 
@@ -124,10 +135,10 @@ test("the viewer takes any legal key, typed as it is or percent-encoded", () => 
     inPage(async (page) => {
       for (const spelling of [key, encodeURIComponent(key)]) {
         await page.goto(`${url}/?key=${spelling}`);
-        await v.viewerSettled(page);
-        await v.pickMiddle(page);
+        await viewerSettled(page);
+        await pickMiddle(page);
         assert.match(await page.textContent("#curl"), /^curl -H "Authorization: Bearer \$KEY" -/);
       }
-    }, v.QUICK),
+    }, SMALL_WINDOW),
   );
 });

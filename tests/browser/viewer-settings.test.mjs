@@ -2,12 +2,23 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { PNG } from "pngjs";
-import * as b from "../support/browser.mjs";
-import { near, range } from "../support/expect.mjs";
-import { daemon, inPage, OCEAN, placeOf } from "./stage.mjs";
-import * as v from "./viewer.mjs";
+import { assertAtLeast, near, range } from "../support/expect.mjs";
+import { takeScreenshot } from "../support/screenshots.mjs";
+import { daemon, inPage } from "./setup.mjs";
+import {
+  goToView,
+  hidePanels,
+  openViewer,
+  pickMiddle,
+  SMALL_WINDOW,
+  selectInMenu,
+  viewerSettled,
+  waitForText,
+} from "./viewer-page.mjs";
+import { OCEAN, placeOf } from "./views.mjs";
 
-const ROOMY = { width: 720, height: 520 };
+/** Large enough that the panels start open. */
+const LARGE_WINDOW = { width: 720, height: 520 };
 const BIOMES = [
   "ocean",
   "fresh water",
@@ -58,14 +69,14 @@ test("only what works on a planet is offered, and a link to anything else gets a
       [{ planet: "grotto", show: "biomes" }, [], /grotto has no overlay called "biomes"\.$/],
     ];
     for (const [view, overlays, sentence] of cases) {
-      await page.goto(`${daemon.url}/#${new URLSearchParams(view)}`);
+      await goToView(page, daemon.url, view);
       await page.waitForURL(RegExp(`${view.planet}&lat`));
       assert.deepEqual(await offered(page, "show"), ["color", ...overlays, "levels"]);
       assert.equal((await offered(page, "grid")).includes("voxel"), view.planet === "grotto");
       assert.match(await page.textContent("#error"), sentence);
-      await v.viewerSettled(page);
+      await viewerSettled(page);
     }
-  }, v.QUICK));
+  }, SMALL_WINDOW));
 
 test("a detail past its range is explained, and is never asked for", () =>
   inPage(async (page) => {
@@ -79,7 +90,7 @@ test("a detail past its range is explained, and is never asked for", () =>
       /^The detail of ico is .* from 0 to 9, so this is 9\.$/,
     );
     assert.match(await page.textContent("label:has([name=detail])"), /0 to 9/);
-  }, v.QUICK));
+  }, SMALL_WINDOW));
 
 test("a globe that the daemon refuses gets its reason as a sentence", () =>
   inPage(
@@ -87,16 +98,16 @@ test("a globe that the daemon refuses gets its reason as a sentence", () =>
       const json = { status: 400, detail: "detail: this level of voxels has too many triangles" };
       await page.route(/globe\.glb/, (route) => route.fulfill({ status: 400, json }));
       await page.goto(`${daemon.url}/#planet=grotto&grid=voxel`);
-      await v.said(page, "#error", "voxels");
+      await waitForText(page, "#error", "voxels");
       assert.equal(await page.textContent("#error"), `The daemon says: ${json.detail}.`);
-      await v.said(page, "#loading", /failed$/);
+      await waitForText(page, "#loading", /failed$/);
     },
-    { ...v.QUICK, expected: /status of 400/ },
+    { ...SMALL_WINDOW, expected: /status of 400/ },
   ));
 
 test("each grid shows its own cells, at the detail asked for", (context) =>
   inPage(async (page) => {
-    await v.openViewer(page, daemon.url, { planet: "grotto", grid: "voxel", alt: 1000 });
+    await openViewer(page, daemon.url, { planet: "grotto", grid: "voxel", alt: 1000 });
     const grids = {
       ico: [2, "320 triangles"],
       uv: [9, "162 cells, 288 triangles"],
@@ -108,33 +119,33 @@ test("each grid shows its own cells, at the detail asked for", (context) =>
     };
     for (const [grid, [detail, counts]] of Object.entries(grids)) {
       await context.test(grid, async () => {
-        await v.choose(page, "grid", grid);
-        await v.viewerSettled(page);
-        const lines = linesAcross(await b.photograph(page, `viewer-grid-${grid}`), 1);
-        assert.ok(lines >= 2, `${lines} borders at the first detail`);
+        await selectInMenu(page, "grid", grid);
+        await viewerSettled(page);
+        const lines = linesAcross(await takeScreenshot(page, `viewer-grid-${grid}`), 1);
+        assertAtLeast(lines, 2, "borders at the first detail");
         await page.fill("[name=detail]", String(detail));
-        await v.said(page, "#loading", RegExp(`^${counts}, complete$`));
+        await waitForText(page, "#loading", RegExp(`^${counts}, complete$`));
       });
     }
     await page.fill("[name=jitter]", "1");
-    await v.said(page, "#curl", "jitter=1");
-  }, ROOMY));
+    await waitForText(page, "#curl", "jitter=1");
+  }, LARGE_WINDOW));
 
 test("a wireframe shows through the atmosphere, and leaves the inside of each cell clear", () =>
   inPage(async (page) => {
     // The row crosses one line of this cube's face, and would cross diagonals on either side of it.
     const view = { lat: 0, lon: 0, alt: 9e6, wireframe: 1, atmosphere: 1 };
-    await v.openViewer(page, daemon.url, { ...view, grid: "spherified", detail: 2 });
-    await v.hidePanels(page);
-    assert.equal(linesAcross(await b.photograph(page, "viewer-wire-grid"), -1), 1);
-    await v.choose(page, "grid", "");
-    await v.viewerSettled(page);
-    assert.ok(linesAcross(await b.photograph(page, "viewer-wire-tiles"), -1) >= 3);
-  }, v.QUICK));
+    await openViewer(page, daemon.url, { ...view, grid: "spherified", detail: 2 });
+    await hidePanels(page);
+    assert.equal(linesAcross(await takeScreenshot(page, "viewer-wire-grid"), -1), 1);
+    await selectInMenu(page, "grid", "");
+    await viewerSettled(page);
+    assertAtLeast(linesAcross(await takeScreenshot(page, "viewer-wire-tiles"), -1), 3);
+  }, SMALL_WINDOW));
 
 test("each overlay has a legend, in the colours that are drawn", () =>
   inPage(async (page) => {
-    await v.openViewer(page, daemon.url, { ...OCEAN, alt: 3e6, show: "biomes" });
+    await openViewer(page, daemon.url, { ...OCEAN, alt: 3e6, show: "biomes" });
     const biomes = await legend(page);
     assert.deepEqual(Object.keys(biomes), BIOMES);
     assert.ok(await page.isVisible("#legend"));
@@ -150,41 +161,41 @@ test("each overlay has a legend, in the colours that are drawn", () =>
         served[BIOMES[indices[at]]] ??= [...colours.subarray(at, at + 3)];
     }
     assert.deepEqual(biomes, served);
-    await v.hidePanels(page);
-    near(middle(await b.photograph(page, "viewer-biomes")), biomes.ocean, 6);
+    await hidePanels(page);
+    near(middle(await takeScreenshot(page, "viewer-biomes")), biomes.ocean, 6);
 
-    await v.choose(page, "show", "levels");
-    await v.viewerSettled(page);
-    const [, level] = (await v.pickMiddle(page)).match(/^Tile \d\/(\d+)/);
+    await selectInMenu(page, "show", "levels");
+    await viewerSettled(page);
+    const [, level] = (await pickMiddle(page)).match(/^Tile \d\/(\d+)/);
     // Water is darker than the legend here, so that coasts still show.
     const hue = (rgb) => rgb.map((value) => value / Math.max(...rgb));
-    const drawn = middle(await b.photograph(page, "viewer-levels"));
+    const drawn = middle(await takeScreenshot(page, "viewer-levels"));
     near(hue(drawn), hue((await legend(page))[`level ${level}`]), 0.05);
 
-    await v.choose(page, "show", "plates");
-    await v.said(page, "#legend", "one plate");
-  }, v.QUICK));
+    await selectInMenu(page, "show", "plates");
+    await waitForText(page, "#legend", "one plate");
+  }, SMALL_WINDOW));
 
 test("a tile keeps its own curl line when a grid comes and goes", () =>
   inPage(async (page) => {
-    await v.openViewer(page, daemon.url, { planet: "luna" });
-    await v.pickMiddle(page);
+    await openViewer(page, daemon.url, { planet: "luna" });
+    await pickMiddle(page);
     const lines = () => Promise.all(["#picked", "#curl"].map((id) => page.textContent(id)));
     const tile = await lines();
-    await v.choose(page, "grid", "ico");
-    await v.said(page, "#curl", "globe.glb");
+    await selectInMenu(page, "grid", "ico");
+    await waitForText(page, "#curl", "globe.glb");
     assert.equal(await page.textContent("#picked"), "");
-    await v.choose(page, "grid", "");
-    await v.viewerSettled(page);
+    await selectInMenu(page, "grid", "");
+    await viewerSettled(page);
     assert.deepEqual(await lines(), tile);
-  }, v.QUICK));
+  }, SMALL_WINDOW));
 
 test("S flies, and leaves alone a menu that has the focus", () =>
   inPage(async (page) => {
-    await v.openViewer(page, daemon.url, { planet: "luna", lat: 10, grid: "ico", detail: 1 });
+    await openViewer(page, daemon.url, { planet: "luna", lat: 10, grid: "ico", detail: 1 });
     await page.focus("[name=grid]");
     await page.keyboard.down("s");
-    await v.said(page, "#position", /^(\d\.|-)/);
+    await waitForText(page, "#position", /^(\d\.|-)/);
     await page.keyboard.up("s");
     assert.equal(await page.inputValue("[name=grid]"), "ico");
-  }, ROOMY));
+  }, LARGE_WINDOW));

@@ -1,14 +1,23 @@
 // The viewer on a phone, with emulated touch.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import * as b from "../support/browser.mjs";
 import { until } from "../support/daemon.mjs";
-import { range } from "../support/expect.mjs";
-import { daemon, inPage } from "./stage.mjs";
-import * as v from "./viewer.mjs";
+import { assertAtLeast, assertBelow, range } from "../support/expect.mjs";
+import { takeScreenshot } from "../support/screenshots.mjs";
+import { daemon, inPage } from "./setup.mjs";
+import {
+  goToView,
+  hidePanels,
+  openViewer,
+  savedView,
+  selectInMenu,
+  viewerSettled,
+} from "./viewer-page.mjs";
 
 const PHONE = { hasTouch: true, isMobile: true, reducedMotion: "reduce" };
-const SMALLEST_TARGET = 44;
+const SMALLEST_TARGET_PIXELS = 44;
+/** Closed panels may cover no more of the window than this. */
+const CLOSED_SHARE = 0.12;
 const start = { planet: "luna", lat: 0, lon: 0, alt: 2e6, grid: "ico", detail: 1 };
 
 /** `fingersAt` gives each finger's [x, y] for a progress from 0 to 1. */
@@ -57,18 +66,18 @@ test("fingers move, zoom, turn and tilt", (context) =>
         "two fingers aside look round": [(t) => together(-111 * t, 0), { heading: 15 }],
       };
       const pose = ({ lat, lon, alt, heading, pitch }) => [lat, lon, alt / 1e5, heading, pitch];
-      await v.openViewer(page, daemon.url, start);
-      await v.hidePanels(page);
+      await openViewer(page, daemon.url, start);
+      await hidePanels(page);
       for (const [name, [fingersAt, changes]] of Object.entries(gestures)) {
         await context.test(name, async () => {
-          await page.goto(`${daemon.url}/#${new URLSearchParams(start)}`);
+          await goToView(page, daemon.url, start);
           await page.waitForURL(/pitch/);
-          const before = v.savedView(page);
+          const before = savedView(page);
           await gesture(page, fingersAt);
           // The URL may hold a view from the middle of the gesture for half a second.
           const expected = pose({ ...before, ...changes });
           await until(() =>
-            pose(v.savedView(page)).every((got, k) => Math.abs(got - expected[k]) < 0.5),
+            pose(savedView(page)).every((got, k) => Math.abs(got - expected[k]) < 0.5),
           );
         });
       }
@@ -83,11 +92,11 @@ for (const [width, height] of [
   test(`at ${width} x ${height}, the panels close, and all in them can be tapped`, () =>
     inPage(
       async (page) => {
-        await v.openViewer(page, daemon.url, { ...start, grid: "voronoi", detail: 100 });
-        assert.ok((await coveredShare(page)) < 0.12);
+        await openViewer(page, daemon.url, { ...start, grid: "voronoi", detail: 100 });
+        assertBelow(await coveredShare(page), CLOSED_SHARE);
 
         for (const summary of await page.locator("summary").all()) await summary.tap();
-        await b.photograph(page, `viewer-phone-${width}`);
+        await takeScreenshot(page, `viewer-phone-${width}`);
         const help = await page.innerText("form");
         assert.match(help, /pinch/);
         assert.doesNotMatch(help, /right-drag/);
@@ -99,16 +108,17 @@ for (const [width, height] of [
           const box = await target.evaluate((element) =>
             (element.closest("label") ?? element).getBoundingClientRect(),
           );
-          assert.ok(
-            Math.min(box.width, box.height) >= SMALLEST_TARGET,
+          assertAtLeast(
+            Math.min(box.width, box.height),
+            SMALLEST_TARGET_PIXELS,
             `${box.width} x ${box.height}`,
           );
         }
         for (const summary of await page.locator("summary").all()) await summary.tap();
-        assert.ok((await coveredShare(page)) < 0.12);
+        assertBelow(await coveredShare(page), CLOSED_SHARE);
 
-        await v.choose(page, "grid", "");
-        await v.viewerSettled(page);
+        await selectInMenu(page, "grid", "");
+        await viewerSettled(page);
         await page.touchscreen.tap(width / 2, height / 2);
         await page.locator("#curl", { hasText: "mesh" }).waitFor();
 

@@ -3,17 +3,18 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { agentAt, folder, plain, run, withDaemon, writeTemporary } from "../support/daemon.mjs";
+import { checkConfig } from "../support/commands.mjs";
+import { agentAt, folder, plain, withDaemon } from "../support/daemon.mjs";
 import { assertProblem } from "../support/expect.mjs";
 
-const P = "/v1/planets/plain";
+const BASE = "/v1/planets/plain";
 
 function assertHosts(config, allowed, refused) {
   return withDaemon({ planets: [plain], ...config }, async (daemon) => {
-    for (const host of allowed) await daemon.bytes(P, { headers: { host } });
+    for (const host of allowed) await daemon.bytes(BASE, { headers: { host } });
     for (const host of refused) {
       for (const method of ["GET", "POST", "OPTIONS"]) {
-        assertProblem(await daemon.request(P, { method, headers: { host } }), 403, /"hosts"/);
+        assertProblem(await daemon.request(BASE, { method, headers: { host } }), 403, /"hosts"/);
       }
     }
   });
@@ -38,7 +39,7 @@ test("public_url and hosts name more", async () => {
 
 test("links that are made from a client's Host are never immutable", async () => {
   const tilejson = async (daemon) =>
-    daemon.request(`${P}@${(await daemon.json(P)).version}/xyz/color.json`, {
+    daemon.request(`${BASE}@${(await daemon.json(BASE)).version}/xyz/color.json`, {
       headers: { host: "chosen" },
     });
   const [own, fixed] = [
@@ -92,7 +93,7 @@ test("bad hosts and proxies are refused with what is allowed", () => {
     ["trusted_proxies", ["10.0.0.0/"]],
     ["trusted_proxies", ["proxy.example"]],
   ]) {
-    const { status, stderr } = run(["check", writeTemporary({ planets: [plain], [key]: value })]);
+    const { status, stderr } = checkConfig({ planets: [plain], [key]: value });
     assert.equal(status, 1);
     assert.match(stderr, RegExp(`${key}: must be a list of`));
   }

@@ -1,12 +1,12 @@
-// `planetd bake` and `planetd cache`.
+// `planetd bake`: which tiles it makes, in shards, and when it is interrupted or refused.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, truncateSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Validators } from "3d-tiles-validator";
-import { bake, command } from "../support/bake.mjs";
+import { configWithNewCache } from "../support/cache.mjs";
+import { bake, runWithConfig } from "../support/commands.mjs";
 import {
   binary,
   folder,
@@ -16,20 +16,20 @@ import {
   withDaemon,
   writeTemporary,
 } from "../support/daemon.mjs";
-import { near, range, seeded } from "../support/expect.mjs";
-import { freshConfig } from "../support/faults.mjs";
+import { assertAtLeast, assertBelow, near, range, seeded } from "../support/expect.mjs";
 import { filesIn, sql } from "../support/files.mjs";
+import { builtInPlanet } from "../support/planets.mjs";
 
-const P = "/v1/planets/plain";
+const BASE = "/v1/planets/plain";
 
 test("a baked region is served with no generation, across the antimeridian and at a pole", async () => {
-  const config = freshConfig();
+  const config = configWithNewCache();
   const random = seeded(3);
   const regions = [
     [10, 179, 11, -179.5],
     [89, -180, 90, 180],
   ];
-  for (const region of regions) {
+  const counts = regions.map((region) => {
     const { expected, baked } = bake(
       config,
       "--tiles",
@@ -38,40 +38,44 @@ test("a baked region is served with no generation, across the antimeridian and a
       "7-9",
       `--region=${region}`,
     );
-    assert.ok(baked === expected && baked < 400, `${baked} tiles`);
-  }
+    assert.equal(baked, expected);
+    return baked;
+  });
+  assert.deepEqual(counts, [124, 224]);
   await withDaemon(config, async (daemon) => {
     for (const k of range(60)) {
       const [lat, lon] =
         k % 2 ? [10 + random(), 179 + 1.5 * random()] : [89 + random(), 360 * random()];
-      const { tile } = await daemon.json(`${P}/sample?lat=${lat}&lon=${lon}&level=${7 + (k % 3)}`);
-      await daemon.bytes(`${P}/height/${tile}.ptile`);
+      const { tile } = await daemon.json(
+        `${BASE}/sample?lat=${lat}&lon=${lon}&level=${7 + (k % 3)}`,
+      );
+      await daemon.bytes(`${BASE}/height/${tile}.ptile`);
     }
     assert.equal(await daemon.metric("generated_total"), 60);
   });
 });
 
 test("by default the cache gets what stock clients, the viewer and the C client ask for", async () => {
-  const config = freshConfig();
+  const config = configWithNewCache();
   const { expected, baked } = bake(config, "--levels", "0-3", "--region", "20,20,20.1,20.1");
   assert.equal(baked, expected);
   const meshes = sql(config.cache.path, "SELECT key FROM tiles").match(/(?<=mesh\/).*(?=\.glb$)/gm);
-  assert.ok(meshes.some((tile) => tile.split("/")[1] === "3"));
+  assert.deepEqual(new Set(meshes.map((tile) => Number(tile.split("/")[1]))), new Set(range(4)));
   await withDaemon(config, async (daemon) => {
     for (const query of ["", "?compression=meshopt"]) {
-      await daemon.bytes(`${P}/tileset.json${query}`);
-      for (const tile of meshes) await daemon.bytes(`${P}/mesh/${tile}.glb${query}`);
+      await daemon.bytes(`${BASE}/tileset.json${query}`);
+      for (const tile of meshes) await daemon.bytes(`${BASE}/mesh/${tile}.glb${query}`);
     }
     for (const tile of meshes) {
-      await daemon.bytes(`${P}/normal/${tile}.png`);
-      await daemon.bytes(`${P}/height/${tile}.ptile`);
+      await daemon.bytes(`${BASE}/normal/${tile}.png`);
+      await daemon.bytes(`${BASE}/height/${tile}.ptile`);
     }
     assert.equal(await daemon.metric("generated_total"), 0);
   });
 });
 
 test("shards split the work, the estimate is close, and a second run has nothing to do", () => {
-  const config = freshConfig();
+  const config = configWithNewCache();
   const args = ["--tiles", "height", "--levels", "0-3"];
   const { mb } = bake(config, ...args, "--dry-run");
   assert.ok(!existsSync(config.cache.path));
@@ -80,6 +84,11 @@ test("shards split the work, the estimate is close, and a second run has nothing
     shares.map(({ kept }) => kept),
     [0, 0, 0],
   );
+  assert.equal(
+    shares.reduce((sum, { baked }) => sum + baked, 0),
+    510,
+  );
+  // A hash of its path gives each tile its shard, so the shares are only about equal.
   near(
     shares.map(({ baked }) => baked),
     [170, 170, 170],
@@ -88,14 +97,14 @@ test("shards split the work, the estimate is close, and a second run has nothing
   const { baked, kept } = bake(config, ...args);
   assert.deepEqual([baked, kept], [510, 510]);
   near(
-    Number(String(command(config, "cache", "stats").stdout).match(/takes (\S+)/)[1]) / mb,
+    Number(String(runWithConfig(config, "cache", "stats").stdout).match(/takes (\S+)/)[1]) / mb,
     1,
     0.25,
   );
 });
 
 test("an interrupted folder goes on, and holds the daemon's own bytes", async () => {
-  const [config, root] = [freshConfig(), folder()];
+  const [config, root] = [configWithNewCache(), folder()];
   const args = ["--tiles", "color", "--levels", "0-3", "-o", root];
   const child = launch(binary, [
     "bake",
@@ -109,8 +118,11 @@ test("an interrupted folder goes on, and holds the daemon's own bytes", async ()
   await until(() => filesIn(root).length > 20);
   child.kill("SIGKILL");
   await once(child, "close");
+  const written = filesIn(root).filter((name) => name.endsWith(".png")).length;
+  assertAtLeast(written, 20);
+  assertBelow(written, 510);
   const { baked, kept } = bake(config, ...args);
-  assert.ok(baked === 510 && kept >= 20 && kept < 510);
+  assert.deepEqual({ baked, kept }, { baked: 510, kept: written });
   await withDaemon(config, async (daemon) => {
     const files = filesIn(root).filter((name) => name.endsWith(".png"));
     assert.equal(files.length, 510);
@@ -122,7 +134,7 @@ test("an interrupted folder goes on, and holds the daemon's own bytes", async ()
 
 for (const [planet, tiles, levels] of [
   [plain, "tileset?compression=meshopt", 7],
-  [JSON.parse(readFileSync("config/planets/grotto.json")), "tileset", 3],
+  [builtInPlanet("grotto"), "tileset", 3],
 ]) {
   test(`a static ${tiles} of ${planet.id} is whole and valid, also from shards`, async () => {
     const [config, root, shared] = [{ planets: [planet] }, folder(), folder()];
@@ -141,7 +153,7 @@ for (const [planet, tiles, levels] of [
 }
 
 test("bake refuses what cannot fit or makes no sense, and fails loudly when it cannot write", () => {
-  const config = freshConfig({ disk_mb: 50 });
+  const config = configWithNewCache({ disk_mb: 50 });
   for (const [args, cause] of [
     [["plain", "--levels", "0-22"], /cannot fit cache\.disk_mb, which is 50/],
     [["none"], /no planet is called "none"/],
@@ -159,52 +171,25 @@ test("bake refuses what cannot fit or makes no sense, and fails loudly when it c
       /cache could not be written/,
     ],
   ]) {
-    const { status, stderr } = command(config, "bake", ...args);
+    const { status, stderr } = runWithConfig(config, "bake", ...args);
     assert.equal(status, 1, String(args));
     assert.match(stderr, cause);
   }
 });
 
 test("many workers wait for the file, and a tileset's options have one spelling", () => {
-  const config = freshConfig();
+  const config = configWithNewCache();
   assert.equal(bake(config, "--tiles", "mesh_obj", "--levels", "0-3", "--workers", 96).baked, 510);
   bake(config, "--levels", "0-1");
   assert.equal(bake(config, "--levels", "0-1", "--tiles", "tileset?skirts=1").kept, 30);
 });
 
 test("bake waits out a short lock", async () => {
-  const config = freshConfig();
+  const config = configWithNewCache();
   bake(config, "--tiles", "height", "--levels", "0");
   const holder = launch("sqlite3", [config.cache.path]);
   holder.stdin.end("BEGIN IMMEDIATE;\n.shell echo locked; sleep 2\n");
   await once(holder.stdout, "data");
   assert.equal(bake(config, "--tiles", "height", "--levels", "1").baked, 24);
-  assert.match(String(command(config, "cache", "verify").stdout), /^30 tiles/);
-});
-
-test("cache counts, verifies and prunes", () => {
-  const config = freshConfig();
-  const cache = (action) => command(config, "cache", action);
-  assert.match(cache("stats").stderr, /No such file/);
-  assert.match(cache("tidy").stderr, /stats, verify or prune/);
-  for (const seed of [7, 8])
-    bake({ ...config, planets: [{ ...plain, seed }] }, "--tiles", "height", "--levels", "1");
-  assert.equal(String(cache("stats").stdout).match(/24 tiles .* plain@\w{16}/g).length, 2);
-  assert.equal(String(cache("stats").stdout).match(/not in this config/g).length, 1);
-
-  execFileSync("sqlite3", [
-    config.cache.path,
-    "UPDATE tiles SET data = substr(data, 2) WHERE id = 3",
-  ]);
-  assert.deepEqual(
-    [cache("verify").status, String(cache("verify").stdout)],
-    [1, "48 tiles, 1 damaged\n"],
-  );
-  assert.match(String(cache("prune").stdout), /^1 tiles removed/);
-  assert.match(String(cache("verify").stdout), /^47 tiles, 0 damaged/);
-
-  truncateSync(config.cache.path, 50000);
-  assert.match(cache("verify").stderr, /malformed|damaged/);
-  assert.match(String(cache("prune").stdout), /emptying/);
-  assert.match(String(cache("verify").stdout), /^0 tiles/);
+  assert.match(String(runWithConfig(config, "cache", "verify").stdout), /^30 tiles/);
 });

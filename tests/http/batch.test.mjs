@@ -2,16 +2,16 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import http from "node:http";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
-import { plain, serve, until, withDaemon } from "../support/daemon.mjs";
-import { assertProblem, range } from "../support/expect.mjs";
+import { plain, until, withDaemon } from "../support/daemon.mjs";
+import { assertBelow, assertProblem, range } from "../support/expect.mjs";
 import { decodePtile, readFrames } from "../support/formats.mjs";
+import { sharedDaemon } from "../support/shared-daemon.mjs";
 
-const daemon = await serve({ planets: [plain] });
-after(() => daemon.stop());
-const P = "/v1/planets/plain";
-const post = (body, headers) => daemon.request(`${P}/batch`, { method: "POST", body, headers });
+const daemon = await sharedDaemon({ planets: [plain] });
+const BASE = "/v1/planets/plain";
+const post = (body, headers) => daemon.request(`${BASE}/batch`, { method: "POST", body, headers });
 const byLine = (reply) => readFrames(reply.body).sort((a, b) => a.line - b.line);
 
 test("each line gets its frame once, cold and cached, from the same cache as GET", async () => {
@@ -29,7 +29,7 @@ test("each line gets its frame once, cold and cached, from the same cache as GET
       ]),
       tiles.map((tile, line) => [line, 200, 0, tile]),
     );
-    assert.ok(byLine(reply)[7].body.equals(await daemon.bytes(`${P}/height/${tiles[7]}.ptile`)));
+    assert.ok(byLine(reply)[7].body.equals(await daemon.bytes(`${BASE}/height/${tiles[7]}.ptile`)));
   }
   assert.equal(await daemon.metric("generated_total"), before + 100);
 });
@@ -45,7 +45,7 @@ test("a bad line is reported in its own frame", async () => {
     [200, 404, 400, 405, 404, 400, 400, 200],
   );
   assert.match(JSON.parse(frames[1].body).detail, /face must be/);
-  assert.ok(frames[0].body.equals(await daemon.bytes(`${P}/${lines[0]}`)));
+  assert.ok(frames[0].body.equals(await daemon.bytes(`${BASE}/${lines[0]}`)));
 });
 
 test("frames are gzipped and flagged only for a client that accepts it", async () => {
@@ -67,25 +67,25 @@ test("an empty batch is empty, and an oversized one is refused", async () => {
   assertProblem(await post("", { "content-length": 2 ** 24 + 1 }), 413, /at most 16777216 bytes/);
   const chunked = { "transfer-encoding": "chunked" };
   assertProblem(await post(Buffer.alloc(2 ** 24 + 1), chunked), 413, /at most 16777216 bytes/);
-  const get = await daemon.request(`${P}/batch`);
+  const get = await daemon.request(`${BASE}/batch`);
   assertProblem(get, 405, /takes POST/);
   assert.equal(get.headers.allow, "POST, OPTIONS");
 });
 
 test("a reader that stalls holds little memory, and one that leaves frees it", () =>
   withDaemon({ planets: [plain], cache: { memory_mb: 0, disk_mb: 0 } }, async (server) => {
-    const outgoing = http.request(`${server.url}${P}/batch`, { method: "POST" });
+    const outgoing = http.request(`${server.url}${BASE}/batch`, { method: "POST" });
     outgoing.end(range(4000, (x) => `height/0/16/${x}/0.f32`).join("\n"));
     await once(outgoing, "response");
     let generated;
     await until(async () => {
       const before = generated;
-      await server.bytes(`${P}/height/1/20/0/0.f32`);
+      await server.bytes(`${BASE}/height/1/20/0/0.f32`);
       generated = await server.metric("generated_total");
       return generated > 32 && generated === before + 1;
     });
-    assert.ok(generated < 400, `${generated} of 4000`);
-    assert.ok((await server.metric("memory_bytes")) < 10e6);
+    assertBelow(generated, 400, "tiles generated, of 4000");
+    assertBelow(await server.metric("memory_bytes"), 10e6);
     outgoing.destroy();
     await until(async () => (await server.metric("memory_bytes")) === 0);
   }));

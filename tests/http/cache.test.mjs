@@ -5,6 +5,7 @@ import { readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gunzipSync, inflateSync } from "node:zlib";
+import { configWithNewCache, tilePath, writesFlushed } from "../support/cache.mjs";
 import {
   folder,
   launch,
@@ -14,16 +15,17 @@ import {
   withDaemon,
   writeTemporary,
 } from "../support/daemon.mjs";
-import { range } from "../support/expect.mjs";
-import { flushed, freshConfig } from "../support/faults.mjs";
+import { assertAbove, assertAtMost, range } from "../support/expect.mjs";
 import { sql } from "../support/files.mjs";
+import { builtInPlanet } from "../support/planets.mjs";
 
-const P = "/v1/planets/plain";
-const tile = (x) => `${P}/height/1/16/${x}/7.ptile`;
+const BASE = "/v1/planets/plain";
+const withLimit = (config, disk_mb) => ({ ...config, cache: { ...config.cache, disk_mb } });
+const fetchTiles = (daemon, count) => Promise.all(range(count, (x) => daemon.bytes(tilePath(x))));
 
 test("tiles survive a restart, as zlib blobs in a labelled WAL file", async () => {
-  const config = freshConfig({ path: join(folder(), "new", "tiles.db"), memory_mb: 16 });
-  const paths = [tile(0), `${P}/mesh/0/2/1/1.glb`, `${P}/mesh/0/2/1/1.obj`];
+  const config = configWithNewCache({ path: join(folder(), "new", "tiles.db"), memory_mb: 16 });
+  const paths = [tilePath(0), `${BASE}/mesh/0/2/1/1.glb`, `${BASE}/mesh/0/2/1/1.obj`];
   const first = await withDaemon(config, (daemon) =>
     Promise.all(paths.map((p) => daemon.bytes(p))),
   );
@@ -47,7 +49,7 @@ test("tiles survive a restart, as zlib blobs in a labelled WAL file", async () =
 });
 
 test("a changed planet gets a new version, ETag and body from the same cache", async () => {
-  const config = freshConfig();
+  const config = configWithNewCache();
   const changes = [
     {},
     { seed: 8 },
@@ -58,39 +60,39 @@ test("a changed planet gets a new version, ETag and body from the same cache", a
   const seen = new Set();
   for (const change of changes) {
     await withDaemon({ ...config, planets: [{ ...plain, ...change }] }, async (daemon) => {
-      const { headers, body } = await daemon.request(tile(0));
+      const { headers, body } = await daemon.request(tilePath(0));
       seen
         .add(headers.etag)
         .add(body.toString("hex"))
-        .add((await daemon.json(P)).version);
+        .add((await daemon.json(BASE)).version);
     });
   }
   assert.equal(seen.size, 3 * changes.length);
 });
 
 test("both tiers stay within their limits, and keep the tile that stays in use", async () => {
-  const config = freshConfig({ disk_mb: 4 });
+  const config = configWithNewCache({ disk_mb: 4 });
   await withDaemon(config, async (daemon) => {
     for (const round of range(30)) {
       await Promise.all(
-        [0, ...range(15, (k) => 1 + round * 15 + k)].map((x) => daemon.bytes(tile(x))),
+        [0, ...range(15, (k) => 1 + round * 15 + k)].map((x) => daemon.bytes(tilePath(x))),
       );
-      await flushed(daemon);
-      assert.ok((await daemon.metric("disk_bytes")) <= 4 << 20);
+      await writesFlushed(daemon);
+      assertAtMost(await daemon.metric("disk_bytes"), 4 << 20);
     }
     assert.equal(await daemon.metric("generated_total"), 451);
     assert.equal(await daemon.metric("memory_bytes"), 0);
-    assert.ok((await daemon.metric("disk_evictions_total")) > 300);
+    assertAbove(await daemon.metric("disk_evictions_total"), 300);
   });
-  assert.ok(statSync(config.cache.path).size <= 4.5 * 2 ** 20);
+  assertAtMost(statSync(config.cache.path).size, 4.5 * 2 ** 20);
 
-  await withDaemon({ ...config, cache: { ...config.cache, disk_mb: 1 } }, flushed);
-  assert.ok(statSync(config.cache.path).size <= 1.125 * 2 ** 20);
+  await withDaemon({ ...config, cache: { ...config.cache, disk_mb: 1 } }, writesFlushed);
+  assertAtMost(statSync(config.cache.path).size, 1.125 * 2 ** 20);
 });
 
 test("a damaged or misfiled blob is made again, never served", async () => {
-  const config = freshConfig();
-  const fetchAll = (daemon) => Promise.all(range(3, (x) => daemon.bytes(tile(x))));
+  const config = configWithNewCache();
+  const fetchAll = (daemon) => fetchTiles(daemon, 3);
   const first = await withDaemon(config, fetchAll);
   sql(
     config.cache.path,
@@ -106,18 +108,18 @@ test("a damaged or misfiled blob is made again, never served", async () => {
 });
 
 test("tiles are served while another process holds the write lock", async () => {
-  const config = freshConfig();
-  await withDaemon(config, (daemon) => daemon.bytes(tile(0)));
+  const config = configWithNewCache();
+  await withDaemon(config, (daemon) => daemon.bytes(tilePath(0)));
   const holder = launch("sqlite3", [config.cache.path]);
   holder.stdin.write("BEGIN IMMEDIATE; SELECT 'locked';\n");
   await once(holder.stdout, "data");
   await withDaemon(config, async (daemon) => {
-    await Promise.all([daemon.bytes(tile(0)), daemon.bytes(tile(1))]);
+    await Promise.all([daemon.bytes(tilePath(0)), daemon.bytes(tilePath(1))]);
     assert.equal(await daemon.metric("generated_total"), 1);
     await until(() => /cannot write.*locked/.test(daemon.log()));
     holder.stdin.end();
     await once(holder, "exit");
-    await daemon.bytes(tile(2));
+    await daemon.bytes(tilePath(2));
     await until(() => /writing again/.test(daemon.log()));
   });
 });
@@ -137,13 +139,14 @@ test("a file that is not a cache of this schema is refused and left untouched", 
     const { status, stderr } = run(["serve", "--listen", "127.0.0.1:0", "--cache", path]);
     assert.equal(status, 1);
     assert.match(stderr, cause);
-    assert.ok(stderr.includes(path) && before.equals(readFileSync(path)));
+    assert.ok(stderr.includes(path));
+    assert.ok(before.equals(readFileSync(path)));
   }
 });
 
 test("prune keeps the tiles of every config that shares the file", () => {
   const env = { XDG_CACHE_HOME: folder() };
-  const luna = JSON.parse(readFileSync("config/planets/luna.json"));
+  const luna = builtInPlanet("luna");
   const [mine, other] = [{ ...luna, seed: 99 }, plain].map((planet) => writeTemporary(planet));
   const bake = (...args) =>
     String(run(["bake", ...args, "--tiles", "height", "--levels", "0"], env).stdout);
@@ -154,40 +157,37 @@ test("prune keeps the tiles of every config that shares the file", () => {
   assert.equal(bakeAll().match(/; 6 of them were there/g).length, 2);
 });
 
-const withLimit = (config, disk_mb) => ({ ...config, cache: { ...config.cache, disk_mb } });
-const fetchTiles = (daemon, count) => Promise.all(range(count, (x) => daemon.bytes(tile(x))));
-
 test("the default disk_mb gives way to a larger one that the file was given", async () => {
-  const config = freshConfig();
+  const config = configWithNewCache();
   const limitSeen = (action) =>
     String(run(["cache", action, "--config", writeTemporary(config)]).stdout).match(/of (\d+)/)[1];
-  await withDaemon(withLimit(config, 20000), flushed);
+  await withDaemon(withLimit(config, 20000), writesFlushed);
   await withDaemon(config, (daemon) => fetchTiles(daemon, 1));
   assert.deepEqual([limitSeen("prune"), limitSeen("stats")], ["20000", "20000"]);
-  await withDaemon(withLimit(config, 50), flushed);
+  await withDaemon(withLimit(config, 50), writesFlushed);
   assert.equal(limitSeen("stats"), "4096");
 });
 
 test("the default disk_mb does not shrink a larger file that records no limit", async () => {
   const [PAGES_OFFSET, PAGE_SIZE, SIZE] = [28, 16384, 5 * 2 ** 30];
-  const config = freshConfig();
+  const config = configWithNewCache();
   await withDaemon(config, (daemon) => fetchTiles(daemon, 20));
   // The added pages are a hole, which takes no room on the disk.
   const bytes = readFileSync(config.cache.path);
   bytes.writeUInt32BE(SIZE / PAGE_SIZE, PAGES_OFFSET);
   writeFileSync(config.cache.path, bytes);
   truncateSync(config.cache.path, SIZE);
-  await withDaemon(config, flushed);
+  await withDaemon(config, writesFlushed);
   assert.equal(sql(config.cache.path, "SELECT count(*) FROM tiles"), "20");
 });
 
 test("daemons that share a file all keep to the disk_mb that was stated last", async () => {
-  const config = freshConfig();
+  const config = configWithNewCache();
   await withDaemon(withLimit(config, 1), async (first) => {
     await until(async () => (await first.metric("disk_bytes")) > 0);
     await withDaemon(withLimit(config, 64), (second) => fetchTiles(second, 60));
-    await first.bytes(tile(60));
-    await flushed(first);
+    await first.bytes(tilePath(60));
+    await writesFlushed(first);
   });
   assert.equal(sql(config.cache.path, "SELECT count(*) FROM tiles"), "61");
 });

@@ -3,12 +3,14 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { promisify } from "node:util";
-import { build, folder, run, serve, writeTemporary } from "../support/daemon.mjs";
+import { checkConfig, getJson } from "../support/commands.mjs";
+import { build, folder, run, writeTemporary } from "../support/daemon.mjs";
+import { assertAbove } from "../support/expect.mjs";
+import { sharedDaemon } from "../support/shared-daemon.mjs";
 
-const daemon = await serve({});
-after(() => daemon.stop());
+const daemon = await sharedDaemon({});
 const execute = promisify(execFile);
 const manual = ["README.md", ...readdirSync("docs").map((name) => `docs/${name}`)]
   .filter((path) => path.endsWith(".md"))
@@ -21,7 +23,7 @@ test("every curl line succeeds", async () => {
   const lines = listings("sh")
     .join("")
     .match(/^.*curl .*$/gm);
-  assert.ok(lines.length > 5);
+  assertAbove(lines.length, 5);
   for (const line of lines) {
     const command = line
       .replace("curl ", "curl -sSf ")
@@ -31,9 +33,8 @@ test("every curl line succeeds", async () => {
 });
 
 test("every JSON listing is a valid config", () => {
-  assert.ok(listings("json").length > 0);
-  for (const text of listings("json"))
-    assert.equal(run(["check", writeTemporary(text)]).stderr, "");
+  assertAbove(listings("json").length, 0);
+  for (const text of listings("json")) assert.equal(checkConfig(text).stderr, "");
 });
 
 async function runListing(source, id, name = "game.c") {
@@ -73,13 +74,8 @@ test("the heightmap listings work, on a raw file and on a regional one", async (
   const warp = manual.match(/^gdalwarp .*$/m)[0].replace("8192 4096", "1024 512");
   await execute("sh", ["-c", `${regional} && ${warp}`], { cwd });
   const planet = { id: "a", terrain: [{ type: "heightmap", path: join(cwd, "output.tif") }] };
-  const { stdout } = run([
-    "get",
-    "/v1/planets/a/sample?lat=44&lon=15",
-    "--config",
-    writeTemporary(planet),
-  ]);
-  assert.equal(Math.round(JSON.parse(stdout).height), 70);
+  const { height } = getJson(planet, "/v1/planets/a/sample?lat=44&lon=15");
+  assert.equal(Math.round(height), 70);
 });
 
 test("every link in the manual leads to a file and a heading", () => {

@@ -6,12 +6,13 @@ import { join } from "node:path";
 import { test } from "node:test";
 import jpeg from "jpeg-js";
 import { PNG } from "pngjs";
-import { folder, run, withDaemon, writeTemporary } from "../support/daemon.mjs";
+import { checkConfig, getJson } from "../support/commands.mjs";
+import { folder, withDaemon, writeTemporary } from "../support/daemon.mjs";
 import { near, range, seeded } from "../support/expect.mjs";
-import { chart, lopsided, pngFile } from "../support/rasters.mjs";
+import { asymmetricHeight, equirectRaster, pngFile } from "../support/rasters.mjs";
 
 const [WIDTH, HEIGHT] = [96, 64];
-const values = chart(WIDTH, HEIGHT, lopsided).map(Math.round);
+const values = equirectRaster(WIDTH, HEIGHT, asymmetricHeight).map(Math.round);
 const grey = pngFile(WIDTH, values);
 const GLOBAL = ["-a_srs", "EPSG:4326", "-a_ullr", -180, 90, 180, -90];
 
@@ -26,16 +27,17 @@ const planetOf = (layer, id = "a") => ({
   max_level: 8,
   terrain: [{ type: "heightmap", ...layer }],
 });
-const refusal = (layer) => run(["check", writeTemporary(planetOf(layer))]).stderr;
+const refusal = (layer) => checkConfig(planetOf(layer)).stderr;
 
 /** Each layer's heights at the points. */
 const heightsOf = (layers, points) =>
-  withDaemon({ planets: layers.map((layer, k) => planetOf(layer, `p${k}`)) }, (daemon) => {
-    const options = { method: "POST", body: JSON.stringify({ points }) };
-    return Promise.all(
-      layers.map(async (_, k) => (await daemon.json(`/v1/planets/p${k}/sample`, options)).heights),
-    );
-  });
+  withDaemon({ planets: layers.map((layer, k) => planetOf(layer, `p${k}`)) }, (daemon) =>
+    Promise.all(
+      layers.map(
+        async (_, k) => (await daemon.postJson(`/v1/planets/p${k}/sample`, { points })).heights,
+      ),
+    ),
+  );
 
 const random = seeded(9);
 const anywhere = [
@@ -47,7 +49,7 @@ const anywhere = [
   [18, -133.8],
   ...range(300, () => [180 * random() - 90, 360 * random()]),
 ];
-const truth = anywhere.map((point) => lopsided(...point));
+const truth = anywhere.map((point) => asymmetricHeight(...point));
 
 test("every format of one map gives the same, smooth planet, poles and antimeridian included", async () => {
   const raw = (Type, shift) => Buffer.from(Type.from(values, (value) => value + shift).buffer);
@@ -56,7 +58,10 @@ test("every format of one map gives the same, smooth planet, poles and antimerid
     width: WIDTH,
     height: HEIGHT,
   });
-  const shifted = pngFile(WIDTH, chart(WIDTH, HEIGHT, lopsided, 0).map(Math.round));
+  const shifted = pngFile(
+    WIDTH,
+    equirectRaster(WIDTH, HEIGHT, asymmetricHeight, 0).map(Math.round),
+  );
   const metres = 6378137 * Math.PI;
   const layers = [
     ...[0, 2, 4, 6].map((colorType) => ({ path: pngFile(WIDTH, values, { colorType }) })),
@@ -128,7 +133,7 @@ test("8-bit PNG and JPEG, and grids whose edges repeat, are read too", async () 
     "map.jpg",
   );
   const nodes = range(121 * 61, (k) =>
-    Math.round(lopsided(90 - 3 * Math.floor(k / 121), 3 * (k % 121) - 180)),
+    Math.round(asymmetricHeight(90 - 3 * Math.floor(k / 121), 3 * (k % 121) - 180)),
   );
   const [png, jpg, gridded] = await heightsOf(
     [
@@ -158,7 +163,7 @@ test("every step of a 16-bit ramp survives", async () => {
 
 test("holes in a flat map leave it flat, however they are marked", async () => {
   const holed = (mark) =>
-    chart(WIDTH, HEIGHT, (lat, lon) => (lat > 70 || (lat * lon) % 7 > 5 ? mark : 500));
+    equirectRaster(WIDTH, HEIGHT, (lat, lon) => (lat > 70 || (lat * lon) % 7 > 5 ? mark : 500));
   const layers = [
     {
       path: writeTemporary(Buffer.from(Int16Array.from(holed(-32768)).buffer)),
@@ -179,7 +184,11 @@ test("holes in a flat map leave it flat, however they are marked", async () => {
 });
 
 test("a colour image drapes over it, and later layers add only finer detail", () => {
-  const colours = chart(64, 32, (lat, lon) => [lat > 0 ? 200 : 40, lon > 0 ? 180 : 20, 90]);
+  const colours = equirectRaster(64, 32, (lat, lon) => [
+    lat > 0 ? 200 : 40,
+    lon > 0 ? 180 : 20,
+    90,
+  ]);
   const layer = {
     type: "heightmap",
     path: grey,
@@ -195,17 +204,15 @@ test("a colour image drapes over it, and later layers add only finer detail", ()
     const { data } = PNG.sync.read(await daemon.bytes("/v1/planets/a/map/color.png?width=64"));
     for (const k of [8 * 64 + 16, 8 * 64 + 48, 24 * 64 + 16])
       near([...data.subarray(4 * k, 4 * k + 3)], colours[k], 1);
-    const { heights } = await daemon.json("/v1/planets/a/sample", {
-      method: "POST",
-      body: JSON.stringify({ points: anywhere }),
-    });
+    const { heights } = await daemon.postJson("/v1/planets/a/sample", { points: anywhere });
     near(heights, truth, 500);
-    assert.ok(heights.filter((height, k) => Math.abs(height - truth[k]) > 10).length > 150);
+    const moved = heights.filter((height, k) => Math.abs(height - truth[k]) > 10);
+    assert.equal(moved.length, 186);
   });
 });
 
 test("the version follows the file's content, not its name", () => {
-  const version = (path) => String(run(["check", writeTemporary(planetOf({ path }))]).stdout);
+  const version = (path) => String(checkConfig(planetOf({ path })).stdout);
   assert.equal(version(pngFile(WIDTH, values)), version(grey));
   assert.notEqual(version(pngFile(WIDTH, [values[0] + 1, ...values.slice(1)])), version(grey));
 });
@@ -292,8 +299,10 @@ test("maps of any shape make a planet", () => {
       width,
       range(width * height, () => 120),
     );
-    const config = writeTemporary(planetOf({ path, color: path }));
-    const { stdout } = run(["get", "/v1/planets/a/sample?lat=89&lon=3", "--config", config]);
-    near(JSON.parse(stdout).height, 120, 0.01);
+    near(
+      getJson(planetOf({ path, color: path }), "/v1/planets/a/sample?lat=89&lon=3").height,
+      120,
+      0.01,
+    );
   }
 });

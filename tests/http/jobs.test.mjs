@@ -4,8 +4,9 @@ import { once } from "node:events";
 import net from "node:net";
 import { test } from "node:test";
 import { plain, serve, slow, until, withDaemon } from "../support/daemon.mjs";
-import { assertProblem, range } from "../support/expect.mjs";
+import { assertAbove, assertBelow, assertProblem, range } from "../support/expect.mjs";
 import { decodePtile } from "../support/formats.mjs";
+import { closeAll, sendUnread } from "../support/sockets.mjs";
 
 const slowTile = (x) => `/v1/planets/slow/height/0/16/${x}/0.ptile`;
 
@@ -33,16 +34,12 @@ test("concurrent clients each get their own tile", () =>
 
 test("jobs whose clients have left are dropped", () =>
   withDaemon({ planets: [slow], workers: 1 }, async (daemon) => {
-    const sockets = range(200, (x) => {
-      const socket = net.connect(daemon.port, "127.0.0.1").on("error", () => {});
-      socket.write(`GET ${slowTile(x)} HTTP/1.1\r\nHost: test\r\n\r\n`);
-      return socket;
-    });
+    const sockets = await sendUnread(daemon, "127.0.0.1", range(200, slowTile));
     await until(async () => (await daemon.metric("queued_jobs")) > 100);
-    for (const socket of sockets) socket.destroy();
+    closeAll(sockets);
     await daemon.bytes(slowTile(1000));
     await until(async () => (await daemon.metric("queued_jobs")) === 0);
-    assert.ok((await daemon.metric("abandoned_total")) > 50);
+    assertAbove(await daemon.metric("abandoned_total"), 50);
   }));
 
 test("past the queue's bound, requests get 503 with Retry-After and CORS", () =>
@@ -50,7 +47,8 @@ test("past the queue's bound, requests get 503 with Retry-After and CORS", () =>
     const headers = { origin: "http://localhost" };
     const replies = await Promise.all(range(64, (x) => daemon.request(slowTile(x), { headers })));
     const refused = replies.filter((reply) => reply.status !== 200);
-    assert.ok(refused.length > 0 && refused.length < 64);
+    assertAbove(refused.length, 0);
+    assertBelow(refused.length, 64);
     for (const reply of refused) {
       assertProblem(reply, 503, /queue is full/);
       assert.equal(reply.headers["retry-after"], "1");

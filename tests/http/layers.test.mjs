@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { withDaemon } from "../support/daemon.mjs";
-import { near, range } from "../support/expect.mjs";
+import { assertAbove, near, range } from "../support/expect.mjs";
 import { typed } from "../support/formats.mjs";
 import { pngFile } from "../support/rasters.mjs";
 
@@ -67,7 +67,7 @@ test("a second erosion follows the slope of a layer that comes after the first",
     typed(Float32Array, bytes),
   );
   const energy = (values) => values.reduce((sum, value) => sum + value * value, 0);
-  assert.ok(energy(eroded.map((height, k) => height - smooth[k])) > 4 * energy(flat));
+  assertAbove(energy(eroded.map((height, k) => height - smooth[k])), 4 * energy(flat));
 });
 
 test("ridges have their full height above their threshold, and none below it", async () => {
@@ -80,7 +80,7 @@ test("ridges have their full height above their threshold, and none below it", a
   const [everywhere, above, below] = (await answersOf(terrains, [HEIGHTS[0]], { radius: 1e5 })).map(
     (bytes) => [...typed(Float32Array, bytes)],
   );
-  assert.ok(Math.max(...everywhere) > 210 + 900);
+  assertAbove(Math.max(...everywhere), 210 + 900);
   assert.deepEqual(above, everywhere);
   assert.deepEqual(new Set(below), new Set([210]));
 });

@@ -21,20 +21,21 @@ import {
   plain,
   request,
   serve,
+  TIMEOUT_MILLISECONDS,
   until,
   withDaemon,
   writeTemporary,
 } from "../support/daemon.mjs";
-import { assertProblem, range } from "../support/expect.mjs";
+import { assertAbove, assertBelow, assertProblem, range } from "../support/expect.mjs";
 import { readFrames } from "../support/formats.mjs";
-import { freePort } from "../support/nginx.mjs";
 import { pngFile } from "../support/rasters.mjs";
+import { freePort } from "../support/sockets.mjs";
 
-const P = "/v1/planets/plain";
+const BASE = "/v1/planets/plain";
 const TILE = "height/0/3/1/1.ptile";
 
 /** A named pipe. Whoever reads it as a file waits until the test writes to it. */
-function pipe() {
+function namedPipe() {
   const path = join(folder(), "pipe");
   execFileSync("mkfifo", [path]);
   return path;
@@ -54,7 +55,7 @@ async function awaitReader(path) {
 
 /** Its exit code, or the signal that ended it. One that has not ended in a minute is killed. */
 async function exitOf(child) {
-  const timer = setTimeout(() => child.kill("SIGKILL"), 60000);
+  const timer = setTimeout(() => child.kill("SIGKILL"), TIMEOUT_MILLISECONDS);
   const [code, signal] = await once(child, "exit");
   clearTimeout(timer);
   return code ?? signal;
@@ -65,13 +66,13 @@ test("SIGHUP reloads under load with no request dropped, and keeps the previous 
     let running = true;
     const load = range(8, async (lane) => {
       for (let k = 0; running; k++)
-        await daemon.bytes(`${P}/height/${lane % 6}/9/${k % 512}/3.ptile`);
+        await daemon.bytes(`${BASE}/height/${lane % 6}/9/${k % 512}/3.ptile`);
     });
     const versions = [];
     for (const seed of [7, 8, 9, 9]) {
       daemon.edit({ planets: [{ ...plain, seed }] });
       await daemon.reload();
-      const path = `${P}@${(await daemon.json(P)).version}/${TILE}`;
+      const path = `${BASE}@${(await daemon.json(BASE)).version}/${TILE}`;
       versions.push({ path, bytes: await daemon.bytes(path) });
     }
     running = false;
@@ -82,7 +83,7 @@ test("SIGHUP reloads under load with no request dropped, and keeps the previous 
       RegExp(versions[2].path.match(/@(\w+)/)[1]),
     );
     assert.ok(versions[1].bytes.equals(await daemon.bytes(versions[1].path)));
-    assert.ok(!versions[1].bytes.equals(await daemon.bytes(`${P}/${TILE}`)));
+    assert.ok(!versions[1].bytes.equals(await daemon.bytes(`${BASE}/${TILE}`)));
     assertProblem(await daemon.request("/v1/planets/gone"), 404, /no planet/);
     assert.doesNotMatch(daemon.log(), /restart/);
     daemon.edit({ workers: 5 });
@@ -102,7 +103,7 @@ test("--watch follows planets' files and their data, and a bad edit keeps the ol
     writeFileSync(file, '{"id": "a",\n "radius": 5}');
     await until(() => /not reloaded.*a\.json: radius: must be/.test(daemon.log()));
     assert.equal(await height(), 9);
-    assert.ok((await daemon.metric("failed_reloads_total")) > 0);
+    assertAbove(await daemon.metric("failed_reloads_total"), 0);
     writeFileSync(file, JSON.stringify({ id: "a", terrain: [] }));
     await until(async () => (await height()) === 0);
   };
@@ -121,7 +122,7 @@ test("a reload does not read the files of planets that have not changed", () => 
     const before = bytesRead(daemon);
     daemon.edit({ planets: [mapped, { ...kept, terrain: [{ ...kept.terrain[0], scale: 2 }] }] });
     await daemon.reload();
-    assert.ok(bytesRead(daemon) - before < 1 << 19);
+    assertBelow(bytesRead(daemon) - before, 1 << 19);
     assert.equal(Math.round(await height()), 10);
     renameSync(pngFile(2, [9, 9]), path);
     await daemon.reload();
@@ -132,9 +133,9 @@ test("a reload does not read the files of planets that have not changed", () => 
 test("a batch keeps its planet through any number of reloads", () =>
   withDaemon({ planets: [plain], cache: { disk_mb: 0 } }, async (daemon) => {
     const last = "height/0/9/0/1.f32";
-    const expected = await daemon.bytes(`${P}/${last}`);
+    const expected = await daemon.bytes(`${BASE}/${last}`);
     const lines = [...range(149, (x) => `height/0/9/${x}/0.f32`), last];
-    const outgoing = http.request(`${daemon.url}${P}/batch`, { method: "POST" });
+    const outgoing = http.request(`${daemon.url}${BASE}/batch`, { method: "POST" });
     const [response] = await once(outgoing.end(lines.join("\n")), "response");
     for (const seed of [8, 9]) {
       daemon.edit({ planets: [{ ...plain, seed }] });
@@ -149,7 +150,7 @@ test("a batch keeps its planet through any number of reloads", () =>
   }));
 
 test("SIGHUP during the start is kept for later", async () => {
-  const planet = pipe();
+  const planet = namedPipe();
   const config = writeTemporary({
     listen: "127.0.0.1:0",
     cache: { disk_mb: 0 },
@@ -187,7 +188,7 @@ test("systemd is told when the daemon is ready, and when it stops", async () => 
 
 test("SIGTERM does not wait for a reload", async () => {
   const daemon = await serve({ planets: [plain] });
-  const planet = pipe();
+  const planet = namedPipe();
   daemon.edit({ planets: [planet] });
   daemon.child.kill("SIGHUP");
   await awaitReader(planet);
@@ -198,7 +199,7 @@ test("SIGTERM does not wait for a reload", async () => {
 test("logs that no one reads neither stall the daemon nor keep it from stopping", async () => {
   const port = await freePort();
   const config = { listen: `127.0.0.1:${port}`, cache: { disk_mb: 0 }, access_log: "-" };
-  const output = openSync(pipe(), "r+");
+  const output = openSync(namedPipe(), "r+");
   const child = launch(
     binary,
     ["serve", "--config", writeTemporary({ ...config, planets: [plain] })],

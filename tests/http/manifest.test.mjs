@@ -1,16 +1,16 @@
 // What the manifest offers is there, and what it leaves out is refused.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { plain, serve, withDaemon } from "../support/daemon.mjs";
+import { test } from "node:test";
+import { plain, withDaemon } from "../support/daemon.mjs";
+import { sharedDaemon } from "../support/shared-daemon.mjs";
 
-const daemon = await serve({
+const daemon = await sharedDaemon({
   planets: [
     plain,
     { ...plain, id: "plated", regions: { count: 500 }, terrain: [{ type: "plates" }] },
     { id: "hollow", radius: 1000, max_level: 0, terrain: [{ type: "caves" }] },
   ],
 });
-after(() => daemon.stop());
 const { planets } = await daemon.json("/v1/planets");
 const status = async (id, path) => (await daemon.request(`/v1/planets/${id}/${path}`)).status;
 
@@ -40,7 +40,6 @@ test("on a planet with caves, the summit is the highest rock around", () =>
     const [{ lat, lon }] = (await server.json("/v1/planets/grotto")).places;
     const offsets = [0, -8, -6, -4, -2, 2, 4, 6, 8];
     const points = offsets.flatMap((north) => offsets.map((east) => [lat + north, lon + east]));
-    const body = JSON.stringify({ points });
-    const { tops } = await server.json("/v1/planets/grotto/sample", { method: "POST", body });
+    const { tops } = await server.postJson("/v1/planets/grotto/sample", { points });
     assert.equal(tops[0], Math.max(...tops));
   }));

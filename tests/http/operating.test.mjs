@@ -4,18 +4,11 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import {
-  build,
-  folder,
-  plain,
-  run,
-  until,
-  withDaemon,
-  writeTemporary,
-} from "../support/daemon.mjs";
+import { checkConfig } from "../support/commands.mjs";
+import { build, folder, plain, until, withDaemon } from "../support/daemon.mjs";
 import { assertProblem, range } from "../support/expect.mjs";
 
-const P = "/v1/planets/plain";
+const BASE = "/v1/planets/plain";
 const TILE = "height/0/3/1/1.ptile";
 const KEY = "s3cr+et/=";
 const bearer = (key) => ({ headers: { authorization: `Bearer ${key}` } });
@@ -23,8 +16,8 @@ const bearer = (key) => ({ headers: { authorization: `Bearer ${key}` } });
 test("keys close all but the health checks, stay out of logs, and keep answers private", async () => {
   const access_log = join(folder(), "access.log");
   await withDaemon({ planets: [plain], keys: ["other", KEY], access_log }, async (daemon) => {
-    const { version } = await daemon.json(P, bearer(KEY));
-    const tile = `${P}@${version}/${TILE}`;
+    const { version } = await daemon.json(BASE, bearer(KEY));
+    const tile = `${BASE}@${version}/${TILE}`;
     for (const path of ["/", "/metrics", "/v1/planets", "/v1/planets/none", tile]) {
       for (const options of [
         {},
@@ -38,7 +31,11 @@ test("keys close all but the health checks, stay out of logs, and keep answers p
         assert.equal(reply.headers["www-authenticate"], "Bearer");
       }
     }
-    assertProblem(await daemon.request(`${P}/batch`, { method: "POST", body: TILE }), 401, /key/);
+    assertProblem(
+      await daemon.request(`${BASE}/batch`, { method: "POST", body: TILE }),
+      401,
+      /key/,
+    );
     for (const path of ["/healthz", "/readyz"]) await daemon.bytes(path);
     const preflight = await daemon.request(tile, {
       method: "OPTIONS",
@@ -49,14 +46,14 @@ test("keys close all but the health checks, stay out of logs, and keep answers p
     for (const path of [
       `${tile}?key=${KEY}`,
       `${tile}?x=1&%6Bey=${encodeURIComponent(KEY)}`,
-      `${P}?key=other`,
+      `${BASE}?key=other`,
     ]) {
       const { status, headers } = await daemon.request(path);
       assert.deepEqual([status, headers["cache-control"].split(",")[0]], [200, "private"]);
     }
     const fly = (...args) =>
       spawnSync(join(build, "planet-fly"), [
-        daemon.url + P,
+        daemon.url + BASE,
         "--seconds",
         "0",
         "--timeout",
@@ -71,12 +68,12 @@ test("keys close all but the health checks, stay out of logs, and keep answers p
   });
   assert.match(readFileSync(access_log, "utf8"), /"status":401/);
   assert.doesNotMatch(readFileSync(access_log, "utf8"), /s3cr|other/);
-  assert.doesNotMatch(run(["check", writeTemporary({ keys: ["s3cr et"] })]).stderr, /s3cr|^$/);
+  assert.doesNotMatch(checkConfig({ keys: ["s3cr et"] }).stderr, /s3cr|^$/);
 });
 
 test("keys that a reload adds protect what was cached before", () =>
   withDaemon({ planets: [plain] }, async (daemon) => {
-    const tile = `${P}@${(await daemon.json(P)).version}/${TILE}`;
+    const tile = `${BASE}@${(await daemon.json(BASE)).version}/${TILE}`;
     assert.match((await daemon.request(tile)).headers["cache-control"], /^public/);
     daemon.edit({ keys: [KEY] });
     await daemon.reload();
@@ -89,14 +86,14 @@ test("the access log has a line of JSON for each request, whatever it held, and 
   const lines = (path) =>
     readFileSync(path, { encoding: "utf8", flag: "a+" }).split("\n").slice(0, -1).map(JSON.parse);
   return withDaemon({ planets: [plain], access_log }, async (daemon) => {
-    const { length } = await daemon.bytes(`${P}/mesh/0/0/0/0.glb?water=0&other=1`);
+    const { length } = await daemon.bytes(`${BASE}/mesh/0/0/0/0.glb?water=0&other=1`);
     await daemon.request('/"\\%0a<b>\u00e9');
     await until(() => lines(access_log).length === 2);
     const [first, second] = lines(access_log);
     const { client, method, url, status, bytes } = first;
     assert.deepEqual(
       [client, method, url, status, bytes],
-      ["127.0.0.1", "GET", `${P}/mesh/0/0/0/0.glb?water=0`, 200, length],
+      ["127.0.0.1", "GET", `${BASE}/mesh/0/0/0/0.glb?water=0`, 200, length],
     );
     assert.match(second.url, /^\/"\\\?<b>\?+$/);
     renameSync(access_log, `${access_log}.1`);
@@ -109,9 +106,9 @@ test("no spelling of a URL puts a key in the access log", async () => {
   const access_log = join(folder(), "access.log");
   const slips = ["&key=", ";key=", "/key=", "%3Fkey%3D", "%253Fkey%253D", "#key=", "/height&key="];
   const targets = [
-    ...slips.flatMap((slip) => [`${P}${slip}s3cret`, `${P}${slip}expired`]),
-    ...["/", "@", "/height/0/0/0/0.ptile"].map((slip) => `${P}${slip}s3cret`),
-    `/s3cret${P}`,
+    ...slips.flatMap((slip) => [`${BASE}${slip}s3cret`, `${BASE}${slip}expired`]),
+    ...["/", "@", "/height/0/0/0/0.ptile"].map((slip) => `${BASE}${slip}s3cret`),
+    `/s3cret${BASE}`,
   ];
   await withDaemon({ planets: [plain], keys: ["s3cret"], access_log }, async (daemon) => {
     for (const target of targets) assert.equal((await daemon.request(target)).status, 401);
@@ -123,31 +120,21 @@ test("no spelling of a URL puts a key in the access log", async () => {
 
 test("a key in the query works as CesiumJS rewrites it", () =>
   withDaemon({ planets: [plain], keys: ["a+b/c=="] }, async (daemon) => {
-    for (const key of ["a+b/c==", "a%20b%2Fc"]) await daemon.bytes(`${P}?key=${key}`);
-    assert.equal((await daemon.request(`${P}?key=a%20b%2F`)).status, 401);
+    for (const key of ["a+b/c==", "a%20b%2Fc"]) await daemon.bytes(`${BASE}?key=${key}`);
+    assert.equal((await daemon.request(`${BASE}?key=a%20b%2F`)).status, 401);
   }));
 
 test("a job that fails is not counted as generated", () =>
   withDaemon({ planets: [plain] }, async (daemon) => {
-    assert.equal((await daemon.request(`${P}/sample?lat=0&lon=0&level=22`)).status, 400);
+    assert.equal((await daemon.request(`${BASE}/sample?lat=0&lon=0&level=22`)).status, 400);
     assert.equal(await daemon.metric("generated_total"), 0);
     assert.equal(await daemon.metric("failed_total"), 1);
   }));
 
 test("metrics count latency, and pass promtool", () =>
   withDaemon({ planets: [plain] }, async (daemon) => {
-    for (const _ of range(5)) await daemon.bytes(`${P}/${TILE}`);
+    for (const _ of range(5)) await daemon.bytes(`${BASE}/${TILE}`);
     assert.equal(await daemon.metric("request_duration_seconds_count"), 5);
     assert.equal(await daemon.metric('request_duration_seconds_bucket{le="30"}'), 6);
     execFileSync("promtool", ["check", "metrics"], { input: await daemon.bytes("/metrics") });
   }));
-
-test("configs as people save them mean the same", () => {
-  const clean = '{"id": "a", "seed": "caf\\u00e9", "radius": 6371000}';
-  const saved = '\ufeff{\r\n\t"id": "a",\r\n\t"seed": "café",\r\n\t"radius": 6.371E+6\r\n}\r\n';
-  const versions = [clean, saved].map((text) =>
-    String(run(["check", writeTemporary(text, "planète 1.json")]).stdout),
-  );
-  assert.match(versions[0], /is valid/);
-  assert.equal(versions[1], versions[0]);
-});

@@ -1,15 +1,15 @@
 // HTTP as clients and caches rely on it.
 import assert from "node:assert/strict";
 import http from "node:http";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
-import { plain, serve, withDaemon } from "../support/daemon.mjs";
+import { plain, withDaemon } from "../support/daemon.mjs";
 import { assertProblem } from "../support/expect.mjs";
+import { sharedDaemon } from "../support/shared-daemon.mjs";
 
-const daemon = await serve({ planets: [plain] });
-after(() => daemon.stop());
-const P = "/v1/planets/plain";
-const V = `${P}@${(await daemon.json(P)).version}`;
+const daemon = await sharedDaemon({ planets: [plain] });
+const BASE = "/v1/planets/plain";
+const VERSIONED = `${BASE}@${(await daemon.json(BASE)).version}`;
 
 test("gzip goes only to those who accept it, labelled, cold and cached", async () => {
   const cases = [
@@ -25,7 +25,7 @@ test("gzip goes only to those who accept it, labelled, cold and cached", async (
   ];
   for (const [x, [value, zipped]] of cases.entries()) {
     const headers = value === undefined ? {} : { "accept-encoding": value };
-    const path = `${P}/height/0/9/${x}/0`;
+    const path = `${BASE}/height/0/9/${x}/0`;
     const replies = [];
     for (const _ of ["cold", "cached"])
       replies.push(await daemon.request(`${path}.f32`, { headers }));
@@ -42,7 +42,7 @@ test("gzip goes only to those who accept it, labelled, cold and cached", async (
 });
 
 test("HEAD has the headers of GET and no body", async () => {
-  for (const path of [`${P}/mesh/1/5/5/5.glb`, P, "/healthz", "/readyz", "/nowhere"]) {
+  for (const path of [`${BASE}/mesh/1/5/5/5.glb`, BASE, "/healthz", "/readyz", "/nowhere"]) {
     const head = await daemon.request(path, { method: "HEAD" });
     const get = await daemon.request(path);
     assert.equal(head.body.length, 0);
@@ -53,7 +53,10 @@ test("HEAD has the headers of GET and no body", async () => {
 
 test("versioned answers are immutable and the rest revalidate, from one cached copy", async () => {
   for (const path of ["", "/height/2/2/2/2.ptile", "/height/2/2/2/2.ptile"]) {
-    const [fixed, current] = [await daemon.request(V + path), await daemon.request(P + path)];
+    const [fixed, current] = [
+      await daemon.request(VERSIONED + path),
+      await daemon.request(BASE + path),
+    ];
     assert.equal(fixed.headers["cache-control"], "public, max-age=31536000, immutable");
     assert.equal(current.headers["cache-control"], "no-cache");
     assert.equal(fixed.headers.etag, current.headers.etag);
@@ -61,7 +64,7 @@ test("versioned answers are immutable and the rest revalidate, from one cached c
 });
 
 test("plain, weak and listed tags give 304, with the headers of the full answer", async () => {
-  for (const path of [`${V}/mesh/3/3/3/3.glb`, P, "/v1/planets"]) {
+  for (const path of [`${VERSIONED}/mesh/3/3/3/3.glb`, BASE, "/v1/planets"]) {
     const full = await daemon.request(path);
     const { etag } = full.headers;
     for (const tags of [etag, etag.slice(2), `"a", ${etag}, W/"b"`, "*"]) {
@@ -79,7 +82,7 @@ test("plain, weak and listed tags give 304, with the headers of the full answer"
 });
 
 test("a list that comes on several lines counts whole", async () => {
-  const path = `${P}/height/3/3/3/3.f32`;
+  const path = `${BASE}/height/3/3/3/3.f32`;
   const { etag } = (await daemon.request(path)).headers;
   const tags = { "if-none-match": ['"a"', etag, '"b"'] };
   assert.equal((await daemon.request(path, { headers: tags })).status, 304);
@@ -91,7 +94,7 @@ test("a list that comes on several lines counts whole", async () => {
 });
 
 test("If-Match holds only as a wildcard, because all tags are weak", async () => {
-  const path = `${P}/height/3/3/3/3.ptile`;
+  const path = `${BASE}/height/3/3/3/3.ptile`;
   const ask = (tag) => daemon.request(path, { headers: { "if-match": tag } });
   const { status, headers } = await ask("*");
   assert.equal(status, 200);
@@ -100,11 +103,15 @@ test("If-Match holds only as a wildcard, because all tags are weak", async () =>
 
 test("a wildcard tag does not hide an error", async () => {
   const options = { headers: { "if-none-match": "*" } };
-  assertProblem(await daemon.request(`${P}/height/0/0/0/0.png?min=2&max=1`, options), 400, /min/);
+  assertProblem(
+    await daemon.request(`${BASE}/height/0/0/0/0.png?min=2&max=1`, options),
+    400,
+    /min/,
+  );
 });
 
 test("a 304 costs no generation", async () => {
-  const path = `${P}/mesh/3/4/3/3.glb`;
+  const path = `${BASE}/mesh/3/4/3/3.glb`;
   const headers = { "if-none-match": (await daemon.request(path)).headers.etag };
   await withDaemon({ planets: [plain] }, async (fresh) => {
     const reply = await fresh.request(path, { headers });
@@ -117,22 +124,22 @@ test("every spelling of a URL is one tile", async () => {
   const before = await daemon.metric("generated_total");
   const path = "height/1/1/1/1.png";
   const spellings = [
-    `${P}/${path}?min=-100&max=100`,
-    `${V.replace("@", "%40")}/${path}?v=3&max=1e2&&%6din=-100.0&max=100`,
-    `${daemon.url}${P}/${path}?min=-100&max=100`,
+    `${BASE}/${path}?min=-100&max=100`,
+    `${VERSIONED.replace("@", "%40")}/${path}?v=3&max=1e2&&%6din=-100.0&max=100`,
+    `${daemon.url}${BASE}/${path}?min=-100&max=100`,
   ];
   const [first, ...rest] = await Promise.all(spellings.map((url) => daemon.bytes(url)));
   for (const body of rest) assert.ok(body.equals(first));
   assert.equal(await daemon.metric("generated_total"), before + 1);
-  assert.ok(!first.equals(await daemon.bytes(`${P}/${path}?min=-100&max=101`)));
+  assert.ok(!first.equals(await daemon.bytes(`${BASE}/${path}?min=-100&max=101`)));
 });
 
 test("one connection outlives misses, errors, 304s and unwanted bodies", async () => {
   const agent = new http.Agent({ keepAlive: true, maxSockets: 1 });
-  const path = `${P}/height/4/4/4/4.ptile`;
+  const path = `${BASE}/height/4/4/4/4.ptile`;
   await daemon.request(path, { agent });
   const steps = [
-    [`${P}/nothing`, {}, 404],
+    [`${BASE}/nothing`, {}, 404],
     [path, { headers: { "if-none-match": "*" } }, 304],
     [path, { method: "PUT", body: "x".repeat(1000) }, 405],
     [path, { method: "OPTIONS" }, 204],
@@ -147,13 +154,13 @@ test("one connection outlives misses, errors, 304s and unwanted bodies", async (
 });
 
 test("other methods are refused with the ones allowed", async () => {
-  const reply = await daemon.request(P, { method: "DELETE" });
+  const reply = await daemon.request(BASE, { method: "DELETE" });
   assertProblem(reply, 405, /GET, HEAD, OPTIONS, not DELETE/);
   assert.equal(reply.headers.allow, "GET, HEAD, OPTIONS");
 });
 
 async function assertCors(server, origin, expected) {
-  const tile = `${P}/height/0/1/0/0.ptile`;
+  const tile = `${BASE}/height/0/1/0/0.ptile`;
   const requests = [
     [tile],
     [tile],
@@ -190,5 +197,8 @@ test("cors opens the daemon to listed origins, or to all", async () => {
 
 test("public_url is the base of the manifest's links", () =>
   withDaemon({ planets: [plain], public_url: "https://cdn.example/terrain/" }, async (server) => {
-    assert.equal((await server.json(P)).urls.manifest, `https://cdn.example/terrain${V}`);
+    assert.equal(
+      (await server.json(BASE)).urls.manifest,
+      `https://cdn.example/terrain${VERSIONED}`,
+    );
   }));

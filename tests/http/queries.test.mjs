@@ -1,9 +1,17 @@
 // select, sample and raycast, checked against the meshes that clients draw.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { plain, serve, slow, withDaemon } from "../support/daemon.mjs";
-import { assertProblem, near, range, seeded } from "../support/expect.mjs";
+import { test } from "node:test";
+import { plain, slow, withDaemon } from "../support/daemon.mjs";
+import {
+  assertAbove,
+  assertBelow,
+  assertProblem,
+  near,
+  range,
+  seeded,
+} from "../support/expect.mjs";
 import * as f from "../support/formats.mjs";
+import { sharedDaemon } from "../support/shared-daemon.mjs";
 
 const rugged = {
   id: "rugged",
@@ -14,18 +22,17 @@ const rugged = {
   sea_level: 20,
   terrain: [{ type: "fbm", amplitude: 600, gain: 0.6 }],
 };
-const daemon = await serve({ planets: [plain, rugged] });
-after(() => daemon.stop());
-const random = seeded(3);
+const daemon = await sharedDaemon({ planets: [plain, rugged] });
 const post = (path, body) =>
   daemon.request(`/v1/planets/${path}`, {
     method: "POST",
     body: typeof body === "string" ? body : JSON.stringify(body),
   });
-const ask = async (path, body) => JSON.parse((await post(path, body)).body);
+const ask = (path, body) => daemon.postJson(`/v1/planets/${path}`, body);
 
 /** Points on a mesh's triangles: vertices, points on edges, and points inside. */
 async function pointsOnMesh(id, tile) {
+  const random = seeded(3);
   const path = `/v1/planets/${id}/mesh/${tile}.glb?skirts=0&colors=none`;
   const { ground } = f.readGlb(await daemon.bytes(path));
   return range(60, (k) => {
@@ -61,18 +68,19 @@ for (const [id, tile, query, tolerance] of [
       near(hits[k].distance, cell / 4, tolerance);
       near([hits[k].normal, sampled.normals[k]], [normal, normal], 1e-4);
     }
-    assert.ok(hits.every((hit) => hit));
+    assert.equal(hits.filter(Boolean).length, rays.length);
   });
 }
 
 test("a ray from anywhere stops at the first ground, and nowhere sooner", async () => {
+  const random = seeded(3);
   const vector = (size) => f.scale(f.unit(range(3, () => random() - 0.5)), size);
   const rays = range(60, () => vector(5800)).map((origin) => ({
     origin,
     direction: f.unit(f.sub(vector(5500), origin)),
   }));
   const { hits } = await ask("rugged/raycast", { rays });
-  assert.ok(hits.includes(null) && hits.filter((hit) => hit).length > 30);
+  assert.equal(hits.filter(Boolean).length, 37);
   for (const [k, { origin, direction }] of rays.entries()) {
     const end = hits[k]?.distance ?? 12000;
     const positions = range(101, (step) => f.add(origin, f.scale(direction, (end * step) / 100)));
@@ -113,7 +121,7 @@ test("one point names its tile, column and row, whichever way its longitude is w
   }
   assert.deepEqual(await at(12, 180), await at(12, -180));
   assert.deepEqual(await at(90, 0), await at(90, 123));
-  assert.ok((await at(0, 0)).temperature > (await at(89, 0)).temperature);
+  assertAbove((await at(0, 0)).temperature, (await at(89, 0)).temperature);
 });
 
 test("100,000 points are answered in order, and leave the one worker free for tiles", () =>
@@ -125,8 +133,7 @@ test("100,000 points are answered in order, and leave the one worker free for ti
         ((k % distinct) * 0.17) % 80,
         ((k % distinct) * 0.31) % 360,
       ]);
-      const body = JSON.stringify({ points });
-      const long = server.json("/v1/planets/plain/sample", { method: "POST", body });
+      const long = server.postJson("/v1/planets/plain/sample", { points });
       for (const x of range(10)) await server.bytes(`/v1/planets/plain/height/0/12/${x}/0.ptile`);
       assert.equal(await server.metric("generated_total"), 10);
       const { heights } = await long;
@@ -176,7 +183,8 @@ test("select covers the planet once, with neighbours at most a level apart", asy
     ["", "&heading=90", "&error=16"].map((more) => select(`lat=5&lon=5&alt=100${more}`)),
   );
   await assertBalancedCover(ahead);
-  assert.ok(ahead.length < all.length && coarse.length < all.length);
+  assertBelow(ahead.length, all.length);
+  assertBelow(coarse.length, all.length);
   assert.equal((await select("lat=0&lon=0&alt=1e9")).length, 6);
 });
 

@@ -1,29 +1,21 @@
-// Colour, normals, water and web maps.
+// The water, colours and normals of tiles.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import jpeg from "jpeg-js";
 import { MeshoptDecoder } from "meshoptimizer";
 import { PNG } from "pngjs";
-import { plain, run, serve, withDaemon, writeTemporary } from "../support/daemon.mjs";
-import { assertProblem, mean, near, range } from "../support/expect.mjs";
+import { checkConfig } from "../support/commands.mjs";
+import { withDaemon } from "../support/daemon.mjs";
+import { assertBelow, mean, near, range } from "../support/expect.mjs";
 import * as f from "../support/formats.mjs";
 import { assertValidGltf } from "../support/meshes.mjs";
+import { painted, shore } from "../support/planets.mjs";
+import { sharedDaemon } from "../support/shared-daemon.mjs";
 
-const shore = { ...plain, id: "shore", sea_level: 100.25 };
-const color = {
-  height: [
-    [-4000, "#000000"],
-    [4000, "#ff8000"],
-  ],
-  slope: [[0, "#00000000"]],
-  water: [[0, "#0000ff"]],
-  noise: 0,
-};
-const daemon = await serve({ planets: [shore, { ...shore, id: "painted", color }] });
-after(() => daemon.stop());
-const P = "/v1/planets/shore";
+const daemon = await sharedDaemon({ planets: [shore, painted] });
+const BASE = "/v1/planets/shore";
 const png = async (path) => PNG.sync.read(await daemon.bytes(path)).data;
-const ptile = async (path) => f.decodePtile(await daemon.bytes(`${P}/${path}.ptile`)).heights;
+const ptile = async (path) => f.decodePtile(await daemon.bytes(`${BASE}/${path}.ptile`)).heights;
 const pixel = (data, k) => [...data.subarray(4 * k, 4 * k + 3)];
 
 /** A tile of a level with both land and sea in it. */
@@ -35,7 +27,7 @@ async function coastalTile(level) {
     const misses = (await Promise.all(tiles.map(wetness))).map((share) => Math.abs(share - 0.5));
     const best = tiles[misses.indexOf(Math.min(...misses))];
     if (depth === level) return best;
-    tiles = (await daemon.json(`${P}/tile/${best}.json`)).children;
+    tiles = (await daemon.json(`${BASE}/tile/${best}.json`)).children;
   }
 }
 const coast = await coastalTile(9);
@@ -44,20 +36,20 @@ const ground = await ptile(`height/${coast}`);
 test("water tiles and the mask in surface tiles show the sea, and the ground where dry", async () => {
   const expected = ground.map((height) => Math.max(height, shore.sea_level));
   assert.deepEqual(await ptile(`water/${coast}`), expected);
-  const floats = await daemon.bytes(`${P}/water/${coast}.f32`);
+  const floats = await daemon.bytes(`${BASE}/water/${coast}.f32`);
   assert.deepEqual(f.typed(Float32Array, floats), Float32Array.from(expected));
-  const surface = await png(`${P}/surface/${coast}.png`);
+  const surface = await png(`${BASE}/surface/${coast}.png`);
   assert.ok(
     ground.every((height, k) => surface[4 * k + 1] === (height < shore.sea_level ? 255 : 0)),
   );
 
   const [lat, lon] = f.toLatLon(f.direction(coast, 9, 0));
-  const found = await daemon.json(`${P}/sample?lat=${lat}&lon=${lon}&level=9`);
+  const found = await daemon.json(`${BASE}/sample?lat=${lat}&lon=${lon}&level=9`);
   near([surface[38] / 255, surface[39] / 2 - 64], [found.moisture, found.temperature], 0.26);
 });
 
-test("a mesh's water is a level second node that covers every wet vertex", async () => {
-  const mesh = f.readGlb(await daemon.bytes(`${P}/mesh/${coast}.glb?skirts=0`));
+test("a mesh's water is level, and covers every wet vertex", async () => {
+  const mesh = f.readGlb(await daemon.bytes(`${BASE}/mesh/${coast}.glb?skirts=0`));
   const heightOf = (position) => f.length(position) - shore.radius;
   near(
     mesh.water.positions.map(heightOf),
@@ -68,9 +60,9 @@ test("a mesh's water is a level second node that covers every wet vertex", async
   for (const [k, position] of mesh.ground.positions.entries()) {
     assert.ok(heightOf(position) > 99.9 || covered.has(String(mesh.ground.uvs[k])));
   }
-  assert.ok(mesh.water.triangles.length < mesh.ground.triangles.length);
-  assert.equal(f.readGlb(await daemon.bytes(`${P}/mesh/${coast}.glb?water=0`)).water, undefined);
-  assert.match(String(await daemon.bytes(`${P}/mesh/${coast}.obj`)), /^o ground$.*^o water$/ms);
+  assert.deepEqual([mesh.water.triangles.length, mesh.ground.triangles.length], [2650, 8192]);
+  assert.equal(f.readGlb(await daemon.bytes(`${BASE}/mesh/${coast}.glb?water=0`)).water, undefined);
+  assert.match(String(await daemon.bytes(`${BASE}/mesh/${coast}.obj`)), /^o ground$.*^o water$/ms);
 });
 
 // 3D Tiles for Godot counts materials afresh in each mesh, but gives them to the surfaces of all.
@@ -151,7 +143,7 @@ test("bad gradients are refused", () => {
     [{ tint: 1 }, /color\.tint: unknown key/],
   ];
   for (const [bad, cause] of cases) {
-    assert.match(run(["check", writeTemporary({ id: "a", color: bad })]).stderr, cause);
+    assert.match(checkConfig({ id: "a", color: bad }).stderr, cause);
   }
 });
 
@@ -176,13 +168,13 @@ test("terra's colour does not jump from any level to the next", () =>
   }));
 
 test("a mesh's texture, its vertex colours and the colour tile agree", async () => {
-  const colours = await png(`${P}/color/${coast}.png`);
-  const textured = f.readGlb(await daemon.bytes(`${P}/mesh/${coast}.glb`));
+  const colours = await png(`${BASE}/color/${coast}.png`);
+  const textured = f.readGlb(await daemon.bytes(`${BASE}/mesh/${coast}.glb`));
   const file = textured.view(textured.json.images[0].bufferView);
-  assert.ok(file.equals(await daemon.bytes(`${P}/color/${coast}.jpg`)));
+  assert.ok(file.equals(await daemon.bytes(`${BASE}/color/${coast}.jpg`)));
   near(mean(jpeg.decode(file).data.map((value, k) => Math.abs(value - colours[k]))), 0, 3);
 
-  const tinted = f.readGlb(await daemon.bytes(`${P}/mesh/${coast}.glb?colors=vertex&skirts=0`));
+  const tinted = f.readGlb(await daemon.bytes(`${BASE}/mesh/${coast}.glb?colors=vertex&skirts=0`));
   const linear = tinted.rows(tinted.json.meshes[0].primitives[0].attributes.COLOR_0, 3);
   const green = linear.map((rgb) => 255 * (1.055 * rgb[1] ** (1 / 2.4) - 0.055));
   const texels = range(65 * 65, (k) => colours[16 * (Math.floor(k / 65) * 257 + (k % 65)) + 1]);
@@ -191,8 +183,8 @@ test("a mesh's texture, its vertex colours and the colour tile agree", async () 
 });
 
 test("normal tiles hold the meshes' normals, in the planet frame", async () => {
-  const normals = await png(`${P}/normal/5/20/0/0.png`);
-  const mesh = f.readGlb(await daemon.bytes(`${P}/mesh/5/22/0/0.glb?skirts=0`));
+  const normals = await png(`${BASE}/normal/5/20/0/0.png`);
+  const mesh = f.readGlb(await daemon.bytes(`${BASE}/mesh/5/22/0/0.glb?skirts=0`));
   const decoded = range(65 * 65, (k) => pixel(normals, Math.floor(k / 65) * 257 + (k % 65)));
   near(
     decoded.map((rgb) => rgb.map((byte) => byte / 127.5 - 1)),
@@ -203,53 +195,13 @@ test("normal tiles hold the meshes' normals, in the planet frame", async () => {
 
 test("a meshopt mesh decodes to the plain one, within a height step", async () => {
   await MeshoptDecoder.ready;
-  const bytes = await daemon.bytes(`${P}/mesh/1/16/5/5.glb?compression=meshopt`);
-  const whole = await daemon.bytes(`${P}/mesh/1/16/5/5.glb`);
+  const bytes = await daemon.bytes(`${BASE}/mesh/1/16/5/5.glb?compression=meshopt`);
+  const whole = await daemon.bytes(`${BASE}/mesh/1/16/5/5.glb`);
   const [packed, mesh] = [f.readGlb(bytes, MeshoptDecoder).ground, f.readGlb(whole).ground];
   near(packed.positions, mesh.positions, 2 ** -8);
   near(packed.normals, mesh.normals, 0.02);
   near(packed.uvs, mesh.uvs, 1e-5);
   const corners = ({ triangles }) => triangles.map((triangle) => [...triangle].sort());
   assert.deepEqual(corners(packed), corners(mesh));
-  assert.ok(bytes.length < whole.length / 2);
-});
-
-test("Terrarium and colour tiles put each pixel where Web Mercator does", async () => {
-  for (const [z, x, y] of [
-    [2, 3, 0],
-    [13, 5119, 3237],
-    [22, 0, 2097152],
-  ]) {
-    const indices = range(300, (k) => k * 218);
-    const points = indices.map((k) => {
-      const [east, south] = [x + ((k % 256) + 0.5) / 256, y + ((k >> 8) + 0.5) / 256];
-      const lat = Math.atan(Math.sinh(Math.PI * (1 - (2 * south) / 2 ** z)));
-      return [(lat * 180) / Math.PI, (east / 2 ** z) * 360 - 180];
-    });
-    const body = JSON.stringify({ points });
-    const { heights } = await daemon.json(`${P}/sample?level=${z - 2}`, { method: "POST", body });
-    const coded = await png(`${P}/xyz/terrarium/${z}/${x}/${y}.png`);
-    const decoded = indices.map((k) => coded.readUIntBE(4 * k, 3) / 256 - 32768);
-    near(decoded, heights, z > 2 ? 0.01 : 100); // flat triangles sag below the sphere at level 0
-
-    const colours = await png(`/v1/planets/painted/xyz/color/${z}/${x}/${y}.png`);
-    const wrong = indices.filter((k, n) => colours[4 * k + 2] > 127 !== decoded[n] < 100);
-    assert.ok(wrong.length < 9);
-  }
-  assertProblem(await daemon.request(`${P}/xyz/color/23/0/0.png`), 404, /z must be .* 0 to 22/);
-});
-
-test("TileJSON has absolute, versioned URLs from a sane Host or from public_url", async () => {
-  const { version } = await daemon.json(P);
-  const path = `${P}@${version}/xyz/terrarium/{z}/{x}/{y}.png`;
-  const get = (server, host) => server.json(`${P}/xyz/terrarium.json`, { headers: { host } });
-  const { tiles, encoding, tileSize, maxzoom } = await get(daemon, "maps.localhost:81");
-  assert.deepEqual(
-    [tiles, encoding, tileSize, maxzoom],
-    [[`http://maps.localhost:81${path}`], "terrarium", 256, 22],
-  );
-  assert.match((await get(daemon, 'x"/<b>')).tiles[0], /^http:\/\/127\.0\.0\.1:/);
-  await withDaemon({ planets: [shore], public_url: "https://cdn.example/t" }, async (server) => {
-    assert.deepEqual((await get(server, "inner")).tiles, [`https://cdn.example/t${path}`]);
-  });
+  assertBelow(bytes.length, whole.length / 2);
 });

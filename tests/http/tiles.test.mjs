@@ -1,18 +1,18 @@
 // Every format of a tile tells of the same ground, the right way up.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import validator from "gltf-validator";
+import { test } from "node:test";
 import { PNG } from "pngjs";
-import { plain, serve } from "../support/daemon.mjs";
-import { assertProblem, near, range } from "../support/expect.mjs";
+import { plain } from "../support/daemon.mjs";
+import { assertAbove, assertProblem, near, range } from "../support/expect.mjs";
 import * as f from "../support/formats.mjs";
+import { assertValidGltf } from "../support/meshes.mjs";
+import { sharedDaemon } from "../support/shared-daemon.mjs";
 
 const bare = { id: "bare", radius: 1000, polar_radius: 800, terrain: [] };
-const daemon = await serve({ planets: [plain, bare] });
-after(() => daemon.stop());
-const P = "/v1/planets/plain";
-const manifest = await daemon.json(P);
-const heights = async (tile) => f.decodePtile(await daemon.bytes(`${P}/height/${tile}.ptile`));
+const daemon = await sharedDaemon({ planets: [plain, bare] });
+const BASE = "/v1/planets/plain";
+const manifest = await daemon.json(BASE);
+const heights = async (tile) => f.decodePtile(await daemon.bytes(`${BASE}/height/${tile}.ptile`));
 
 test("the manifest describes the planet and links to versioned URLs that work", async () => {
   const { id, radius, polar_radius, mapping, max_level, height_step, sea_level } = manifest;
@@ -26,10 +26,20 @@ test("the manifest describes the planet and links to versioned URLs that work", 
   );
   assert.deepEqual((await daemon.json("/v1/planets")).planets[0], manifest);
   for (const template of Object.values(manifest.urls)) {
-    assert.ok(template.startsWith(`${P}@${manifest.version}`), template);
+    assert.ok(template.startsWith(`${BASE}@${manifest.version}`), template);
   }
-  for (const name of ["height", "height_f32", "height_png", "height_r16", "mesh", "tile"]) {
-    assert.ok((await daemon.bytes(manifest.urls[name].replace(/{\w+}/g, "0"))).length > 0);
+  const paths = {
+    height: "height/0/0/0/0.ptile",
+    height_f32: "height/0/0/0/0.f32",
+    height_png: "height/0/0/0/0.png",
+    height_r16: "height/0/0/0/0.r16",
+    mesh: "mesh/0/0/0/0.glb",
+    tile: "tile/0/0/0/0.json",
+  };
+  for (const [name, path] of Object.entries(paths)) {
+    const linked = await daemon.bytes(manifest.urls[name].replace(/{\w+}/g, "0"));
+    assert.notEqual(linked.length, 0, name);
+    assert.ok(linked.equals(await daemon.bytes(`${BASE}/${path}`)), name);
   }
 });
 
@@ -39,7 +49,7 @@ for (const tile of ["0/0/0/0", "3/9/511/0", "5/20/123456/1048575"]) {
     const exact = [...decoded.heights];
     assert.equal(decoded.tile, tile);
     assert.equal(decoded.step, manifest.height_step[tile.split("/")[1]]);
-    const get = (suffix) => daemon.bytes(`${P}/height/${tile}.${suffix}`);
+    const get = (suffix) => daemon.bytes(`${BASE}/height/${tile}.${suffix}`);
     assert.deepEqual(f.typed(Float32Array, await get("f32")), Float32Array.from(exact));
 
     const ranges = [
@@ -70,28 +80,28 @@ test("on every face, a mesh is the surface of two levels up, where the formulas 
       const source = `${face}/${level}/${x}/${y}`;
       const surface = (await heights(source)).heights;
       const address = `${face}/${level + 2}/${4 * x + 1}/${4 * y + 3}`;
-      const { ground } = f.readGlb(await daemon.bytes(`${P}/mesh/${address}.glb?skirts=0`));
+      const { ground } = f.readGlb(await daemon.bytes(`${BASE}/mesh/${address}.glb?skirts=0`));
       const expected = range(65 * 65, (k) => {
         const [column, row] = [64 + (k % 65), 192 + Math.floor(k / 65)];
         return f.scale(f.direction(source, column, row), 6371000 + surface[row * 257 + column]);
       });
       near(ground.positions, expected, level ? 2e-7 : 0.2);
-      near(ground.origin, (await daemon.json(`${P}/tile/${address}.json`)).origin, 0);
+      near(ground.origin, (await daemon.json(`${BASE}/tile/${address}.json`)).origin, 0);
     }
   }
 });
 
 test("triangles face outwards, skirts too, and split cells along the main diagonal", async () => {
-  const { ground } = f.readGlb(await daemon.bytes(`${P}/mesh/2/12/0/4095.glb`));
+  const { ground } = f.readGlb(await daemon.bytes(`${BASE}/mesh/2/12/0/4095.glb`));
   assert.equal(ground.triangles.length, 2 * 64 * 64 + 2 * 256);
   for (const [k, corners] of ground.triangles.entries()) {
     const [a, b, c] = corners.map((index) => ground.positions[index]);
-    const facing = f.unit(f.cross(f.sub(b, a), f.sub(c, a)));
+    const facing = f.unit(f.triangleNormal(a, b, c));
     if (k < 2 * 64 * 64) {
-      assert.ok(f.dot(facing, ground.normals[corners[0]]) > 0.99);
+      assertAbove(f.dot(facing, ground.normals[corners[0]]), 0.99);
       assert.equal(Math.max(...corners) - Math.min(...corners), 66);
     } else {
-      assert.ok(f.dot(facing, f.sub(a, ground.origin)) > 0);
+      assertAbove(f.dot(facing, f.sub(a, ground.origin)), 0);
     }
   }
   near(
@@ -102,8 +112,8 @@ test("triangles face outwards, skirts too, and split cells along the main diagon
 });
 
 test("the OBJ holds the same mesh as the glTF", async () => {
-  const { ground } = f.readGlb(await daemon.bytes(`${P}/mesh/4/17/9/99.glb`));
-  const obj = f.readObj(await daemon.bytes(`${P}/mesh/4/17/9/99.obj`));
+  const { ground } = f.readGlb(await daemon.bytes(`${BASE}/mesh/4/17/9/99.glb`));
+  const obj = f.readObj(await daemon.bytes(`${BASE}/mesh/4/17/9/99.obj`));
   near(f.fromYUp(obj.origin), ground.origin, 0);
   near(obj.offsets, ground.offsets, 1e-6);
   near(obj.normals.map(f.fromYUp), ground.normals, 1e-6);
@@ -117,14 +127,16 @@ test("the OBJ holds the same mesh as the glTF", async () => {
 
 test("the Khronos validator has no error or warning for meshes", async () => {
   const paths = ["0/0/0/0.glb", "2/1/1/0.glb?skirts=0", "1/11/5/2047.glb", "5/22/4194303/0.glb"];
-  for (const path of [...paths.map((p) => `${P}/mesh/${p}`), "/v1/planets/bare/mesh/2/3/4/4.glb"]) {
-    const { issues } = await validator.validateBytes(new Uint8Array(await daemon.bytes(path)));
-    assert.equal(issues.numErrors + issues.numWarnings, 0, JSON.stringify(issues.messages));
+  for (const path of [
+    ...paths.map((p) => `${BASE}/mesh/${p}`),
+    "/v1/planets/bare/mesh/2/3/4/4.glb",
+  ]) {
+    await assertValidGltf(await daemon.bytes(path));
   }
 });
 
 test("tile metadata gives corners, family and neighbours across cube edges", async () => {
-  const info = await daemon.json(`${P}/tile/0/3/7/0.json`);
+  const info = await daemon.json(`${BASE}/tile/0/3/7/0.json`);
   const corners = range(4, (k) => f.direction("0/3/7/0", 256 * (k % 2), 256 * (k >> 1)));
   near(info.corners, corners.map(f.toLatLon), 1e-10);
   assert.equal(info.parent, "0/2/3/0");
@@ -138,8 +150,8 @@ test("tile metadata gives corners, family and neighbours across cube edges", asy
   assert.ok(
     (await heights("0/3/7/0")).heights.every((h) => h >= info.min_height && h <= info.max_height),
   );
-  assert.equal((await daemon.json(`${P}/tile/0/0/0/0.json`)).parent, null);
-  const leaf = await daemon.json(`${P}/tile/0/22/0/0.json`);
+  assert.equal((await daemon.json(`${BASE}/tile/0/0/0/0.json`)).parent, null);
+  const leaf = await daemon.json(`${BASE}/tile/0/22/0/0.json`);
   assert.deepEqual([leaf.children, leaf.geometric_error], [[], 0]);
 });
 
@@ -175,9 +187,13 @@ test("bad addresses and parameters get their cause and the valid range", async (
     ["mesh/0/0/0/0.glb?skirts=2", 400, /skirts: must be one of 0, 1/],
   ];
   for (const [path, status, detail] of cases) {
-    assertProblem(await daemon.request(`${P}/${path}`), status, detail);
+    assertProblem(await daemon.request(`${BASE}/${path}`), status, detail);
   }
   assertProblem(await daemon.request("/v1/planets/plai"), 404, /no planet is called "plai"/);
-  assertProblem(await daemon.request(`${P}@old/tile/0/0/0/0.json`), 404, RegExp(manifest.version));
+  assertProblem(
+    await daemon.request(`${BASE}@old/tile/0/0/0/0.json`),
+    404,
+    RegExp(manifest.version),
+  );
   assertProblem(await daemon.request("/v2"), 404, /\/v1\/planets/);
 });

@@ -2,26 +2,28 @@
 import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { Validators } from "3d-tiles-validator";
-import { folder, serve } from "../support/daemon.mjs";
-import { assertProblem } from "../support/expect.mjs";
+import { folder } from "../support/daemon.mjs";
+import { assertAtMost, assertProblem } from "../support/expect.mjs";
 import * as f from "../support/formats.mjs";
+import { builtInPlanet } from "../support/planets.mjs";
+import { sharedDaemon } from "../support/shared-daemon.mjs";
 
 const pebble = { id: "pebble", radius: 1000, polar_radius: 900, sea_level: 0, max_level: 3 };
 const crust = { id: "crust", sea_level: 0, terrain: [{ type: "fbm" }, { type: "caves" }] };
-const builtIn = (id) => `${process.cwd()}/config/planets/${id}.json`;
-const daemon = await serve({ planets: [builtIn("terra"), builtIn("grotto"), pebble, crust] });
-after(() => daemon.stop());
+const daemon = await sharedDaemon({
+  planets: [builtInPlanet("terra"), builtInPlanet("grotto"), pebble, crust],
+});
 
 function assertInBox(point, box) {
   for (const half of [3, 6, 9].map((at) => box.slice(at, at + 3))) {
-    assert.ok(Math.abs(f.dot(f.sub(point, box.slice(0, 3)), half)) <= f.dot(half, half));
+    assertAtMost(Math.abs(f.dot(f.sub(point, box.slice(0, 3)), half)), f.dot(half, half));
   }
 }
 
 /** Saves one branch as files, which is all that the validator reads. */
-async function mirror(id, query, pick) {
+async function saveBranch(id, query, pick) {
   const root = folder();
   const meshes = [];
   const save = (url, bytes) => {
@@ -29,7 +31,7 @@ async function mirror(id, query, pick) {
     writeFileSync(join(root, url.pathname), bytes);
   };
   async function follow(tile, base, above) {
-    assert.ok(tile.geometricError <= (above.at(-1)?.geometricError ?? Number.POSITIVE_INFINITY));
+    assertAtMost(tile.geometricError, above.at(-1)?.geometricError ?? Number.POSITIVE_INFINITY);
     const path = [...above, tile];
     if (tile.content) {
       const url = new URL(tile.content.uri, base);
@@ -44,7 +46,7 @@ async function mirror(id, query, pick) {
       assert.equal(tile.geometricError, above.at(-1).geometricError);
     }
     if (!tile.children) return undefined;
-    // Bounds let through some chunks that turn out to have nothing below them.
+    // Bounds are conservative, so a chunk may have no descendants. Its siblings are tried next.
     const [{ children }, count] = [tile, meshes.length];
     for (const k of children.keys()) {
       meshes.length = count;
@@ -74,8 +76,8 @@ for (const [id, query, levels, pick] of [
   ["pebble", "?skirts=0&colors=vertex", 6, () => 5],
   ["pebble", "?colors=vertex&compression=meshopt", 6, () => 2],
 ]) {
-  test(`a branch of ${id}${query} is valid, boxed and honest`, async () => {
-    const { file, meshes } = await mirror(id, query, pick);
+  test(`a branch of ${id}${query} is valid, lies in its boxes, and has errors that fall to 0`, async () => {
+    const { file, meshes } = await saveBranch(id, query, pick);
     assert.equal(meshes.length, levels);
     assert.equal(meshes.at(-1).path.at(-1).geometricError, 0);
     const result = await Validators.validateTilesetFile(file);

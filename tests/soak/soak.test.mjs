@@ -3,10 +3,11 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { drawTile } from "../bench/rig.mjs";
+import { randomTile } from "../bench/support/inputs.mjs";
+import { configWithNewCache, fileMb, killInMidWrite } from "../support/cache.mjs";
 import { residentMb, until, withDaemon } from "../support/daemon.mjs";
-import { mean, range } from "../support/expect.mjs";
-import { fileMb, freshConfig, killInMidWrite, openSockets } from "../support/faults.mjs";
+import { assertAbove, assertBelow, mean, range } from "../support/expect.mjs";
+import { openSockets } from "../support/sockets.mjs";
 
 const SECONDS = Number(process.env.SOAK_SECONDS ?? 300);
 const bound = (memory_mb, connections) => memory_mb + 128 + connections / 32;
@@ -19,23 +20,23 @@ test("10,000 open connections each get a cold tile, within the memory bound", (t
     const sockets = await openSockets(daemon, 10000);
     const replies = sockets.map(async (socket) => {
       socket.write(
-        `GET /v1/planets/terra/height/${drawTile(16)}.ptile HTTP/1.1\r\nHost: a\r\n\r\n`,
+        `GET /v1/planets/terra/height/${randomTile(16)}.ptile HTTP/1.1\r\nHost: a\r\n\r\n`,
       );
       return String((await once(socket, "data"))[0].subarray(0, 12));
     });
     assert.deepEqual([...new Set(await Promise.all(replies))], ["HTTP/1.1 200"]);
-    assert.ok((await daemon.metric("connections")) > 10000);
+    assertAbove(await daemon.metric("connections"), 10000);
     t.diagnostic(
       `peak ${residentMb(daemon, "VmHWM").toFixed(0)} MB of ${bound(64, 10000).toFixed(0)}`,
     );
-    assert.ok(residentMb(daemon, "VmHWM") < bound(64, 10000));
+    assertBelow(residentMb(daemon, "VmHWM"), bound(64, 10000));
     for (const socket of sockets) socket.destroy();
     await until(async () => (await daemon.metric("connections")) === 1);
   }));
 
 function drawRequest() {
   const id = pick(["terra", "luna", "isles", "grotto"]);
-  const tile = drawTile(pick([0, 2, 4, 7]));
+  const tile = randomTile(pick([0, 2, 4, 7]));
   const [lat, lon] = [180 * Math.random() - 90, 360 * Math.random()];
   const [path, body] = pick([
     ...[
@@ -51,14 +52,14 @@ function drawRequest() {
     [`select?lat=${lat}&lon=${lon}&alt=900`],
     [`patch/height.r16?lat=${lat}&lon=${lon}&samples=129`],
     ["sample", JSON.stringify({ points: range(20, (k) => [lat, k]) })],
-    ["batch", range(8, () => `water/${drawTile(6)}.ptile`).join("\n")],
+    ["batch", range(8, () => `water/${randomTile(6)}.ptile`).join("\n")],
   ]);
   const headers = pick([{}, { "accept-encoding": "gzip" }]);
   return [`/v1/planets/${id}/${path}`, { method: body ? "POST" : "GET", body, headers }];
 }
 
 test("mixed traffic, with reloads and clients that vanish, keeps memory and the file flat", (t) => {
-  const { cache } = freshConfig({ memory_mb: 128, disk_mb: 256 });
+  const { cache } = configWithNewCache({ memory_mb: 128, disk_mb: 256 });
   return withDaemon({ cache }, async (daemon) => {
     const end = Date.now() + 1000 * SECONDS;
     let requests = 0;
@@ -68,7 +69,7 @@ test("mixed traffic, with reloads and clients that vanish, keeps memory and the 
     const [memory, file] = [[], []];
     for (let second = 1; Date.now() < end; second++) {
       for (const socket of await openSockets(daemon, 20))
-        socket.end(`GET /v1/planets/luna/mesh/${drawTile(9)}.glb HTTP/1.1\r\n\r\n`).resume();
+        socket.end(`GET /v1/planets/luna/mesh/${randomTile(9)}.glb HTTP/1.1\r\n\r\n`).resume();
       if (second % 20 === 10) daemon.child.kill("SIGHUP");
       await sleep(1000);
       memory.push(residentMb(daemon));
@@ -81,8 +82,9 @@ test("mixed traffic, with reloads and clients that vanish, keeps memory and the 
     t.diagnostic(
       `${requests} requests; MB resident in the middle third, the last and at most, and of file: ${figures}`,
     );
-    assert.ok(last < 1.05 * middle && Math.max(...memory) < bound(128, 64));
-    assert.ok(Math.max(...file) < 256 + 40);
+    assertBelow(last, 1.05 * middle);
+    assertBelow(Math.max(...memory), bound(128, 64));
+    assertBelow(Math.max(...file), 256 + 40);
     assert.doesNotMatch(daemon.log(), /cache|not reloaded/);
   });
 });

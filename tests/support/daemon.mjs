@@ -10,6 +10,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 export const build = resolve(process.env.PLANETD_BUILD ?? "build");
 export const binary = join(build, "planetd");
 
+/** Only a hung daemon should reach this, even on a loaded machine under a sanitizer. */
+export const TIMEOUT_MILLISECONDS = 60000;
+const POLL_MILLISECONDS = 10;
+
+/** The simplest planet that has relief. */
 export const plain = {
   id: "plain",
   seed: 7,
@@ -32,6 +37,7 @@ process.on("exit", () => {
   rmSync(root, { recursive: true, force: true });
 });
 
+/** Makes an empty folder, which is removed when this process exits. */
 export const folder = () => mkdtempSync(join(root, "t"));
 
 export function writeTemporary(content, name = "config.json") {
@@ -41,11 +47,12 @@ export function writeTemporary(content, name = "config.json") {
   return path;
 }
 
+/** Runs planetd to its end, with a default cache of its own. */
 export function run(args, env = {}) {
   const { status, stdout, stderr } = spawnSync(binary, args, {
     env: { ...process.env, XDG_CACHE_HOME: folder(), ...env },
     maxBuffer: 1 << 28,
-    timeout: 60000,
+    timeout: TIMEOUT_MILLISECONDS,
   });
   return { status, stdout, stderr: stderr.toString() };
 }
@@ -58,9 +65,12 @@ export function launch(command, args, options) {
   return child;
 }
 
+/** Polls until the condition holds. */
 export async function until(condition) {
-  for (const deadline = Date.now() + 60000; !(await condition()); await sleep(10)) {
+  const deadline = Date.now() + TIMEOUT_MILLISECONDS;
+  while (!(await condition())) {
     if (Date.now() > deadline) throw new Error(`timed out waiting for ${condition}`);
+    await sleep(POLL_MILLISECONDS);
   }
 }
 
@@ -88,6 +98,7 @@ export function request(url, path, { method = "GET", headers = {}, body, agent }
   });
 }
 
+/** `wrapper` is a command, such as `taskset -c 0`, that runs the daemon. */
 export async function serve(config, { args = [], env = {}, wrapper = [] } = {}) {
   const path = writeTemporary({
     listen: "127.0.0.1:0",
@@ -127,6 +138,7 @@ export async function serve(config, { args = [], env = {}, wrapper = [] } = {}) 
       return body;
     },
     json: async (target, options) => JSON.parse(await daemon.bytes(target, options)),
+    postJson: (target, body) => daemon.json(target, { method: "POST", body: JSON.stringify(body) }),
     async metric(name) {
       const lines = String(await daemon.bytes("/metrics")).split("\n");
       return Number(lines.find((line) => line.startsWith(`planetd_${name} `)).split(" ")[1]);

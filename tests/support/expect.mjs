@@ -1,6 +1,18 @@
+// Assertions that show their values when they fail, and helpers that make expected values.
 import assert from "node:assert/strict";
 
-/** For numbers, or arrays of them. */
+/** The assertions that this makes take an optional text, which starts their message. */
+const comparison = (relation, holds) => (actual, bound, context) => {
+  if (holds(actual, bound)) return;
+  assert.fail(`${context ? `${context}: ` : ""}${actual} is not ${relation} ${bound}`);
+};
+
+export const assertAbove = comparison("above", (actual, bound) => actual > bound);
+export const assertBelow = comparison("below", (actual, bound) => actual < bound);
+export const assertAtLeast = comparison("at least", (actual, bound) => actual >= bound);
+export const assertAtMost = comparison("at most", (actual, bound) => actual <= bound);
+
+/** Compares numbers, or arrays of them. */
 export function near(actual, expected, tolerance) {
   const [got, wanted] = [[actual].flat(2), [expected].flat(2)];
   assert.equal(got.length, wanted.length);
@@ -11,6 +23,7 @@ export function near(actual, expected, tolerance) {
   });
 }
 
+/** The response must be an RFC 9457 problem, whose `detail` matches the pattern. */
 export function assertProblem(response, status, detail) {
   assert.equal(response.status, status, String(response.body));
   assert.equal(response.headers["content-type"], "application/problem+json");
@@ -23,12 +36,13 @@ export function assertProblem(response, status, detail) {
 
 export const range = (count, make = (k) => k) => Array.from({ length: count }, (_, k) => make(k));
 
-/** Uniform in [0, 1), and the same on every run. */
+/** The MINSTD generator: uniform in [0, 1), and the same on every run. */
 export function seeded(seed) {
+  const [MULTIPLIER, MODULUS] = [48271, 2 ** 31 - 1];
   let state = seed;
   return () => {
-    state = (state * 48271) % 2147483647;
-    return state / 2147483647;
+    state = (state * MULTIPLIER) % MODULUS;
+    return state / MODULUS;
   };
 }
 

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { inflateSync } from "node:zlib";
 
+/** The samples along one side of a tile. */
 export const SIDE = 257;
 
 // The decoder is the one that docs/ptile.md prints.
@@ -19,6 +20,9 @@ export const dot = (a, b) => a.reduce((sum, value, k) => sum + value * b[k], 0);
 export const cross = (a, b) => [1, 2, 0].map((k) => a[k] * b[(k + 1) % 3] - a[(k + 1) % 3] * b[k]);
 export const length = (a) => Math.hypot(...a);
 export const unit = (a) => scale(a, 1 / length(a));
+/** Points out of the front of a triangle, and is twice as long as its area. */
+export const triangleNormal = (a, b, c) => cross(sub(b, a), sub(c, a));
+/** From glTF's frame to the planet's. */
 export const fromYUp = ([x, y, z]) => [x, -z, y];
 
 /** The direction of a sample of a tile, on the spherified mapping. */
@@ -128,14 +132,18 @@ export function readObj(bytes) {
 
 /** The frames of a batch's answer, in the order that they came. */
 export function readFrames(bytes) {
+  const HEADER_BYTES = 12;
   const frames = [];
-  for (let at = 0; at < bytes.length; at += 12 + frames.at(-1).body.length) {
+  let at = 0;
+  while (at < bytes.length) {
+    const end = at + HEADER_BYTES + bytes.readUInt32LE(at + 8);
     frames.push({
       line: bytes.readUInt32LE(at),
       status: bytes.readUInt16LE(at + 4),
       flags: bytes.readUInt16LE(at + 6),
-      body: bytes.subarray(at + 12, at + 12 + bytes.readUInt32LE(at + 8)),
+      body: bytes.subarray(at + HEADER_BYTES, end),
     });
+    at = end;
   }
   return frames;
 }

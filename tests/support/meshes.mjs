@@ -10,20 +10,24 @@ export function closedShape(positions, faces) {
     const key = position.join();
     return numbers.get(key) ?? numbers.set(key, numbers.size).get(key);
   });
+  const VERTEX_LIMIT = 2 ** 24;
+  const edgeKey = (from, to) => from * VERTEX_LIMIT + to;
   const edges = new Set();
   let [volume, sides] = [0, 0];
   for (const corners of faces) {
     sides += corners.length;
     for (const [k, corner] of corners.entries()) {
       const next = corners[(k + 1) % corners.length];
-      edges.add(welded[corner] * 2 ** 24 + welded[next]);
+      edges.add(edgeKey(welded[corner], welded[next]));
       const [a, b, c] = [corners[0], corner, next].map((index) => positions[index]);
-      volume += f.dot(a, f.cross(f.sub(b, a), f.sub(c, a))) / 6;
+      volume += f.dot(a, f.triangleNormal(a, b, c)) / 6;
     }
   }
-  assert.equal(edges.size, sides);
-  for (const edge of edges)
-    assert.ok(edges.has((edge % 2 ** 24) * 2 ** 24 + Math.floor(edge / 2 ** 24)));
+  assert.equal(edges.size, sides, "two faces run along an edge in the same direction");
+  for (const edge of edges) {
+    const reversed = edgeKey(edge % VERTEX_LIMIT, Math.floor(edge / VERTEX_LIMIT));
+    assert.ok(edges.has(reversed), "an edge has a face on one side only");
+  }
   return { volume, points: numbers.size, euler: numbers.size - sides / 2 + faces.length };
 }
 

@@ -1,16 +1,7 @@
 // Stock nginx on a free loopback port, with all its files in a folder of its own.
-import { once } from "node:events";
-import net from "node:net";
 import { join } from "node:path";
 import { folder, launch, request, until, writeTemporary } from "./daemon.mjs";
-
-export async function freePort() {
-  const probe = net.createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await new Promise((done) => probe.close(done));
-  return port;
-}
+import { freePort } from "./sockets.mjs";
 
 /** `configFor` gets the folder, and gives the text of a config that listens on the port. */
 export async function withNginxOn(port, configFor, body, wrapper = []) {

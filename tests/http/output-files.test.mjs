@@ -5,8 +5,8 @@ import { readdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } f
 import http from "node:http";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
+import { assertCorrectTiles, configWithNewCache, writesFlushed } from "../support/cache.mjs";
 import { folder, plain, run, withDaemon, writeTemporary } from "../support/daemon.mjs";
-import { assertRight, flushed, freshConfig } from "../support/faults.mjs";
 import { snapshot } from "../support/files.mjs";
 
 /** The files that a process has open. One may close while they are listed. */
@@ -50,10 +50,10 @@ test("get -o refuses the config and the files that it names", () => {
 });
 
 test("get -o refuses a cache that is in use, and its log", () => {
-  const config = freshConfig();
+  const config = configWithNewCache();
   return withDaemon(config, async (daemon) => {
-    await assertRight(daemon, [0]);
-    await flushed(daemon);
+    await assertCorrectTiles(daemon, [0]);
+    await writesFlushed(daemon);
     for (const suffix of ["", "-wal", "-shm"]) {
       const args = ["--config", writeTemporary(plain), "-o", config.cache.path + suffix];
       assert.match(run(["get", TILE, ...args]).stderr, /belongs to a planetd cache/);

@@ -5,9 +5,9 @@ import { once } from "node:events";
 import { existsSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
+import { assertCorrectTiles, configWithNewCache, writesFlushed } from "../support/cache.mjs";
 import { binary, folder, launch, plain, run, serve, writeTemporary } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
-import { assertRight, flushed, freshConfig } from "../support/faults.mjs";
 import { snapshot, sql } from "../support/files.mjs";
 
 const NOTES = `CREATE TABLE notes (text);
@@ -76,7 +76,7 @@ for (const [name, make] of Object.entries(databases)) {
 test("processes that create one cache at the same moment all keep their tiles", async () => {
   const SHARDS = 6;
   for (const _ of range(8)) {
-    const config = writeTemporary(freshConfig());
+    const config = writeTemporary(configWithNewCache());
     const args = ["bake", "plain", "--tiles", "height", "--levels", "1", "--config", config];
     const bakes = range(SHARDS, (k) =>
       launch(binary, [...args, "--shard", `${k + 1}/${SHARDS}`], {
@@ -91,8 +91,8 @@ test("processes that create one cache at the same moment all keep their tiles", 
 
 const writeThenCrash = async (config) => {
   const daemon = await serve(config);
-  await assertRight(daemon, range(5));
-  await flushed(daemon);
+  await assertCorrectTiles(daemon, range(5));
+  await writesFlushed(daemon);
   assert.equal(await daemon.metric("disk_writes_total"), 5);
   await daemon.stop("SIGKILL");
 };
@@ -106,7 +106,7 @@ for (const [name, change] of Object.entries({
   },
 })) {
   test(`a cache that ${name} after a crash starts anew, and is marked at once`, async () => {
-    const config = freshConfig();
+    const config = configWithNewCache();
     await writeThenCrash(config);
     change(config.cache.path);
     await writeThenCrash(config);

@@ -6,7 +6,7 @@ import { extname, join } from "node:path";
 
 const types = { ".html": "text/html", ".css": "text/css", ".mjs": "text/javascript" };
 
-export async function serveSite(daemon) {
+export async function serveTestPages(daemon) {
   const pages = http.createServer((request, response) => {
     if (request.url.startsWith("/terrain/")) {
       const path = request.url.slice("/terrain".length);

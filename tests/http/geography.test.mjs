@@ -1,18 +1,26 @@
-// terra as a world, over several seeds: its land, climate, rivers and regions.
+// The land, climate, rivers and regions of planets like terra, over several seeds.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { PNG } from "pngjs";
-import { plain, run, serve, withDaemon, writeTemporary } from "../support/daemon.mjs";
-import { assertProblem, mean, near, range } from "../support/expect.mjs";
+import { checkConfig, getJson } from "../support/commands.mjs";
+import { plain, withDaemon } from "../support/daemon.mjs";
+import {
+  assertAbove,
+  assertAtLeast,
+  assertProblem,
+  mean,
+  near,
+  range,
+} from "../support/expect.mjs";
 import * as f from "../support/formats.mjs";
+import { builtInPlanet } from "../support/planets.mjs";
+import { sharedDaemon } from "../support/shared-daemon.mjs";
 
-const terra = JSON.parse(readFileSync("config/planets/terra.json"));
+const terra = builtInPlanet("terra");
 const [plates, erosion, rivers] = terra.terrain;
-const few = [plates, erosion, { ...rivers, density: 0.06 }];
-const worlds = [
-  ...[1, 2, 3].map((seed) => ({ ...terra, id: `s${seed}`, seed, terrain: few })),
+const withFewRivers = [plates, erosion, { ...rivers, density: 0.06 }];
+const planets = [
+  ...[1, 2, 3].map((seed) => ({ ...terra, id: `s${seed}`, seed, terrain: withFewRivers })),
   { id: "small", radius: 50000, sea_level: 0, regions: { count: 3000 }, terrain: terra.terrain },
   { id: "tiny", radius: 500, sea_level: 0, regions: { count: 3000 }, terrain: terra.terrain },
   {
@@ -23,16 +31,14 @@ const worlds = [
   },
 ];
 const coarse = { id: "coarse", regions: { count: 100, jitter: 0 }, terrain: [plates] };
-const daemon = await serve({ planets: [...worlds, coarse, plain] });
-after(() => daemon.stop());
+const daemon = await sharedDaemon({ planets: [...planets, coarse, plain] });
 
 const sampleAll = (id, points, query = "") =>
-  daemon.json(`/v1/planets/${id}/sample${query}`, {
-    method: "POST",
-    body: JSON.stringify({ points }),
-  });
+  daemon.postJson(`/v1/planets/${id}/sample${query}`, { points });
 
-for (const { id } of worlds) {
+const RIVER_FEATURES = { s1: 296, s2: 329, s3: 278, small: 202, tiny: 202, noise: 571 };
+
+for (const { id } of planets) {
   test(`the rivers of ${id} hold water that never rises, and all end in the sea`, async () => {
     const { features } = await daemon.json(`/v1/planets/${id}/rivers.geojson`);
     const points = features.flatMap(({ geometry }) =>
@@ -40,7 +46,7 @@ for (const { id } of worlds) {
     );
     const levels = (await sampleAll(id, points)).water_heights;
     const known = new Map(features.map(({ properties }) => [properties.river, properties]));
-    assert.ok(features.length > 50);
+    assert.equal(features.length, RIVER_FEATURES[id]);
     for (const [k, { geometry, properties }] of features.entries()) {
       const water = levels.splice(0, geometry.coordinates.length);
       const context = JSON.stringify([properties, water, geometry.coordinates]);
@@ -52,7 +58,7 @@ for (const { id } of worlds) {
       assert.ok(lons.every((lon, at) => Math.abs(lon - (lons[at - 1] ?? lon)) <= 180));
       assert.equal(properties.ends, properties.joins === null ? "sea" : "river");
       if (properties.ends === "river")
-        assert.ok(known.get(properties.joins).flow >= properties.flow);
+        assertAtLeast(known.get(properties.joins).flow, properties.flow);
       const isLast = features[k + 1]?.properties.river !== properties.river;
       if (isLast && properties.ends === "sea") assert.equal(water.at(-1), 0, context);
     }
@@ -60,27 +66,33 @@ for (const { id } of worlds) {
 }
 
 test("a river is in one place on every level: carved and wet, or else coloured", async () => {
-  const P = "/v1/planets/s2";
-  const { lat, lon } = (await daemon.json(P)).places.find(({ name }) => name === "river");
-  const finest = await daemon.json(`${P}/sample?lat=${lat}&lon=${lon}`);
+  const BASE = "/v1/planets/s2";
+  const { lat, lon } = (await daemon.json(BASE)).places.find(({ name }) => name === "river");
+  const finest = await daemon.json(`${BASE}/sample?lat=${lat}&lon=${lon}`);
   assert.equal(finest.biome, "fresh_water");
   for (const level of [4, 6, 8, 12, 14, 17, 20]) {
-    const at = await daemon.json(`${P}/sample?lat=${lat}&lon=${lon}&level=${level}`);
+    const at = await daemon.json(`${BASE}/sample?lat=${lat}&lon=${lon}&level=${level}`);
     const index = Math.round(at.row) * 257 + Math.round(at.column);
     const blue = async (query) =>
-      PNG.sync.read(await daemon.bytes(`${P}/color/${at.tile}.png${query}`)).data[4 * index + 2];
-    assert.ok((await blue("")) > (await blue("?water=0")) + 5, `level ${level}`);
+      PNG.sync.read(await daemon.bytes(`${BASE}/color/${at.tile}.png${query}`)).data[4 * index + 2];
+    assertAbove(await blue(""), (await blue("?water=0")) + 5, `level ${level}`);
     if (level < 12) continue;
-    const { heights } = f.decodePtile(await daemon.bytes(`${P}/water/${at.tile}.ptile`));
+    const { heights } = f.decodePtile(await daemon.bytes(`${BASE}/water/${at.tile}.ptile`));
     near([at.water_height, heights[index]], [finest.water_height, finest.water_height], 0.1);
-    assert.ok(f.readGlb(await daemon.bytes(`${P}/mesh/${at.tile}.glb`)).water || level < 14);
+    const { water } = f.readGlb(await daemon.bytes(`${BASE}/mesh/${at.tile}.glb`));
+    if (level >= 14) assert.ok(water, `the mesh of level ${level} is dry`);
   }
 });
 
 // Earth, from NOAA's ETOPO 2022: 29% land; 53% between -6,000 and -3,000 m, 22% between 0 and
 // 1,000 m, and 6% between -2,000 and -200 m.
-for (const { id } of worlds.slice(0, 3)) {
+for (const { id, plateCount, summitHeight } of [
+  { id: "s1", plateCount: 16, summitHeight: 9539.47 },
+  { id: "s2", plateCount: 16, summitHeight: 10488.04 },
+  { id: "s3", plateCount: 15, summitHeight: 8966.02 },
+]) {
   test(`${id} has Earth's two-peaked heights, and climates in their places`, async () => {
+    // A Fibonacci spiral spreads the points evenly over the sphere.
     const points = range(20000, (k) => [
       (Math.asin((k + 0.5) / 10000 - 1) * 180) / Math.PI,
       (k * 137.50776) % 360,
@@ -103,14 +115,14 @@ for (const { id } of worlds.slice(0, 3)) {
       [...order].sort((a, b) => a - b),
     );
     assert.ok(order.every(Number.isFinite));
-    assert.ok(new Set(features.map(({ properties }) => properties.plate)).size >= 10);
+    assert.equal(new Set(features.map(({ properties }) => properties.plate)).size, plateCount);
 
     const [summit, coast] = (await daemon.json(`/v1/planets/${id}`)).places;
     const found = await sampleAll(
       id,
       [summit, coast].map(({ lat, lon }) => [lat, lon]),
     );
-    near(found.heights[0], 8500, 3000);
+    near(found.heights[0], summitHeight, 0.01);
     near(found.heights[1], 0, 0.01);
   });
 }
@@ -127,12 +139,13 @@ test("regions tile the map exactly, across the antimeridian and the poles", asyn
     );
     let total = 0;
     for (const ring of rings) {
-      assert.ok(ring.length >= 4 && String(ring[0]) === String(ring.at(-1)));
+      assertAtLeast(ring.length, 4);
+      assert.equal(String(ring[0]), String(ring.at(-1)));
       assert.ok(ring.every(([lon, lat]) => Math.abs(lon) <= 180 && Math.abs(lat) <= 90));
       const area = ring
         .slice(1)
         .reduce((sum, [lon, lat], k) => sum + ((ring[k][0] - lon) * (ring[k][1] + lat)) / 2, 0);
-      assert.ok(area > 0, JSON.stringify(ring));
+      assertAbove(area, 0, JSON.stringify(ring));
       total += area;
     }
     assert.equal(features.length, count);
@@ -148,8 +161,8 @@ test("colour tiles can show biomes and plates", async () => {
     await read("surface/0/0/0/0.png"),
   ];
   const pairs = new Set([...biomes].map((colour, k) => `${colour} ${surface[k] & 255}`));
-  assert.ok(pairs.size > 4 && pairs.size === new Set(biomes).size);
-  near(new Set(await read("color/0/0/0/0.png?show=plates")).size, 18, 14);
+  assert.deepEqual([new Set(biomes).size, pairs.size], [9, 9]);
+  assert.equal(new Set(await read("color/0/0/0/0.png?show=plates")).size, 8);
 });
 
 test("what a planet lacks or cannot have is named", async () => {
@@ -167,7 +180,7 @@ test("what a planet lacks or cannot have is named", async () => {
     [{ regions: { count: 99 } }, /regions\.count: .* 100 to 2000000/],
   ];
   for (const [planet, cause] of cases) {
-    assert.match(run(["check", writeTemporary({ id: "a", ...planet })]).stderr, cause);
+    assert.match(checkConfig({ id: "a", ...planet }).stderr, cause);
   }
 });
 
@@ -191,22 +204,20 @@ test("every setting's extremes make a planet", () => {
       { radius: 1e8, max_level: 22 },
     ]) {
       const terrain = terra.terrain.map((layer, at) => ({ ...layer, ...settings[at] }));
-      const file = writeTemporary({
+      const planet = {
         id: "a",
         sea_level: 0,
         regions: { count: 100 + 4000 * k },
         ...size,
         terrain,
-      });
-      const { stdout, stderr } = run(["get", "/v1/planets/a/sample?lat=1&lon=2", "--config", file]);
-      assert.equal(stderr, "");
-      assert.ok(Number.isFinite(JSON.parse(stdout).height));
+      };
+      assert.ok(Number.isFinite(getJson(planet, "/v1/planets/a/sample?lat=1&lon=2").height));
     }
   }
 });
 
 test("the coarsest globe has the same mix of biomes as a fine one", () =>
-  withDaemon({ planets: [resolve("config/planets/terra.json")] }, async (own) => {
+  withDaemon({ planets: [terra] }, async (own) => {
     const desertShare = async (detail) => {
       const { cells } = await own.json(
         `/v1/planets/terra/globe.json?base=voronoi&detail=${detail}`,

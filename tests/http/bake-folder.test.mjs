@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { bake, command } from "../support/bake.mjs";
+import { bake, runWithConfig } from "../support/commands.mjs";
 import { binary, folder, launch, plain, until, writeTemporary } from "../support/daemon.mjs";
 import { filesIn, snapshot } from "../support/files.mjs";
 
@@ -56,7 +56,7 @@ for (const [name, make] of Object.entries({
     make(site);
     const before = snapshot(site);
     for (const flags of [[], ["--dry-run"]]) {
-      const result = command(config, "bake", "plain", "--levels", 1, "-o", site, ...flags);
+      const result = runWithConfig(config, "bake", "plain", "--levels", 1, "-o", site, ...flags);
       assert.deepEqual(snapshot(site), before);
       assert.deepEqual([result.status, String(result.stdout)], [1, ""]);
       assert.match(result.stderr, /tileset\.json was not baked from plain/);

@@ -1,29 +1,36 @@
-// Every tile and query on every kind of planet, and every way to a tile, to find what is out of line.
-// HEIGHTMAP names a planet's file, whose paths are absolute, to use in place of the made-up heightmap.
+// Every tile and query on every kind of planet, and every way to a tile, to find any that is slow.
+// HEIGHTMAP names a planet's file, with absolute paths, to use in place of the made-up heightmap.
 import { randomInt } from "node:crypto";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { configWithNewCache, writesFlushed } from "../support/cache.mjs";
 import { binary, build, folder, writeTemporary } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
-import { flushed, freshConfig } from "../support/faults.mjs";
-import * as rig from "./rig.mjs";
-
-const GZIP = { "accept-encoding": "gzip" };
+import { randomHeightmap, randomPoint, randomTile, reseededBuiltIn } from "./support/inputs.mjs";
+import { GZIP } from "./support/load.mjs";
+import {
+  cpuMs,
+  cpuPerRequest,
+  LOAD_CORE,
+  outputOf,
+  SERVER_CORE,
+  withPinnedDaemon,
+} from "./support/measuring.mjs";
+import { beginReport, beginTable, printRow, report } from "./support/report.mjs";
 
 const planets = () => [
-  ...["terra", "luna", "isles", "grotto"].map(rig.builtIn),
+  ...["terra", "luna", "isles", "grotto"].map(reseededBuiltIn),
   process.env.HEIGHTMAP
     ? JSON.parse(readFileSync(process.env.HEIGHTMAP))
     : {
         id: "map",
         radius: 3396000,
-        terrain: [rig.heightmap(1440), { type: "fbm" }],
+        terrain: [randomHeightmap(1440), { type: "fbm" }],
       },
 ];
 
-const place = () => [(Math.asin(2 * Math.random() - 1) * 180) / Math.PI, 360 * Math.random()];
-const located = () => `lat=${place().join("&lon=")}`;
-const posted = (body) => ({ method: "POST", body: JSON.stringify(body) });
+const randomLatLon = () => `lat=${randomPoint().join("&lon=")}`;
+const postOptions = (body) => ({ method: "POST", body: JSON.stringify(body) });
 
 function slantingRay({ radius }) {
   const up = range(3, () => Math.random() - 0.5);
@@ -48,26 +55,29 @@ const tiles = [
 ];
 const kinds = {
   ...Object.fromEntries(
-    tiles.map((kind) => [kind, (_, level) => [kind.replace("T", rig.drawTile(level))]]),
+    tiles.map((kind) => [kind, (_, level) => [kind.replace("T", randomTile(level))]]),
   ),
-  "xyz/terrarium": (_, level) => [`xyz/terrarium/${rig.drawTile(level + 2).slice(2)}.png`],
-  "xyz/color": (_, level) => [`xyz/color/${rig.drawTile(level + 2).slice(2)}.png`],
+  "xyz/terrarium": (_, level) => [`xyz/terrarium/${randomTile(level + 2).slice(2)}.png`],
+  "xyz/color": (_, level) => [`xyz/color/${randomTile(level + 2).slice(2)}.png`],
   tileset: ({ caves }, level) => [
-    `tileset/${rig.drawTile(level)}${caves ? `/${-randomInt(2)}` : ""}.json`,
+    `tileset/${randomTile(level)}${caves ? `/${-randomInt(2)}` : ""}.json`,
   ],
-  select: ({ radius }, level) => [`select?${located()}&alt=${radius / 2 ** level}`],
-  "GET sample": (_, level) => [`sample?${located()}&level=${level}`],
+  select: ({ radius }, level) => [`select?${randomLatLon()}&alt=${radius / 2 ** level}`],
+  "GET sample": (_, level) => [`sample?${randomLatLon()}&level=${level}`],
   ...Object.fromEntries(
     [1, 10].flatMap((times) => [
       [
         `${100 * times} samples`,
-        (_, level) => [`sample?level=${level}`, posted({ points: range(100 * times, place) })],
+        (_, level) => [
+          `sample?level=${level}`,
+          postOptions({ points: range(100 * times, randomPoint) }),
+        ],
       ],
       [
         `${10 * times} rays`,
         (planet, level) => [
           `raycast?level=${level}`,
-          posted({ rays: range(10 * times, () => slantingRay(planet)) }),
+          postOptions({ rays: range(10 * times, () => slantingRay(planet)) }),
         ],
       ],
     ]),
@@ -75,51 +85,44 @@ const kinds = {
 };
 
 const rounded = (ms) => Number(ms.toPrecision(2));
-const printRow = (cells) => console.log(`| ${cells.join(" | ")} |`);
-const beginTable = (...titles) =>
-  console.log(`\n| ${titles.join(" | ")} |\n${"|---".repeat(titles.length)}|`);
-const resumeReport = () => beginTable("Work", "planetd", "Peer", "Ratio", "Target");
 
 export const everything = () =>
-  rig.pinned({ planets: planets() }, async (daemon) => {
+  withPinnedDaemon({ planets: planets() }, async (daemon) => {
     const all = (await daemon.json("/v1/planets")).planets;
     beginTable("Cold ms at level 4, and near the finest", ...all.map(({ id }) => id));
     for (const [name, draw] of Object.entries(kinds)) {
       const cells = [];
       for (const planet of all) {
         const cost = async (level) => {
-          const [start, count] = [
-            rig.cpuMs(daemon.child),
-            /select|1000|100 rays/.test(name) ? 6 : 30,
-          ];
+          const [start, count] = [cpuMs(daemon.child), /select|1000|100 rays/.test(name) ? 6 : 30];
           const ask = ([path, options]) =>
             daemon.bytes(`/v1/planets/${planet.id}/${path}`, { headers: GZIP, ...options });
           await Promise.all(range(count, () => ask(draw(planet, level))));
-          await flushed(daemon);
-          return rounded((rig.cpuMs(daemon.child) - start) / count);
+          await writesFlushed(daemon);
+          return rounded((cpuMs(daemon.child) - start) / count);
         };
         cells.push(`${await cost(4)}, ${await cost(planet.max_level - 1)}`);
       }
       printRow([`\`${name}\``, ...cells]);
     }
-    resumeReport();
+    beginReport();
   });
 
 /** Milliseconds a tile by GET, in batches of 6 and in one of 60. */
 async function eachWay(daemon, { id }, [singly, small, large], headers) {
-  const P = `/v1/planets/${id}`;
+  const BASE = `/v1/planets/${id}`;
   const batched = async (paths, size) => {
-    const start = rig.cpuMs(daemon.child);
+    const start = cpuMs(daemon.child);
     for (let first = 0; first < paths.length; first += size) {
       const body = paths.slice(first, first + size).join("\n");
-      await daemon.bytes(`${P}/batch`, { method: "POST", headers, body });
+      await daemon.bytes(`${BASE}/batch`, { method: "POST", headers, body });
     }
-    await flushed(daemon);
-    return (rig.cpuMs(daemon.child) - start) / paths.length;
+    await writesFlushed(daemon);
+    return (cpuMs(daemon.child) - start) / paths.length;
   };
-  const { ms } = await rig.allIn(
+  const { ms } = await cpuPerRequest(
     daemon,
-    singly.map((path) => `${P}/${path}`),
+    singly.map((path) => `${BASE}/${path}`),
     headers,
   );
   return [ms, await batched(small, 6), await batched(large, 60)];
@@ -127,18 +130,18 @@ async function eachWay(daemon, { id }, [singly, small, large], headers) {
 
 /** For each kind of tile: cold, from SQLite and from memory, each of the three ways. */
 async function tiersOf(planet, headers) {
-  const config = { ...freshConfig({ memory_mb: 4096 }), planets: [planet] };
+  const config = { ...configWithNewCache({ memory_mb: 4096 }), planets: [planet] };
   const chunks = planet.id === "grotto" ? ["voxel/T/-1.glb", "voxel/T/-1.sdf"] : [];
   const work = [...tiles, ...chunks].map((kind) => {
-    const draw = () => kind.replace("T", rig.drawTile(planet.id === "grotto" ? 5 : 12));
+    const draw = () => kind.replace("T", randomTile(planet.id === "grotto" ? 5 : 12));
     return { kind, lists: range(3, () => range(60, draw)), costs: [] };
   });
   const visit = async (daemon) => {
     for (const { lists, costs } of work)
       costs.push(...(await eachWay(daemon, planet, lists, headers)));
   };
-  await rig.pinned(config, visit);
-  await rig.pinned(config, (daemon) => visit(daemon).then(() => visit(daemon)));
+  await withPinnedDaemon(config, visit);
+  await withPinnedDaemon(config, (daemon) => visit(daemon).then(() => visit(daemon)));
   rmSync(config.cache.path);
   return work;
 }
@@ -159,20 +162,20 @@ export async function tiers() {
       printRow([`\`${kind}\``, ...titles.map(cell)]);
     }
   }
-  resumeReport();
+  beginReport();
 }
 
 /** Whole commands, start-up included. */
 export async function commands() {
   const timed = async (...command) => {
     const start = performance.now();
-    await rig.output([...rig.SERVER_CORE, ...command.map(String)]);
+    await outputOf([...SERVER_CORE, ...command.map(String)]);
     return performance.now() - start;
   };
   for (const planet of planets()) {
-    const config = ["--config", writeTemporary({ ...freshConfig(), planets: [planet] })];
-    const path = `/v1/planets/${planet.id}/height/${rig.drawTile(6)}.ptile`;
-    rig.report(
+    const config = ["--config", writeTemporary({ ...configWithNewCache(), planets: [planet] })];
+    const path = `/v1/planets/${planet.id}/height/${randomTile(6)}.ptile`;
+    report(
       `\`get\` of a \`${planet.id}\` tile`,
       "ms",
       await timed(binary, "get", path, "-o", join(folder(), "tile"), ...config),
@@ -180,11 +183,11 @@ export async function commands() {
     const bake = (levels, ...more) =>
       timed(binary, "bake", planet.id, "--levels", levels, ...more, ...config);
     const [few, many] = [await bake("0-1", "-o", folder()), await bake("0-3", "-o", folder())];
-    rig.report("`bake` of its tileset to a folder, levels 0 to 3", "ms", many, "0 to 1", few);
-    await rig.pinned({ planets: [planet] }, async (daemon) => {
+    report("`bake` of its tileset to a folder, levels 0 to 3", "ms", many, "0 to 1", few);
+    await withPinnedDaemon({ planets: [planet] }, async (daemon) => {
       const fly = () =>
-        rig.output([
-          ...rig.LOAD_CORE,
+        outputOf([
+          ...LOAD_CORE,
           join(build, "planet-fly"),
           `${daemon.url}/v1/planets/${planet.id}`,
           "--seconds",
@@ -193,7 +196,7 @@ export async function commands() {
       const [cold, warm] = [await fly(), await fly()].map(
         (text) => 1000 * text.match(/after ([\d.]+) s/)[1],
       );
-      rig.report("`planet-fly` to full detail on it, cold", "ms", cold, "warm", warm);
+      report("`planet-fly` to full detail on it, cold", "ms", cold, "warm", warm);
     });
   }
 }

@@ -1,23 +1,23 @@
 // Maps, patches and web maps take the options of tiles, and patches suit the engines' importers.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { PNG } from "pngjs";
-import { plain, serve } from "../support/daemon.mjs";
+import { plain } from "../support/daemon.mjs";
 import { assertProblem, near, range } from "../support/expect.mjs";
 import * as f from "../support/formats.mjs";
 import { assertValidGltf } from "../support/meshes.mjs";
+import { sharedDaemon } from "../support/shared-daemon.mjs";
 
-const world = {
-  id: "world",
+const plated = {
+  id: "plated",
   sea_level: 0,
   regions: { count: 1000 },
   terrain: [{ type: "plates" }],
 };
-const daemon = await serve({ planets: [world, plain] });
-after(() => daemon.stop());
+const daemon = await sharedDaemon({ planets: [plated, plain] });
 
-const P = "/v1/planets/world";
-const get = (path) => daemon.bytes(`${P}/${path}`);
+const BASE = "/v1/planets/plated";
+const get = (path) => daemon.bytes(`${BASE}/${path}`);
 const CONTINENT = "lat=10&lon=20&size=12000000&samples=65";
 
 async function pixelsOf(path) {
@@ -31,15 +31,20 @@ const PICTURES = [
   "xyz/color/0/0/0.png?",
 ];
 
-for (const show of ["biomes", "plates"]) {
+for (const [show, colourCounts] of Object.entries({ biomes: [8, 8, 9], plates: [28, 20, 29] })) {
   test(`maps, patches and web maps show ${show} in the colours of tiles`, async () => {
     const faces = await Promise.all(
       range(6, (face) => pixelsOf(`color/${face}/0/0/0.png?show=${show}`)),
     );
     const legend = new Set(faces.flat());
-    for (const path of PICTURES) {
+    for (const [k, path] of PICTURES.entries()) {
       const colours = new Set(await pixelsOf(`${path}&show=${show}`));
-      assert.ok(colours.size > 3 && [...colours].every((colour) => legend.has(colour)), path);
+      assert.equal(colours.size, colourCounts[k], path);
+      assert.deepEqual(
+        [...colours].filter((colour) => !legend.has(colour)),
+        [],
+        path,
+      );
     }
   });
 }
@@ -59,7 +64,7 @@ test("a planet with no plates refuses to show them on any picture", async () => 
 test("web maps can leave out the water, and TileJSON passes its options on", async () => {
   const [wet, dry] = [await get("xyz/color/0/0/0.png"), await get("xyz/color/0/0/0.png?water=0")];
   assert.ok(!wet.equals(dry));
-  const { tiles } = await daemon.json(`${P}/xyz/color.json?show=biomes&water=0`);
+  const { tiles } = await daemon.json(`${BASE}/xyz/color.json?show=biomes&water=0`);
   assert.match(tiles[0], /{y}\.png\?water=0&show=biomes$/);
 });
 
@@ -81,10 +86,10 @@ test("a patch's 16 bits span min and max, and its own range where they are left 
       expected,
       0.52,
     );
-    const info = await daemon.json(`${P}/patch/info.json?${query}`);
+    const info = await daemon.json(`${BASE}/patch/info.json?${query}`);
     near([info.min_height, info.max_height], [min, max], 0.001);
   }
-  const inverted = await daemon.request(`${P}/patch/height.r16?${CONTINENT}&min=5&max=5`);
+  const inverted = await daemon.request(`${BASE}/patch/height.r16?${CONTINENT}&min=5&max=5`);
   assertProblem(inverted, 400, /min must be below max/);
 });
 
@@ -106,7 +111,7 @@ test("a patch's mesh has a texture, vertex colours or neither", async () => {
   ]);
 });
 
-const infoOf = (query) => daemon.json(`${P}/patch/info.json?lat=10&lon=20&${query}`);
+const infoOf = (query) => daemon.json(`${BASE}/patch/info.json?lat=10&lon=20&${query}`);
 
 test("the default patch has every setting that the importers need", async () => {
   const { unity, unreal, godot } = await infoOf("min=-100&max=412");

@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { command } from "../support/bake.mjs";
+import { runWithConfig } from "../support/commands.mjs";
 import { binary, folder, plain, writeTemporary } from "../support/daemon.mjs";
 
 /** Runs a script in a small tmpfs that only it can see. `bake` there bakes height tiles. */
@@ -24,7 +24,7 @@ const exitsOf = (output) => [...output.matchAll(/^exit (\d+)/gm)].map(([, code])
 test("a dry run says that a bake cannot fit the disk", () => {
   const site = join(folder(), "not", "yet");
   const args = ["--levels", "0-18", "-o", site, "--dry-run"];
-  const { status, stderr } = command({ planets: [plain] }, "bake", "plain", ...args);
+  const { status, stderr } = runWithConfig({ planets: [plain] }, "bake", "plain", ...args);
   assert.equal(status, 1);
   assert.match(stderr, /cannot fit the disk of .*yet: it needs about \d+ MB more, and \d+ MB are/);
   assert.ok(!existsSync(dirname(site)));

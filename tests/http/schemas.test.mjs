@@ -1,21 +1,21 @@
 // OpenAPI and the config's schema, against what the daemon really does.
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import Ajv from "ajv";
-import { run, serve, writeTemporary } from "../support/daemon.mjs";
+import { checkConfig } from "../support/commands.mjs";
 import { pngFile } from "../support/rasters.mjs";
+import { sharedDaemon } from "../support/shared-daemon.mjs";
 
 const terrain = [{ type: "plates" }, { type: "rivers" }, { type: "caves", wavelength: 5 }];
-const daemon = await serve({
+const daemon = await sharedDaemon({
   planets: [{ id: "a", radius: 20000, sea_level: 0, regions: { count: 200 }, terrain }],
 });
 const [api, schema] = [
   await daemon.json("/openapi.json"),
   await daemon.json("/config.schema.json"),
 ];
-after(() => daemon.stop());
 
 test("the OpenAPI document is valid", async () => {
   assert.deepEqual(await new Validator().validate(structuredClone(api)), { valid: true });
@@ -27,7 +27,7 @@ test("every operation answers with its media type, and its parameters have the r
     sample: '{"points":[[0,0]]}',
     raycast: '{"rays":[]}',
   };
-  assert.ok(Object.keys(api.paths).length > 45);
+  assert.equal(Object.keys(api.paths).length, 50);
   for (const [template, operations] of Object.entries(api.paths)) {
     for (const [method, { parameters, responses }] of Object.entries(operations)) {
       const level = template.endsWith("{shell}.json") ? "10" : "0";
@@ -68,7 +68,10 @@ test("every operation answers with its media type, and its parameters have the r
 });
 
 const validate = new Ajv({ strictTypes: false }).compile(schema);
-const accepted = (config) => run(["check", writeTemporary(config)]).status === 0;
+const verdicts = (config) => ({
+  schema: validate(config),
+  daemon: checkConfig(config).status === 0,
+});
 
 test("the shipped configs fit the schema", () => {
   const planets = readdirSync("config/planets").map((name) => `planets/${name}`);
@@ -105,11 +108,11 @@ test("the schema and the daemon agree on each setting's default, range and type"
   ]) {
     const good = Object.entries(properties).filter(([, row]) => "default" in row);
     const usual = wrap(Object.fromEntries(good.map(([name, row]) => [name, row.default])));
-    assert.ok(validate(usual) && accepted(usual), JSON.stringify(usual));
+    assert.deepEqual(verdicts(usual), { schema: true, daemon: true }, JSON.stringify(usual));
     for (const [name, row] of [...Object.entries(properties), ["unknown", {}]]) {
       for (const wrong of [true, ...("maximum" in row ? [2 * row.maximum + 1] : [])]) {
         const bad = wrap({ [name]: wrong });
-        assert.ok(!validate(bad) && !accepted(bad), JSON.stringify(bad));
+        assert.deepEqual(verdicts(bad), { schema: false, daemon: false }, JSON.stringify(bad));
       }
     }
   }

@@ -1,34 +1,19 @@
-// What one file of browser tests shares: a daemon with the built-in planets, a site, and a browser.
-import { after } from "node:test";
-import * as b from "../support/browser.mjs";
-import { serve } from "../support/daemon.mjs";
-import { serveSite } from "./site.mjs";
-
-export const [daemon, browser] = await Promise.all([serve({}), b.openBrowser()]);
-const pages = await serveSite(daemon);
-export const site = pages.url;
-
-after(async () => {
-  await browser.close();
-  pages.close();
-  await daemon.stop();
-});
-
-export const inPage = (body, options) => b.inPage(browser, body, options);
+// The views that every client must draw, and what the daemon says is there.
+import { daemon } from "./setup.mjs";
 
 export async function placeOf(id, wanted) {
   return (await daemon.json(`/v1/planets/${id}`)).places.find(({ name }) => name === wanted);
 }
 
 /** The heights of the ground, and of what is seen from above. */
-export async function floorAt(lat, lon, id = "terra") {
+export async function heightsAt(lat, lon, id = "terra") {
   const found = await daemon.json(`/v1/planets/${id}/sample?lat=${lat}&lon=${lon}`);
   return { ground: found.height, top: found.water_height ?? found.top ?? found.height };
 }
 
 export async function raycast(id, origin, direction) {
-  const options = { method: "POST", body: JSON.stringify({ rays: [{ origin, direction }] }) };
-  return (await daemon.json(`/v1/planets/${id}/raycast`, options)).hits[0];
+  return (await daemon.postJson(`/v1/planets/${id}/raycast`, { rays: [{ origin, direction }] }))
+    .hits[0];
 }
 
 /** Far from any land on terra. */
