@@ -23,16 +23,19 @@ WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-unused-parameter \
 LANGUAGE = -std=c11 -D_GNU_SOURCE -I. $(WARNINGS)
 COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(EXACT_MATH) $(SANITIZE) -pthread
 LINK = $(COMPILE) $(LDFLAGS) -o $@ $^
-SERVER_LIBS = -lmicrohttpd -lsqlite3 -lcjson -lisal -lxxhash -ljpeg -lpng -ltiff -lmeshoptimizer -lz -lm
+GENERATOR_LIBS = -lcjson -lisal -lxxhash -ljpeg -lpng -ltiff -lmeshoptimizer -lz -lm
+SERVER_LIBS = -lmicrohttpd -lsqlite3 $(GENERATOR_LIBS)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
-SERVER = $(call objects,common/*.c $(filter-out server/cli/%,$(wildcard server/*/*.c)))
-# The generator needs no library but libc, so it cross-compiles as it is.
-GENERATOR = $(call objects,$(filter-out %/ptile.c,$(wildcard common/*.c)) \
-	server/terrain/*.c server/graph/*.c server/mesh/*.c $(filter-out %/deflate.c,$(wildcard server/base/*.c)))
+folders = $(call objects,$(1:%=server/%/*.c))
+# The terrain and its meshes need no library but libc, so they cross-compile as they are.
+TERRAIN = $(filter-out %/ptile.o %/deflate.o,$(call objects,common/*.c) $(call folders,base graph terrain/* mesh))
+GENERATOR = $(call objects,common/*.c) \
+	$(call folders,base graph terrain/* mesh decode encode definition export producers generator)
+SERVER = $(GENERATOR) $(call folders,config store api bake http)
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
-C_FILES = $(wildcard common/*.[ch] server/*/*.[ch] client-example/*.[ch] client-example/fly/*.[ch] \
-	 tests/*/*.[ch])
+C_FILES = $(wildcard common/*.[ch] server/*/*.[ch] server/*/*/*.[ch] client-example/*.[ch] \
+	client-example/fly/*.[ch] tests/*/*.[ch])
 WEB = client-example/web
 
 .PHONY: all viewer run install deb test check check-units check-suites generators test-asan \
@@ -40,7 +43,7 @@ WEB = client-example/web
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/planetd $(BUILD)/planet-fly $(BUILD)/libplanet.so $(BUILD)/include
+all: $(BUILD)/planetd $(BUILD)/planet-fly $(BUILD)/libplanet.so $(BUILD)/include $(BUILD)/libplanetgen.a
 
 $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -50,7 +53,7 @@ $(BUILD)/obj/%.o: %.c Makefile
 $(BUILD)/obj/server/config/config.o: $(wildcard config/planets/*.json)
 
 $(BUILD)/obj/server/api/viewer.o: $(BUILD)/viewer.js $(WEB)/index.html
-$(BUILD)/obj/server/api/viewer.o: CPPFLAGS += -Wa,-I$(BUILD)
+$(BUILD)/obj/server/api/viewer.o: COMPILE += -Wa,-I$(BUILD)
 
 # Without the viewer's packages the script is empty, and the daemon says at / how to get it.
 # The notices of the code that is bundled end the script, and are kept in NOTICES for the packages.
@@ -85,6 +88,13 @@ $(BUILD)/planet-fly: $(call objects,client-example/fly/*.c) $(BUILD)/libplanet.a
 	@echo "  LD $@"
 	@$(LINK) $(CLIENT_LIBS)
 
+# The generator as one object, in which only the names of its public header are global.
+$(BUILD)/libplanetgen.a: $(GENERATOR) server/generator/generator.h
+	@grep -o 'pd_[a-z_]*(' server/generator/generator.h | tr -d '(' | sort -u >$(@:.a=.names)
+	@$(LD) -r -o $(@:.a=.o) $(GENERATOR)
+	@objcopy --keep-global-symbols=$(@:.a=.names) $(@:.a=.o)
+	@rm -f $@ && $(AR) rcs $@ $(@:.a=.o)
+
 $(BUILD)/planetd: $(call objects,server/cli/*.c) $(SERVER)
 	@echo "  LD $@"
 	@$(LINK) $(SERVER_LIBS)
@@ -93,7 +103,12 @@ $(BUILD)/tests/test_%: $(BUILD)/obj/tests/unit/test_%.o $(call objects,tests/uni
 	@mkdir -p $(@D)
 	@$(LINK) -lcmocka -lqhull_r $(SERVER_LIBS)
 
-$(BUILD)/heights: $(call objects,tests/portable/heights.c) $(GENERATOR)
+# This one sees the generator as a game would: through its header and its archive alone.
+$(BUILD)/tests/test_generator: $(BUILD)/obj/tests/unit/test_generator.o $(BUILD)/libplanetgen.a
+	@mkdir -p $(@D)
+	@$(LINK) -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc -lcmocka $(GENERATOR_LIBS)
+
+$(BUILD)/heights: $(call objects,tests/portable/heights.c) $(TERRAIN)
 	@$(LINK) -lm
 
 $(BUILD)/measure: $(call objects,tests/bench/*.c) $(SERVER)
@@ -222,4 +237,4 @@ golden: $(BUILD)/planetd tests/node_modules/.package-lock.json
 clean:
 	rm -rf build
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

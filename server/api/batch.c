@@ -3,6 +3,7 @@
 #include "server/api/batch.h"
 
 #include "common/frame.h"
+#include "server/api/problem_json.h"
 #include "server/base/alloc.h"
 
 #include <pthread.h>
@@ -31,7 +32,7 @@ struct batch {
 
     batch_reader reader;
     service *service;
-    planet *world;
+    served_planet *served;
     account *client;
     bool accepts_gzip;
     buffer text;
@@ -57,7 +58,7 @@ static void release(batch *b) {
     if (!last)
         return;
     account_release(b->client);
-    planet_release(b->world);
+    served_planet_release(b->served);
     pthread_mutex_destroy(&b->lock);
     deallocate(b->text.bytes);
     deallocate(b->pieces);
@@ -113,12 +114,12 @@ static line_start start_next(batch *b) {
     if (!may_work_ahead(b))
         return LINE_PUT_OFF;
     line *l = &b->lines[b->started];
-    resource wanted;
+    api_call wanted;
     problem why;
-    bool valid = resource_parse_under(b->service, b->world, l->path, l->length, &wanted, &why);
-    l->budget = valid ? route_budget(wanted.route) : BUDGET_TILES;
+    bool valid = call_parse_under(b->service, b->served, l->path, l->length, &wanted, &why);
+    l->budget = valid ? call_budget(&wanted) : BUDGET_TILES;
     if (l->budget == BUDGET_EXPORTS && b->export_in_hand) {
-        resource_release(&wanted);
+        call_release(&wanted);
         return LINE_PUT_OFF;
     }
     b->export_in_hand |= l->budget == BUDGET_EXPORTS;
@@ -131,15 +132,15 @@ static line_start start_next(batch *b) {
     blob *body = NULL;
     if (valid) {
         wanted.client = b->client;
-        l->waiter.wanted = resource_form(&wanted, b->accepts_gzip);
-        body = resource_find(&wanted, l->waiter.wanted, &why);
+        l->waiter.wanted = call_form(&wanted, b->accepts_gzip);
+        body = call_find(&wanted, l->waiter.wanted, &why);
     }
     bool at_once = body || why.status != STATUS_OK;
     if (at_once)
         deliver(&l->waiter, body, &why);
     else
-        resource_request(&wanted, &l->waiter);
-    resource_release(&wanted);
+        call_request(&wanted, &l->waiter);
+    call_release(&wanted);
     return at_once ? LINE_ANSWERED : LINE_REQUESTED;
 }
 
@@ -150,7 +151,7 @@ static int count_lines(const buffer *text) {
     return count;
 }
 
-batch *batch_open(resource *request, bool accepts_gzip, batch_reader reader, problem *why) {
+batch *batch_open(api_call *request, bool accepts_gzip, batch_reader reader, problem *why) {
     int count = count_lines(&request->body);
     if (count > PD_MAX_BATCH_LINES) {
         problem_set(why, STATUS_TOO_LARGE, "a batch may have at most %d lines, not %d",
@@ -161,7 +162,7 @@ batch *batch_open(resource *request, bool accepts_gzip, batch_reader reader, pro
     *b = (batch){.references = 1,
                  .reader = reader,
                  .service = request->service,
-                 .world = planet_retain(request->world),
+                 .served = served_planet_retain(request->served),
                  .client = account_retain(request->client),
                  .accepts_gzip = accepts_gzip,
                  .text = request->body,

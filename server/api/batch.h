@@ -2,7 +2,7 @@
 #ifndef BATCH_H
 #define BATCH_H
 
-#include "server/api/resource.h"
+#include "server/api/call.h"
 
 #include <sys/uio.h>
 
@@ -17,7 +17,7 @@ typedef struct {
 } batch_reader;
 
 // Takes over the request's body, which has a path on each line. The request must have a client.
-batch *batch_open(resource *request, bool accepts_gzip, batch_reader reader, problem *why);
+batch *batch_open(api_call *request, bool accepts_gzip, batch_reader reader, problem *why);
 
 // If the memory tier held all of a modest batch, these pieces are the whole answer, valid until
 // batch_close. Otherwise this is NULL, and the answer comes through batch_read.

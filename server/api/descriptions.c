@@ -1,7 +1,7 @@
 // The daemon's account of itself: OpenAPI from the route table, and the config's schema.
-#include "server/api/producers.h"
+#include "common/version.h"
+#include "server/api/call.h"
 #include "server/base/json.h"
-#include "server/base/version.h"
 #include "server/config/schema.h"
 
 #define PROBLEM "{\"$ref\":\"#/components/responses/problem\"}"
@@ -54,7 +54,7 @@ static void write_components(buffer *out) {
 
 // The methods of one path are rows in a run.
 produce_result produce_openapi(resource *r, arena *scratch, buffer *out, problem *why) {
-    const char *root = r->service->settings->public_url;
+    const char *root = api_call_of(r)->service->settings->public_url;
     buffer_text(
         out, "{\"openapi\":\"3.1.0\",\"info\":{\"title\":\"planetd\",\"version\":\"" PLANETD_VERSION
              "\"}");
@@ -62,7 +62,7 @@ produce_result produce_openapi(resource *r, arena *scratch, buffer *out, problem
     json_string(out, "url", "%s", *root ? root : ".");
     buffer_text(out, "}]");
     json_raw(out, "security", "[%s{\"bearer\":[]},{\"key\":[]}]",
-             catalog_has_keys(r->service->planets) ? "" : "{},");
+             catalog_has_keys(api_call_of(r)->service->planets) ? "" : "{},");
     write_components(out);
     json_open(out, "paths", '{');
     for (const route *row = routes; row->pattern; row++) {

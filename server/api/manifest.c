@@ -1,14 +1,12 @@
 // What a client needs to know about a planet before it asks for tiles.
-#include "server/api/producers.h"
+#include "server/api/call.h"
 
-#include "server/api/globes.h"
 #include "server/base/json.h"
-#include "server/terrain/caves.h"
-#include "server/terrain/geography.h"
+#include "server/producers/globes.h"
 
-static void write_places(const places *sights, buffer *out) {
+static void write_places(const places *list, buffer *out) {
     json_open(out, "places", '[');
-    for (const struct place *p = sights->at; p < sights->at + sights->count; p++) {
+    for (const struct place *p = list->at; p < list->at + list->count; p++) {
         pd_lat_lon at = pd_direction_to_lat_lon(p->direction);
         json_raw(out, NULL, "{\"name\":\"%s\",\"lat\":%.8f,\"lon\":%.8f", p->name, at.lat, at.lon);
         if (p->underground)
@@ -20,7 +18,7 @@ static void write_places(const places *sights, buffer *out) {
 
 // What a client needs to shade the rock by itself.
 static void write_caves(const planet *world, buffer *out) {
-    if (!world->ground.caves) {
+    if (!world->caves) {
         json_raw(out, "caves", "null");
         return;
     }
@@ -36,11 +34,11 @@ static void write_caves(const planet *world, buffer *out) {
 }
 
 // Chunks have no UVs, so a tileset that has nothing but chunks can take no overlay.
-static void write_overlays(const terrain *ground, buffer *out) {
+static void write_overlays(const planet *world, buffer *out) {
     json_open(out, "overlays", '[');
-    if (caves_first_level(ground->caves) > 0) {
+    if (caves_first_level(world->caves) > 0) {
         json_string(out, NULL, "biomes");
-        if (ground->geography && ground->geography->plate)
+        if (world->plates)
             json_string(out, NULL, "plates");
     }
     json_close(out, ']');
@@ -51,50 +49,53 @@ static void write_urls(const config *settings, const planet *world, buffer *out)
     for (const route *row = routes; row->pattern; row++)
         if (row->name)
             json_string(out, row->name, "%s" PLANETS_PATH "/%s@%s%s%s", settings->public_url,
-                        world->id, world->version, *row->pattern ? "/" : "", row->pattern);
+                        world->definition->id, world->definition->version, *row->pattern ? "/" : "",
+                        row->pattern);
     json_close(out, '}');
 }
 
 static void write_manifest(const config *settings, const planet *world, buffer *out) {
     const terrain *ground = &world->ground;
     json_open(out, NULL, '{');
-    json_string(out, "id", "%s", world->id);
-    json_string(out, "version", "%s", world->version);
+    json_string(out, "id", "%s", world->definition->id);
+    json_string(out, "version", "%s", world->definition->version);
     json_number(out, "radius", ground->shape.radius);
     json_number(out, "polar_radius", ground->shape.polar_radius);
     json_string(out, "mapping", "%s", pd_mapping_names[ground->shape.mapping]);
     json_number(out, "max_level", ground->max_level);
-    json_number(out, "min_height", ground->min_height);
-    json_number(out, "max_height", ground->max_height);
+    json_number(out, "min_height", world->min_height);
+    json_number(out, "max_height", world->max_height);
     json_number(out, "sea_level", ground->sea_level);
     json_open(out, "height_step", '[');
     for (int level = 0; level <= ground->max_level; level++)
         json_number(out, NULL, pd_height_step(ground->shape, level + PD_TILE_DEPTH));
     json_close(out, ']');
     write_caves(world, out);
-    write_overlays(ground, out);
-    globes_describe(ground, out);
+    write_overlays(world, out);
+    globes_describe(world->definition, out);
     write_urls(settings, world, out);
-    write_places(&world->sights, out);
+    write_places(&world->places_of_interest, out);
     json_close(out, '}');
 }
 
 produce_result produce_manifest(resource *r, arena *scratch, buffer *out, problem *why) {
-    write_manifest(r->service->settings, r->world, out);
+    write_manifest(api_call_of(r)->service->settings, api_call_of(r)->served->world, out);
     buffer_text(out, "\n");
     return PRODUCE_DONE;
 }
 
 produce_result produce_planet_list(resource *r, arena *scratch, buffer *out, problem *why) {
-    const config *settings = r->service->settings;
+    const config *settings = api_call_of(r)->service->settings;
     json_open(out, NULL, '{');
     json_open(out, "planets", '[');
-    planet *world;
-    for (int k = 0; (world = catalog_at(r->service->planets, k)); k++, planet_release(world))
-        write_manifest(settings, world, out);
+    served_planet *served;
+    for (int k = 0; (served = catalog_at(api_call_of(r)->service->planets, k)); k++) {
+        write_manifest(settings, served->world, out);
+        served_planet_release(served);
+    }
     json_close(out, ']');
     problem failure;
-    if (catalog_reload_error(r->service->planets, &failure))
+    if (catalog_reload_error(api_call_of(r)->service->planets, &failure))
         json_string(out, "reload_error", "%s", failure.detail);
     else
         json_raw(out, "reload_error", "null");

@@ -1,5 +1,5 @@
 // Health checks and Prometheus metrics.
-#include "server/api/producers.h"
+#include "server/api/call.h"
 
 #include "server/base/alloc.h"
 
@@ -9,7 +9,7 @@ produce_result produce_health(resource *r, arena *scratch, buffer *out, problem 
 }
 
 produce_result produce_readiness(resource *r, arena *scratch, buffer *out, problem *why) {
-    if (!r->service->stopping)
+    if (!api_call_of(r)->service->stopping)
         return produce_health(r, scratch, out, why);
     problem_set(why, STATUS_UNAVAILABLE, "the server is stopping");
     return PRODUCE_FAILED;
@@ -19,7 +19,7 @@ static void declare(buffer *out, const char *name, const char *type, const char 
     buffer_format(out, "# HELP planetd_%s %s\n# TYPE planetd_%s %s\n", name, help, name, type);
 }
 
-static void write_latency(const tallies *counts, buffer *out) {
+static void write_latency(const metrics *counts, buffer *out) {
     const char *name = "request_duration_seconds";
     declare(out, name, "histogram", "From a request's first line to its answer's last byte.");
     size_t sum = 0;
@@ -33,12 +33,12 @@ static void write_latency(const tallies *counts, buffer *out) {
 }
 
 produce_result produce_metrics(resource *r, arena *scratch, buffer *out, problem *why) {
-    store_stats s = store_read_stats(r->service->store);
-    const tallies *counts = &r->service->counts;
+    store_stats s = store_read_stats(api_call_of(r)->service->store);
+    const metrics *counts = &api_call_of(r)->service->counts;
     const struct {
         const char *name, *type, *help;
         size_t value;
-    } metrics[] = {
+    } series[] = {
         {"generated_total", "counter", "Answers that workers have made.", s.generated},
         {"failed_total", "counter", "Jobs that ended in an error.", s.failed},
         {"coalesced_total", "counter", "Requests that joined another's job.", s.coalesced},
@@ -71,9 +71,9 @@ produce_result produce_metrics(resource *r, arena *scratch, buffer *out, problem
         {"dropped_log_lines_total", "counter", "Left out of the access log.",
          counts->dropped_log_lines},
     };
-    for (int k = 0; k < COUNT_OF(metrics); k++) {
-        declare(out, metrics[k].name, metrics[k].type, metrics[k].help);
-        buffer_format(out, "planetd_%s %zu\n", metrics[k].name, metrics[k].value);
+    for (int k = 0; k < COUNT_OF(series); k++) {
+        declare(out, series[k].name, series[k].type, series[k].help);
+        buffer_format(out, "planetd_%s %zu\n", series[k].name, series[k].value);
     }
 
     declare(out, "cache_hits_total", "counter", "Cache hits, by tier.");

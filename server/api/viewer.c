@@ -1,5 +1,5 @@
 // The viewer's two files. The script is empty in a build that had no Node.
-#include "server/api/producers.h"
+#include "server/api/call.h"
 
 #include "server/base/embed.h"
 

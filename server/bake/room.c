@@ -34,11 +34,11 @@ static bool check_files(const char *path, estimate size, free_space space, probl
                  path, files, space.files));
 }
 
-static bool is_in_site(const char *path, const oven_options *with, void *context) {
+static bool is_in_site(const char *path, const bake_queue_options *with, void *context) {
     return site_has(with->site, path);
 }
 
-bool room_check_site(const bake_plan *plan, const oven_options *with, problem *why) {
+bool room_check_site(const bake_plan *plan, const bake_queue_options *with, problem *why) {
     print_estimate(plan, 1);
     const char *root = with->site->root;
     free_space space = free_space_at(with->site->folder);
@@ -46,19 +46,19 @@ bool room_check_site(const bake_plan *plan, const oven_options *with, problem *w
            check_files(root, plan_remainder(plan, with, is_in_site, NULL), space, why);
 }
 
-static bool is_in_cache(const char *path, const oven_options *with, void *db) {
-    resource r;
-    blob *record = oven_parse(with, path, &r, &(problem){0})
+static bool is_in_cache(const char *path, const bake_queue_options *with, void *db) {
+    api_call r;
+    blob *record = bake_queue_parse(with, path, &r, &(problem){0})
                        ? database_read(db, r.key, NULL, &(int64_t){0})
                        : NULL;
     bool found = record;
     blob_release(record);
-    resource_release(&r);
+    call_release(&r);
     return found;
 }
 
 // `db` is NULL if there is no usable file yet. A file grows no further than its limit.
-static bool check_cache(const bake_plan *plan, const oven_options *with, store_options cache,
+static bool check_cache(const bake_plan *plan, const bake_queue_options *with, store_options cache,
                         database *db, double file_bytes, problem *why) {
     double needed = plan->size.bytes * CACHE_OVERHEAD, limit = (double)cache.disk_limit;
     if (!cache.path || needed > limit)
@@ -73,7 +73,7 @@ static bool check_cache(const bake_plan *plan, const oven_options *with, store_o
 }
 
 // Trouble other than a foreign file is left to the writer, which may mend it or wait it out.
-bool room_check_cache(const bake_plan *plan, const oven_options *with, store_options cache,
+bool room_check_cache(const bake_plan *plan, const bake_queue_options *with, store_options cache,
                       problem *why) {
     print_estimate(plan, CACHE_OVERHEAD);
     struct stat file;

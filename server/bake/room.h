@@ -6,8 +6,8 @@
 
 // Both print the estimate, and write nothing. Tiles that are there already need no room on the
 // disk.
-bool room_check_site(const bake_plan *plan, const oven_options *with, problem *why);
-bool room_check_cache(const bake_plan *plan, const oven_options *with, store_options cache,
+bool room_check_site(const bake_plan *plan, const bake_queue_options *with, problem *why);
+bool room_check_cache(const bake_plan *plan, const bake_queue_options *with, store_options cache,
                       problem *why);
 
 #endif

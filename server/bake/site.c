@@ -30,14 +30,14 @@ static file_path join(const char *folder, const char *path) {
 }
 
 // Other options get another folder, so that going on after an interrupt never mixes them.
-bool site_init(bake_site *site, const char *root, const planet *world, const char *query,
-               problem *why) {
-    *site = (bake_site){.world = world, .root = root};
+bool site_init(bake_site *site, const char *root, const planet_definition *definition,
+               const char *query, problem *why) {
+    *site = (bake_site){.definition = definition, .root = root};
     char options[16] = "";
     if (*query)
         snprintf(options, sizeof options, "-%08x", (unsigned)XXH3_64bits(query, strlen(query)));
-    return snprintf(site->folder, sizeof site->folder, "%s/%s@%s%s", root, world->id,
-                    world->version, options) < (int)sizeof site->folder ||
+    return snprintf(site->folder, sizeof site->folder, "%s/%s@%s%s", root, definition->id,
+                    definition->version, options) < (int)sizeof site->folder ||
            FAIL(why, "-o: the folder's name is too long");
 }
 
@@ -83,26 +83,26 @@ typedef struct {
     char text[sizeof(uint64_t) * 2 + 1];
 } seed_label;
 
-static seed_label label_of(const planet *world) {
+static seed_label label_of(const planet_definition *definition) {
     seed_label label;
-    snprintf(label.text, sizeof label.text, "%016" PRIx64, world->ground.seed);
+    snprintf(label.text, sizeof label.text, "%016" PRIx64, definition->ground.seed);
     return label;
 }
 
 // An edit or a new release changes a planet's version, so a planet is known by its id and seed.
-static bool is_baked_root(const cJSON *tileset, const planet *world) {
+static bool is_baked_root(const cJSON *tileset, const planet_definition *definition) {
     static const char *const keys[] = {
         "asset", "geometricError", "extensionsUsed", "extensions", "root", "extras", NULL};
     static const char *const extra_keys[] = {SEED_KEY, NULL};
     const cJSON *extras = reader_member(tileset, "extras");
     const cJSON *shape = reader_member(reader_member(tileset, "extensions"), "3DTILES_ellipsoid");
     const char *seed = cJSON_GetStringValue(reader_member(extras, SEED_KEY));
-    char prefix[sizeof world->id + 1];
-    snprintf(prefix, sizeof prefix, "%s@", world->id);
+    char prefix[sizeof definition->id + 1];
+    snprintf(prefix, sizeof prefix, "%s@", definition->id);
     return has_only(tileset, keys) && shape &&
            is_baked_node(reader_member(tileset, "root"), prefix) &&
            (!extras ||
-            (has_only(extras, extra_keys) && seed && strcmp(seed, label_of(world).text) == 0));
+            (has_only(extras, extra_keys) && seed && strcmp(seed, label_of(definition).text) == 0));
 }
 
 bool site_check_root(const bake_site *site, problem *why) {
@@ -111,12 +111,12 @@ bool site_check_root(const bake_site *site, problem *why) {
     if (lstat(path.text, &file) != 0)
         return true;
     cJSON *tileset = S_ISREG(file.st_mode) ? reader_parse_file(path.text, why) : NULL;
-    bool ours = is_baked_root(tileset, site->world);
+    bool ours = is_baked_root(tileset, site->definition);
     cJSON_Delete(tileset);
     return ours || FAIL(why,
                         "%s was not baked from %s with this seed, or has been edited; move it "
                         "away, or give -o another folder",
-                        path.text, site->world->id);
+                        path.text, site->definition->id);
 }
 
 // Gives each tile that has no children those that it had before. Equal links mean the same version
@@ -150,7 +150,7 @@ static bool merge_into(const char *path, cJSON *tileset, problem *why) {
 
 static bool save_root(const bake_site *site, cJSON *tileset, problem *why) {
     cJSON_AddStringToObject(cJSON_AddObjectToObject(tileset, "extras"), SEED_KEY,
-                            label_of(site->world).text);
+                            label_of(site->definition).text);
     return site_check_root(site, why) &&
            merge_into(join(site->root, ROOT_TILESET).text, tileset, why);
 }

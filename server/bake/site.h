@@ -3,19 +3,19 @@
 #ifndef SITE_H
 #define SITE_H
 
-#include "server/config/planet.h"
+#include "server/definition/definition_reader.h"
 
 #include <limits.h>
 
 typedef struct {
-    const planet *world;
+    const planet_definition *definition;
     const char *root;
     char folder[PATH_MAX / 2]; // root/id@version, with a hash of any options
 } bake_site;
 
 // This writes nothing. `query` is the canonical options of the tiles.
-bool site_init(bake_site *site, const char *root, const planet *world, const char *query,
-               problem *why);
+bool site_init(bake_site *site, const char *root, const planet_definition *definition,
+               const char *query, problem *why);
 
 // Paths are under the planet's URL, and any query is left off.
 bool site_has(const bake_site *site, const char *path);

@@ -1,14 +1,14 @@
 // Walks the daemon's own tilesets as a client would. A tile keeps all its children or none, because
 // they replace it.
-#include "server/bake/recipe.h"
+#include "server/bake/selection.h"
 #include "server/base/alloc.h"
 
 #include <stdio.h>
 
 typedef struct {
-    const recipe *what;
-    const oven_options *with;
-    oven *oven;
+    const bake_selection *what;
+    const bake_queue_options *with;
+    bake_queue *bake_queue;
     problem *why;
 } walk;
 
@@ -42,7 +42,7 @@ static bool bake_node(const walk *w, cJSON *node, bool root) {
             relink(w, content, path, root);
         if (strstr(path, ".json"))
             return bake_file(w, path, false);
-        if (!oven_add(w->oven, path))
+        if (!bake_queue_add(w->bake_queue, path))
             return false;
         pd_tile tile = tile_of(path);
         if (tile.level >= w->what->last_level || !area_meets(&w->what->area, tile))
@@ -57,20 +57,21 @@ static bool bake_node(const walk *w, cJSON *node, bool root) {
 
 // A tileset is saved after all below it, and the root only once every tile is there.
 static bool bake_file(const walk *w, const char *path, bool root) {
-    blob *body = oven_fetch(w->with, path, false, w->why);
+    blob *body = bake_queue_fetch(w->with, path, false, w->why);
     if (!body)
         return false;
     cJSON *tileset = must(cJSON_ParseWithLength((char *)body->bytes, body->size));
     blob_release(body);
     bool baked = bake_node(w, cJSON_GetObjectItem(tileset, "root"), root);
     if (baked && w->with->site)
-        baked = (!root || oven_drain(w->oven)) &&
+        baked = (!root || bake_queue_drain(w->bake_queue)) &&
                 site_save_tileset(w->with->site, root ? NULL : path, tileset, w->why);
     cJSON_Delete(tileset);
     return baked;
 }
 
-bool recipe_bake_tileset(const recipe *what, const oven_options *with, oven *o, problem *why) {
+bool selection_bake_tileset(const bake_selection *what, const bake_queue_options *with,
+                            bake_queue *o, problem *why) {
     char path[MAX_KEY];
     snprintf(path, sizeof path, "%s%s", what->kind->pattern, what->query);
     return bake_file(&(walk){what, with, o, why}, path, true);

@@ -23,7 +23,7 @@ typedef struct arena_overflow {
     void *piece;
 } arena_overflow;
 
-typedef struct {
+typedef struct pd_scratch {
     char *memory;
     size_t used;
     arena_overflow *newest; // or NULL

@@ -32,7 +32,7 @@ static _Noreturn void stop(const char *cause) {
 
 void attempt_out_of_memory(void) {
     if (local.innermost)
-        stop("the server is short of memory for this; ask for less, or try again later");
+        stop("there is not enough memory for this; ask for less, or try again later");
     log_line("out of memory");
     abort();
 }

@@ -20,6 +20,9 @@ typedef struct {
     cancellation cancel;
 } attempt;
 
+// How one slice of a long job ended. After PRODUCE_MORE, it is called again later.
+typedef enum { PRODUCE_DONE, PRODUCE_MORE, PRODUCE_FAILED } produce_result;
+
 // False, with STATUS_UNAVAILABLE, if the work stopped part-way. Attempts may nest.
 bool attempt_run(attempt what, problem *why);
 

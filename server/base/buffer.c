@@ -10,8 +10,9 @@ enum { SHORT_TEXT = 256, LEAST_CAPACITY = 64 };
 
 void *buffer_reserve(buffer *out, size_t size) {
     if (!out->bytes || out->size + size > out->capacity) {
-        out->capacity = 2 * out->size + (size > LEAST_CAPACITY ? size : LEAST_CAPACITY);
-        out->bytes = must(realloc(out->bytes, out->capacity));
+        size_t capacity = 2 * out->size + (size > LEAST_CAPACITY ? size : LEAST_CAPACITY);
+        out->bytes = reallocate(out->bytes, capacity);
+        out->capacity = capacity;
     }
     return out->bytes + out->size;
 }

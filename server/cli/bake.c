@@ -1,7 +1,7 @@
-// `planetd bake`: reads the recipe from the flags, says what it will take, and runs it.
-#include "server/api/query_string.h"
+// `planetd bake`: reads the selection from the flags, says what it will take, and runs it.
 #include "server/bake/room.h"
 #include "server/cli/commands.h"
+#include "server/producers/query_string.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -23,16 +23,16 @@ static int read_numbers(const char *text, char between, bool whole, double *numb
     return 0;
 }
 
-static bool read_kind(const char *text, recipe *what, problem *why) {
+static bool read_kind(const char *text, bake_selection *what, problem *why) {
     char name[32];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(text, "?"), text);
     what->kind = route_named(name);
-    if (what->kind && (strchr(what->kind->pattern, '{') || recipe_is_tileset(what)))
+    if (what->kind && (what->kind->address != ADDRESS_NONE || selection_is_tileset(what)))
         return query_string_canonical(what->kind, text + strcspn(text, "?"), what->query, why) ||
                FAIL_WITHIN(why, "--tiles: ");
     buffer known = {0};
     for (const route *row = routes; row->pattern; row++)
-        if (row->name && strchr(row->pattern, '{'))
+        if (row->name && row->address != ADDRESS_NONE)
             buffer_format(&known, ", %s", row->name);
     problem_set(why, STATUS_MALFORMED, "--tiles: must be one of tileset%s, not \"%s\"",
                 (char *)known.bytes, name);
@@ -40,7 +40,8 @@ static bool read_kind(const char *text, recipe *what, problem *why) {
     return false;
 }
 
-static bool read_levels(const char *text, const terrain *ground, recipe *what, problem *why) {
+static bool read_levels(const char *text, const terrain_definition *ground, bake_selection *what,
+                        problem *why) {
     int deepest = route_deepest(what->kind, ground);
     double levels[2] = {0};
     int count = read_numbers(text ? text : DEFAULT_LEVELS, '-', true, levels, 2);
@@ -49,13 +50,14 @@ static bool read_levels(const char *text, const terrain *ground, recipe *what, p
     if (!count || levels[0] > levels[count - 1] || levels[count - 1] > deepest)
         return FAIL(why, "--levels: must be a level or a range such as 0-6, up to %d here",
                     deepest);
-    what->with_siblings = recipe_is_tileset(what);
-    what->first_level = recipe_is_tileset(what) ? 0 : (int)levels[0];
+    what->with_siblings = selection_is_tileset(what);
+    what->first_level = selection_is_tileset(what) ? 0 : (int)levels[0];
     what->last_level = (int)levels[count - 1];
     return true;
 }
 
-static bool read_region(const char *text, const terrain *ground, recipe *what, problem *why) {
+static bool read_region(const char *text, const terrain_definition *ground, bake_selection *what,
+                        problem *why) {
     enum { SOUTH, WEST, NORTH, EAST, EDGES };
     double e[EDGES];
     if (read_numbers(text ? text : "-90,-180,90,180", ',', false, e, EDGES) != EDGES ||
@@ -68,7 +70,7 @@ static bool read_region(const char *text, const terrain *ground, recipe *what, p
     return true;
 }
 
-static bool read_shard(const char *text, oven_options *with, problem *why) {
+static bool read_shard(const char *text, bake_queue_options *with, problem *why) {
     double parts[2];
     if (read_numbers(text ? text : "1/1", '/', true, parts, 2) != 2 || parts[0] < 1 ||
         parts[0] > parts[1] || parts[1] > INT_MAX)
@@ -78,12 +80,13 @@ static bool read_shard(const char *text, oven_options *with, problem *why) {
     return true;
 }
 
-static bool bake_into_site(const arguments *given, recipe what, oven_options with, problem *why) {
+static bool bake_into_site(const arguments *given, bake_selection what, bake_queue_options with,
+                           problem *why) {
     bake_site site;
     bake_plan plan = {0};
     with.site = &site;
-    if (!site_init(&site, given->flags[FLAG_OUTPUT], with.world, what.query, why) ||
-        (recipe_is_tileset(&what) && !site_check_root(&site, why)) ||
+    if (!site_init(&site, given->flags[FLAG_OUTPUT], with.served->definition, what.query, why) ||
+        (selection_is_tileset(&what) && !site_check_root(&site, why)) ||
         !plan_add(&plan, what, &with, why) || !room_check_site(&plan, &with, why))
         return false;
     if (given->flags[FLAG_DRY_RUN])
@@ -93,7 +96,8 @@ static bool bake_into_site(const arguments *given, recipe what, oven_options wit
 }
 
 // The estimate's samples come from a store with no file, so a dry run writes nothing.
-static bool bake_into_cache(const arguments *given, recipe what, oven_options with, problem *why) {
+static bool bake_into_cache(const arguments *given, bake_selection what, bake_queue_options with,
+                            problem *why) {
     store_options cache;
     bake_plan plan = {0};
     if (!store_options_of(with.service->settings, &cache, why) ||
@@ -117,10 +121,10 @@ static bool bake_into_cache(const arguments *given, recipe what, oven_options wi
     return baked;
 }
 
-static bool bake(const arguments *given, oven_options with, problem *why) {
+static bool bake(const arguments *given, bake_queue_options with, problem *why) {
     const char *const *flags = given->flags;
-    const terrain *ground = &with.world->ground;
-    recipe what;
+    const terrain_definition *ground = &with.served->definition->ground;
+    bake_selection what;
     if (!read_kind(flags[FLAG_TILES] ? flags[FLAG_TILES] : "tileset", &what, why) ||
         !read_levels(flags[FLAG_LEVELS], ground, &what, why) ||
         !read_region(flags[FLAG_REGION], ground, &what, why) ||
@@ -137,9 +141,11 @@ bool command_bake(const arguments *given, config *settings, problem *why) {
             (store_options){.workers = settings->workers, .max_queue = INT_MAX, .patient = true},
             why))
         return false;
-    planet *world = catalog_find(daemon.planets, given->operand, strlen(given->operand), why);
-    bool baked = world && bake(given, (oven_options){.service = &daemon, .world = world}, why);
-    planet_release(world);
+    served_planet *served =
+        catalog_find(daemon.planets, given->operand, strlen(given->operand), why);
+    bool baked =
+        served && bake(given, (bake_queue_options){.service = &daemon, .served = served}, why);
+    served_planet_release(served);
     service_close(&daemon);
     return baked;
 }

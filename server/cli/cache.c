@@ -9,10 +9,10 @@
 #include <sys/stat.h>
 
 static void print_version(const char *name, size_t rows, size_t bytes, void *planets) {
-    planet *world = catalog_find(planets, name, strlen(name), &(problem){0});
+    served_planet *served = catalog_find(planets, name, strlen(name), &(problem){0});
     printf("%10zu tiles %10.1f MB  %s%s\n", rows, (double)bytes / MEGABYTE, name,
-           world ? "" : " (not in this config)");
-    planet_release(world);
+           served ? "" : " (not in this config)");
+    served_planet_release(served);
 }
 
 static bool run_stats(database *db, catalog *planets, problem *why) {

@@ -23,8 +23,8 @@ typedef enum {
 // NULL where not given, and "" for a flag that takes no value.
 typedef struct {
     const char *operand, *flags[FLAGS];
-    const char *planet;      // the operand from the id on, if the command needs no other
-    planet *const *previous; // for a reload: the planets that are being served
+    const char *planet; // the operand from the id on, if the command needs no other
+    load_options loading;
 } arguments;
 
 typedef bool command_runner(const arguments *given, config *settings, problem *why);

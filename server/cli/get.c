@@ -1,7 +1,7 @@
 // `planetd get`: one resource, by the daemon's own path, with no server and no cache file.
 #include "server/cli/commands.h"
 
-#include "server/api/resource.h"
+#include "server/api/call.h"
 #include "server/base/files.h"
 #include "server/store/identity.h"
 
@@ -93,13 +93,13 @@ bool command_get(const arguments *given, config *settings, problem *why) {
     service daemon;
     if (!service_open(&daemon, settings, (store_options){.workers = 1, .max_queue = 1}, why))
         return false;
-    resource r;
-    blob *body = resource_parse(&daemon, "GET", given->operand, &r, why)
-                     ? resource_await(&r, FORM_PLAIN, why)
+    api_call r;
+    blob *body = call_parse(&daemon, "GET", given->operand, &r, why)
+                     ? call_await(&r, FORM_PLAIN, why)
                      : NULL;
     bool saved = body && save(body, path, why);
     blob_release(body);
-    resource_release(&r);
+    call_release(&r);
     service_close(&daemon);
     return saved;
 }

@@ -1,10 +1,10 @@
 // The command line.
-#include "server/base/version.h"
+#include "common/version.h"
 #include "server/cli/commands.h"
 #include "server/cli/reloader.h"
 
 #include "common/simd.h"
-#include "server/api/resource.h"
+#include "server/api/call.h"
 #include "server/base/alloc.h"
 
 #include <getopt.h>
@@ -42,7 +42,8 @@ static const char help[] =
 
 static bool command_check(const arguments *given, config *settings, problem *why) {
     for (int k = 0; k < settings->planet_count; k++)
-        printf("%s@%s is valid\n", settings->planets[k]->id, settings->planets[k]->version);
+        printf("%s@%s is valid\n", settings->planets[k]->definition->id,
+               settings->planets[k]->definition->version);
     return true;
 }
 
@@ -101,6 +102,7 @@ static bool read_arguments(const command *chosen, int count, char **words, argum
         given->operand = words[optind++];
     if (chosen->run == command_check)
         given->flags[FLAG_CONFIG] = given->operand;
+    given->loading.definitions_only = chosen->run == command_cache;
     if (chosen->run == command_bake)
         given->planet = given->operand;
     if (chosen->operand && chosen->run == command_get && !strchr(given->operand, '%'))

@@ -34,17 +34,17 @@ void reloader_hold_signal(void) {
 
 // Only planets that have changed are prepared again.
 static bool load(reloader *r, problem *why) {
-    planet *served[MAX_PLANETS + 1];
+    served_planet *served[MAX_PLANETS + 1];
     int count = 0;
     while ((served[count] = catalog_at(r->daemon->planets, count)))
         count++;
     arguments given = r->given;
-    given.previous = served;
+    given.loading.previous = served;
     config_release(&r->latest);
     bool loaded = load_settings(&given, &r->latest, why);
     r->watched = &r->latest;
     for (int k = 0; k < count; k++)
-        planet_release(served[k]);
+        served_planet_release(served[k]);
     return loaded;
 }
 
@@ -52,14 +52,14 @@ static void reload(reloader *r) {
     service *daemon = r->daemon;
     problem why;
     if (!load(r, &why)) {
-        tally(&daemon->counts.failed_reloads, 1);
+        metrics_add(&daemon->counts.failed_reloads, 1);
         catalog_set_reload_error(daemon->planets, &why);
         log_line("not reloaded, so nothing has changed: %s", why.detail);
         return;
     }
     int count = r->latest.planet_count;
     catalog_update(daemon->planets, &r->latest, pd_seconds());
-    tally(&daemon->counts.reloads, 1);
+    metrics_add(&daemon->counts.reloads, 1);
     log_line("reloaded %d planet%s%s", count, count == 1 ? "" : "s",
              r->latest.restart_digest == daemon->settings->restart_digest
                  ? ""

@@ -3,7 +3,7 @@
 #ifndef RELOADER_H
 #define RELOADER_H
 
-#include "server/api/resource.h"
+#include "server/api/call.h"
 #include "server/cli/commands.h"
 
 typedef struct reloader reloader;

@@ -11,9 +11,9 @@
 
 static void announce(catalog *planets, const char *url) {
     printf("planetd is serving at %s\n", url);
-    planet *world;
-    for (int k = 0; (world = catalog_at(planets, k)); k++, planet_release(world))
-        printf("  %s" PLANETS_PATH "/%s\n", url, world->id);
+    served_planet *served;
+    for (int k = 0; (served = catalog_at(planets, k)); k++, served_planet_release(served))
+        printf("  %s" PLANETS_PATH "/%s\n", url, served->definition->id);
     fflush(stdout);
     notify_supervisor("READY=1");
 }

@@ -6,7 +6,7 @@ bool load_settings(const arguments *given, config *out, problem *why) {
     const char *const *flags = given->flags;
     if (!config_load((config_source){.path = flags[FLAG_CONFIG],
                                      .only = given->planet,
-                                     .previous = given->previous},
+                                     .loading = given->loading},
                      out, why))
         return false;
     if (flags[FLAG_CACHE])

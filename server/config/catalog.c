@@ -8,7 +8,7 @@
 
 // Each id has a current version or a previous one, or both.
 typedef struct {
-    planet *world;
+    served_planet *served;
     double expires; // INFINITY while it is current
 } entry;
 
@@ -16,7 +16,7 @@ struct catalog {
     pthread_mutex_t lock;
     entry *entries; // by id, and then the current one first
     int count;
-    planet *listed[MAX_PLANETS];
+    served_planet *listed[MAX_PLANETS];
     int listed_count;
     access_key keys[MAX_KEYS];
     int key_count;
@@ -27,12 +27,13 @@ struct catalog {
 
 static int by_id(const void *a, const void *b) {
     const entry *one = a, *other = b;
-    int order = strcmp(one->world->id, other->world->id);
+    int order = strcmp(one->served->definition->id, other->served->definition->id);
     return order ? order : (one->expires < other->expires) - (one->expires > other->expires);
 }
 
 static bool has_id(const entry *e, const char *id, size_t length) {
-    return strncmp(e->world->id, id, length) == 0 && !e->world->id[length];
+    return strncmp(e->served->definition->id, id, length) == 0 &&
+           !e->served->definition->id[length];
 }
 
 // Keeps what is current, and the newest other version of each id whose time is not up.
@@ -42,8 +43,9 @@ static void sift(catalog *c, double now, buffer *dropped) {
     for (const entry *e = c->entries; e < c->entries + c->count; e++) {
         const entry *last = kept ? &c->entries[kept - 1] : NULL;
         bool outdone =
-            last && strcmp(last->world->id, e->world->id) == 0 &&
-            (last->expires < INFINITY || strcmp(last->world->version, e->world->version) == 0);
+            last && strcmp(last->served->definition->id, e->served->definition->id) == 0 &&
+            (last->expires < INFINITY ||
+             strcmp(last->served->definition->version, e->served->definition->version) == 0);
         if (outdone || e->expires <= now)
             buffer_append(dropped, e, sizeof *e);
         else
@@ -57,7 +59,7 @@ static void unlock_sifted(catalog *c, double now) {
     sift(c, now, &dropped);
     pthread_mutex_unlock(&c->lock);
     for (size_t k = 0; k < dropped.size / sizeof(entry); k++)
-        planet_release(((entry *)dropped.bytes)[k].world);
+        served_planet_release(((entry *)dropped.bytes)[k].served);
     deallocate(dropped.bytes);
 }
 
@@ -112,41 +114,42 @@ void catalog_destroy(catalog *c) {
     deallocate(c);
 }
 
-static planet *find_locked(const catalog *c, const char *name, size_t length, problem *why) {
+static served_planet *find_locked(const catalog *c, const char *name, size_t length, problem *why) {
     const char *at = memchr(name, '@', length);
     size_t id_length = at ? (size_t)(at - name) : length;
     const entry *first = c->entries, *end = first + c->count;
     for (const entry *high = end; first < high;) {
         const entry *middle = first + (high - first) / 2;
-        if (strncmp(middle->world->id, name, id_length) < 0)
+        if (strncmp(middle->served->definition->id, name, id_length) < 0)
             first = middle + 1;
         else
             high = middle;
     }
     for (const entry *e = first; e < end && has_id(e, name, id_length); e++)
         if (at ? length == id_length + 1 + VERSION_LENGTH &&
-                     memcmp(at + 1, e->world->version, VERSION_LENGTH) == 0
+                     memcmp(at + 1, e->served->definition->version, VERSION_LENGTH) == 0
                : e->expires == INFINITY)
-            return planet_retain(e->world);
+            return served_planet_retain(e->served);
     if (at && first < end && has_id(first, name, id_length) && first->expires == INFINITY)
         problem_set(why, STATUS_NOT_FOUND, "%s has no version \"%.*s\"; the current version is %s",
-                    first->world->id, (int)(length - id_length - 1), at + 1, first->world->version);
+                    first->served->definition->id, (int)(length - id_length - 1), at + 1,
+                    first->served->definition->version);
     else
         problem_set(why, STATUS_NOT_FOUND, "no planet is called \"%.*s\"; /v1/planets lists them",
                     (int)id_length, name);
     return NULL;
 }
 
-planet *catalog_find(catalog *c, const char *name, size_t length, problem *why) {
+served_planet *catalog_find(catalog *c, const char *name, size_t length, problem *why) {
     pthread_mutex_lock(&c->lock);
-    planet *found = find_locked(c, name, length, why);
+    served_planet *found = find_locked(c, name, length, why);
     pthread_mutex_unlock(&c->lock);
     return found;
 }
 
-planet *catalog_at(catalog *c, int index) {
+served_planet *catalog_at(catalog *c, int index) {
     pthread_mutex_lock(&c->lock);
-    planet *found = index < c->listed_count ? planet_retain(c->listed[index]) : NULL;
+    served_planet *found = index < c->listed_count ? served_planet_retain(c->listed[index]) : NULL;
     pthread_mutex_unlock(&c->lock);
     return found;
 }

@@ -25,10 +25,10 @@ bool catalog_reload_error(catalog *c, problem *out);
 void catalog_expire(catalog *c, double now);
 
 // `name` is "id" or "id@version". Returns a new reference, or NULL.
-planet *catalog_find(catalog *c, const char *name, size_t length, problem *why);
+served_planet *catalog_find(catalog *c, const char *name, size_t length, problem *why);
 
 // A new reference to the current planet at this place in the config, or NULL past the last.
-planet *catalog_at(catalog *c, int index);
+served_planet *catalog_at(catalog *c, int index);
 
 bool catalog_has_keys(catalog *c);
 

@@ -213,26 +213,26 @@ static uint64_t restart_digest_of(const cJSON *root) {
     return digest;
 }
 
-static bool add_planet(const cJSON *definition, const char *file, config *out, problem *why) {
-    if (!cJSON_IsObject(definition))
-        return reader_refuse("", "an object", definition, why);
-    const char *id = cJSON_GetStringValue(reader_member(definition, "id"));
+static bool add_planet(const cJSON *json, const char *file, config *out, problem *why) {
+    const char *id = cJSON_GetStringValue(reader_member(json, "id"));
     if (*out->only && id && strcmp(id, out->only) != 0)
         return true;
-    planet *world = planet_read(definition, (source_file){file, &out->files}, out->previous, why);
-    if (!world)
+    served_planet *served =
+        served_planet_load(json, (source_file){file, &out->files}, out->loading, why);
+    if (!served)
         return false;
     bool taken = false;
     for (int k = 0; k < out->planet_count; k++)
-        taken |= strcmp(out->planets[k]->id, world->id) == 0;
-    out->planets[out->planet_count++] = world;
-    return !taken || FAIL(why, "id: duplicate; another planet is called \"%s\"", world->id);
+        taken |= strcmp(out->planets[k]->definition->id, served->definition->id) == 0;
+    out->planets[out->planet_count++] = served;
+    return !taken ||
+           FAIL(why, "id: duplicate; another planet is called \"%s\"", served->definition->id);
 }
 
-// Takes over `definition`, which is NULL if it did not parse.
-static bool adopt_planet(cJSON *definition, const char *file, config *out, problem *why) {
-    bool added = definition && add_planet(definition, file, out, why);
-    cJSON_Delete(definition);
+// Takes over `json`, which is NULL if it did not parse.
+static bool adopt_planet(cJSON *json, const char *file, config *out, problem *why) {
+    bool added = json && add_planet(json, file, out, why);
+    cJSON_Delete(json);
     return added;
 }
 
@@ -295,7 +295,7 @@ static bool read_root(const cJSON *root, const char *file, config *out, problem 
 
 bool config_load(config_source source, config *out, problem *why) {
     const char *path = source.path, *only = source.only ? source.only : "";
-    *out = (config){.previous = source.previous};
+    *out = (config){.loading = source.loading};
     snprintf(out->only, sizeof out->only, "%.*s", (int)strspn(only, ID_CHARACTERS), only);
     settings_reset(config_settings, out);
     settings_reset(cache_settings, &out->cache);
@@ -310,7 +310,7 @@ bool config_load(config_source source, config *out, problem *why) {
 
 void config_release(config *settings) {
     for (int k = 0; k < settings->planet_count; k++)
-        planet_release(settings->planets[k]);
+        served_planet_release(settings->planets[k]);
     reader_forget_files(&settings->files);
     free_strings(settings->origins);
     free_strings(settings->hosts);

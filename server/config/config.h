@@ -3,7 +3,7 @@
 #define CONFIG_H
 
 #include "server/base/ip.h"
-#include "server/config/planet.h"
+#include "server/config/served_planet.h"
 
 enum { MAX_PLANETS = 1024, MAX_KEYS = 64 };
 
@@ -48,16 +48,16 @@ typedef struct {
     access_key keys[MAX_KEYS];
     int key_count;
     char only[MAX_ID_LENGTH + 1];
-    planet *const *previous; // while it loads
-    planet *planets[MAX_PLANETS];
+    load_options loading;
+    served_planet *planets[MAX_PLANETS];
     int planet_count;
     buffer files; // all that was read, or tried
 } config;
 
 typedef struct {
-    const char *path;        // of a config or of a single planet's file, or NULL for the defaults
-    const char *only;        // if this starts with an id, planets with any other are skipped
-    planet *const *previous; // planets to keep if they have not changed, ended by NULL; or NULL
+    const char *path; // of a config or of a single planet's file, or NULL for the defaults
+    const char *only; // if this starts with an id, planets with any other are skipped
+    load_options loading;
 } config_source;
 
 // Release `out` whatever the result.

@@ -1,8 +1,9 @@
 #include "server/config/schema.h"
 
 #include "server/base/json.h"
-#include "server/config/colours.h"
 #include "server/config/config.h"
+#include "server/definition/palette_reader.h"
+#include "server/terrain/planet/layer_types.h"
 
 #define TEXT "{\"type\":\"string\",\"minLength\":1}"
 #define REFER(name) "{\"$ref\":\"#/definitions/" name "\"}"
@@ -86,7 +87,7 @@ static void write_object(const char *key, const setting *table, const char *type
     for (const setting *row = table; row->name; row++) {
         if (row->type != SETTING_OTHER)
             schema_of_setting(row, row->name, out);
-        else if (table == colour_settings)
+        else if (table == palette_settings)
             write_gradient(row, out);
         else
             json_raw(out, row->name, "%s", structure_of(table, row->name));
@@ -102,7 +103,7 @@ void schema_of_config(buffer *out) {
     write_object("cache", cache_settings, NULL, out);
     write_object("planet", planet_settings, NULL, out);
     write_object("regions", region_settings, NULL, out);
-    write_object("color", colour_settings, NULL, out);
+    write_object("color", palette_settings, NULL, out);
     json_raw(out, "layer", "{\"oneOf\":[");
     for (const layer_type *const *type = layer_types; *type; type++)
         write_object(NULL, (*type)->settings, (*type)->name, out);

@@ -25,7 +25,7 @@ static bool read_rows(png_structp png, png_infop info, uint8_t **rows, raster *r
     if (!raster_begin(r, png_get_image_width(png, info), png_get_image_height(png, info),
                       png_get_channels(png, info), wide ? UINT16_MAX : UINT8_MAX, why))
         return false;
-    sheet s = r->map.cells;
+    float_raster s = r->map.cells;
     size_t stride = png_get_rowbytes(png, info);
     *rows = allocate(stride * (size_t)(passes > 1 ? s.height : 1));
     for (int pass = 1; pass <= passes; pass++) {

@@ -18,7 +18,7 @@ bool raster_begin(raster *r, size_t width, size_t height, int channels, double f
             width, height, MAX_PIXELS, MAX_SIDE);
     if (channels < 1 || channels > 4)
         return FAIL(why, "has %d bands, and may have 1 to 4; " CONVERT_WITH_GDAL, channels);
-    r->map.cells = sheet_create((int)width, (int)height);
+    r->map.cells = float_raster_create((int)width, (int)height);
     r->channels = channels;
     r->full = full;
     r->line = ALLOCATE(float, width *(size_t)channels);
@@ -26,7 +26,8 @@ bool raster_begin(raster *r, size_t width, size_t height, int channels, double f
 }
 
 void raster_put(raster *r, int column, int row, int count) {
-    float *out = sheet_row(&r->map.cells, row) + column, to_byte = (float)(UINT8_MAX / r->full);
+    float *out = float_raster_row(&r->map.cells, row) + column,
+          to_byte = (float)(UINT8_MAX / r->full);
     int next = r->channels >= 3;
     for (const float *pixel = r->line; count-- > 0; pixel += r->channels, out++) {
         if (r->as_colour) {
@@ -109,7 +110,7 @@ bool raster_read(const char *path, raster *out, problem *why) {
     bool read = decode(file, out, why);
     fclose(file);
     deallocate(out->line);
-    sheet s = out->map.cells;
+    float_raster s = out->map.cells;
     return read && (out->chroma <= MAX_GREY_CHROMA * out->full * s.width * s.height ||
                     FAIL(why, "is in colour, so its pixels are not elevations"));
 }

@@ -2,7 +2,7 @@
 #ifndef RASTER_H
 #define RASTER_H
 
-#include "server/terrain/heightmap.h"
+#include "server/terrain/layers/heightmap.h"
 
 #include <stdio.h>
 
@@ -14,7 +14,7 @@ typedef struct {
 
     // Samples as they are stored, and NaN where they are transparent; or colours as 0xRRGGBB.
     // The caller frees them, whatever the result.
-    chart map;
+    equirect_raster map;
     double scale, offset, no_data; // these and `map.left` are NaN unless the file states them
 
     // The decoders' own.

@@ -19,7 +19,7 @@ typedef struct {
 extern const setting region_settings[];
 extern const char *const center_names[];
 
-typedef struct {
+typedef struct regions {
     region_options options;
     int count;
     double spacing; // the mean, in radians

@@ -31,7 +31,7 @@ struct connections {
     LIST_HEAD(, connection) open;
     size_t admitted; // those that are not surplus
     service *service;
-    tallies *counts;
+    metrics *counts;
     int patience;
     size_t room;
     atomic_int now; // in seconds, which spares each request a look at the clock
@@ -44,7 +44,7 @@ static void watch_files(connections *all) {
     bool starved = probe < 0 || all->counts->connections >= all->counts->max_connections;
     if (probe >= 0)
         close(probe);
-    tally(&all->counts->seconds_out_of_files, starved);
+    metrics_add(&all->counts->seconds_out_of_files, starved);
     if (starved != all->starved)
         log_line(starved ? "out of file descriptors, so new connections wait or are refused"
                          : "there are file descriptors again");
@@ -59,7 +59,7 @@ static void watch(void *context) {
     for (connection *c = LIST_FIRST(&all->open); c; c = LIST_NEXT(c, link)) {
         if (c->deadline < now) {
             shutdown(c->socket, SHUT_RDWR);
-            tally(&all->counts->timeouts, 1);
+            metrics_add(&all->counts->timeouts, 1);
         }
     }
     pthread_mutex_unlock(&all->lock);
@@ -98,7 +98,7 @@ static connection *open_connection(connections *all, struct MHD_Connection *link
     all->admitted += !c->surplus;
     connection_expect(c, 0);
     LIST_INSERT_HEAD(&all->open, c, link);
-    tally(&all->counts->connections, 1);
+    metrics_add(&all->counts->connections, 1);
     pthread_mutex_unlock(&all->lock);
     if (own > limit)
         shutdown(c->socket, SHUT_RDWR);

@@ -3,7 +3,7 @@
 #ifndef CONNECTIONS_H
 #define CONNECTIONS_H
 
-#include "server/api/resource.h"
+#include "server/api/call.h"
 
 #include <microhttpd.h>
 #include <stdbool.h>

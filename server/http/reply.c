@@ -1,6 +1,8 @@
 #include "server/http/reply.h"
 
+#include "server/api/problem_json.h"
 #include "server/base/alloc.h"
+#include "server/producers/paths.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -17,9 +19,10 @@ typedef struct {
 } etag;
 
 // Weak, because it stands for every encoding. Made from the key, it costs no generation.
-static etag etag_of(const resource *r, const blob *body) {
-    uint64_t hash = body && r->route->flags & ROUTE_IMMEDIATE ? XXH3_64bits(body->bytes, body->size)
-                                                              : XXH3_64bits(r->key, strlen(r->key));
+static etag etag_of(const api_call *call, const blob *body) {
+    uint64_t hash = body && call_has_flag(call, ROUTE_IMMEDIATE)
+                        ? XXH3_64bits(body->bytes, body->size)
+                        : XXH3_64bits(call->key, strlen(call->key));
     etag tag;
     snprintf(tag.text, sizeof tag.text, "W/\"%016" PRIx64 "\"", hash);
     return tag;
@@ -47,17 +50,17 @@ static const char *const policies[BLOB_MEMOS] = {"no-cache", "public, max-age=31
                                                  "private, no-cache",
                                                  "private, max-age=31536000, immutable"};
 
-static int policy_of(const exchange *e, const resource *r) {
-    return (r->versioned && !(r->route->flags & ROUTE_POST)) +
+static int policy_of(const exchange *e, const api_call *call) {
+    return (call->versioned && !(call_has_flag(call, ROUTE_POST))) +
            2 * catalog_has_keys(e->service->planets);
 }
 
-static void add_cache_headers(struct MHD_Response *response, const exchange *e, const resource *r,
-                              int policy, const blob *body) {
-    if (!(r->route->flags & ROUTE_POST))
-        MHD_add_response_header(response, "ETag", etag_of(r, body).text);
+static void add_cache_headers(struct MHD_Response *response, const exchange *e,
+                              const api_call *call, int policy, const blob *body) {
+    if (!(call_has_flag(call, ROUTE_POST)))
+        MHD_add_response_header(response, "ETag", etag_of(call, body).text);
     MHD_add_response_header(response, "Cache-Control", policies[policy]);
-    add_shared_headers(response, e, r->route->flags & ROUTE_GZIP);
+    add_shared_headers(response, e, call_has_flag(call, ROUTE_GZIP));
 }
 
 static enum MHD_Result queue(const exchange *e, unsigned code, struct MHD_Response *response) {
@@ -71,7 +74,7 @@ static enum MHD_Result queue_once(const exchange *e, unsigned code, struct MHD_R
     return result;
 }
 
-static struct MHD_Response *make_response(const exchange *e, const resource *r, int policy,
+static struct MHD_Response *make_response(const exchange *e, const api_call *call, int policy,
                                           form given, blob *body) {
     int file =
         body->file ? dup(fileno(body->file)) : -1; // sent unmapped, it never becomes resident
@@ -79,10 +82,10 @@ static struct MHD_Response *make_response(const exchange *e, const resource *r, 
         must(file >= 0 ? MHD_create_response_from_fd(body->size, file)
                        : MHD_create_response_from_buffer(body->size, body->bytes,
                                                          MHD_RESPMEM_PERSISTENT));
-    MHD_add_response_header(response, "Content-Type", r->route->media_type);
+    MHD_add_response_header(response, "Content-Type", call->resource.route->media_type);
     if (given == FORM_GZIP)
         MHD_add_response_header(response, "Content-Encoding", "gzip");
-    add_cache_headers(response, e, r, policy, body);
+    add_cache_headers(response, e, call, policy, body);
     return response;
 }
 
@@ -100,24 +103,24 @@ bool precondition_holds(const exchange *e, problem *why) {
 }
 
 // The comparison is weak. "*" asks whether there is anything at all, which only the bytes can tell.
-bool client_is_current(const exchange *e, const resource *r, const blob *body) {
+bool client_is_current(const exchange *e, const api_call *call, const blob *body) {
     const char *listed = e->headers.values[HEADER_IF_NONE_MATCH];
-    return listed && !(r->route->flags & ROUTE_POST) &&
+    return listed && !(call_has_flag(call, ROUTE_POST)) &&
            ((body && strcmp(listed, "*") == 0) ||
-            strstr(listed, etag_of(r, body).text + strlen("W/")));
+            strstr(listed, etag_of(call, body).text + strlen("W/")));
 }
 
 // Unless it names the client's origin, a response suits every client, and stays with the bytes.
 // libmicrohttpd leaves out the body of a 304 by itself.
-enum MHD_Result reply_body(const exchange *e, const resource *r, form given, blob *body) {
-    unsigned code = client_is_current(e, r, body) ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK;
-    int policy = policy_of(e, r);
+enum MHD_Result reply_body(const exchange *e, const api_call *call, form given, blob *body) {
+    unsigned code = client_is_current(e, call, body) ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK;
+    int policy = policy_of(e, call);
     if (e->service->settings->cors != CORS_ANY && cors_origin(e))
-        return queue_once(e, code, make_response(e, r, policy, given, body));
+        return queue_once(e, code, make_response(e, call, policy, given, body));
     void *kept = body->memos[policy];
     if (kept)
         return queue(e, code, kept);
-    struct MHD_Response *made = make_response(e, r, policy, given, body);
+    struct MHD_Response *made = make_response(e, call, policy, given, body);
     body->free_memo = free_response;
     bool first = atomic_compare_exchange_strong(&body->memos[policy], &kept, made);
     return first ? queue(e, code, made) : queue_once(e, code, made);
@@ -127,11 +130,11 @@ static ssize_t no_content(void *context, uint64_t position, char *into, size_t r
     return MHD_CONTENT_READER_END_OF_STREAM;
 }
 
-enum MHD_Result reply_not_modified(const exchange *e, const resource *r) {
+enum MHD_Result reply_not_modified(const exchange *e, const api_call *call) {
     struct MHD_Response *response =
         must(MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1, no_content, NULL, NULL));
     MHD_set_response_options(response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
-    add_cache_headers(response, e, r, policy_of(e, r), NULL);
+    add_cache_headers(response, e, call, policy_of(e, call), NULL);
     return queue_once(e, MHD_HTTP_NOT_MODIFIED, response);
 }
 
@@ -143,7 +146,7 @@ static ssize_t read_frames(void *frames, uint64_t position, char *into, size_t r
 }
 
 // libmicrohttpd copies a stream through a small buffer, but sends a list of pieces as they lie.
-enum MHD_Result reply_batch(const exchange *e, const resource *r, batch *frames) {
+enum MHD_Result reply_batch(const exchange *e, const api_call *call, batch *frames) {
     _Static_assert(sizeof(struct iovec) == sizeof(struct MHD_IoVec), "the two are alike");
     int count;
     const struct iovec *whole = batch_whole(frames, &count);
@@ -151,12 +154,12 @@ enum MHD_Result reply_batch(const exchange *e, const resource *r, batch *frames)
         whole ? MHD_create_response_from_iovec((const void *)whole, (unsigned)count, NULL, NULL)
               : MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK, read_frames,
                                                   frames, NULL));
-    MHD_add_response_header(response, "Content-Type", r->route->media_type);
-    add_cache_headers(response, e, r, policy_of(e, r), NULL);
+    MHD_add_response_header(response, "Content-Type", call->resource.route->media_type);
+    add_cache_headers(response, e, call, policy_of(e, call), NULL);
     return queue_once(e, MHD_HTTP_OK, response);
 }
 
-enum MHD_Result reply_problem(const exchange *e, const resource *r, const problem *why) {
+enum MHD_Result reply_problem(const exchange *e, const api_call *call, const problem *why) {
     buffer body = {0};
     problem_write(why, &body);
     struct MHD_Response *response =
@@ -165,7 +168,7 @@ enum MHD_Result reply_problem(const exchange *e, const resource *r, const proble
     MHD_add_response_header(response, "Cache-Control", "no-store");
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     if (why->status == STATUS_WRONG_METHOD)
-        MHD_add_response_header(response, "Allow", route_methods(r->route));
+        MHD_add_response_header(response, "Allow", route_methods(routes, call->resource.route));
     if (why->status == STATUS_UNAUTHORIZED)
         MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
     if (why->status == STATUS_UNAVAILABLE)

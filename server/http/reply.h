@@ -17,20 +17,20 @@ typedef struct {
 bool precondition_holds(const exchange *e, problem *why);
 
 // True if the client's copy is current. `body` is NULL if it is not at hand.
-bool client_is_current(const exchange *e, const resource *r, const blob *body);
+bool client_is_current(const exchange *e, const api_call *call, const blob *body);
 
 // 200, or 304 if the client is current. The caller keeps `body` until the request is complete.
-enum MHD_Result reply_body(const exchange *e, const resource *r, form given, blob *body);
+enum MHD_Result reply_body(const exchange *e, const api_call *call, form given, blob *body);
 
 // 304 for bytes that are not at hand. It closes the connection: libmicrohttpd 0.9.75 keeps one
 // open only by stating a length, and that must be the true one.
-enum MHD_Result reply_not_modified(const exchange *e, const resource *r);
+enum MHD_Result reply_not_modified(const exchange *e, const api_call *call);
 
 // The batch must stay open until the request is complete.
-enum MHD_Result reply_batch(const exchange *e, const resource *r, batch *frames);
+enum MHD_Result reply_batch(const exchange *e, const api_call *call, batch *frames);
 
 // `r` names the methods that are allowed, if the problem is the method.
-enum MHD_Result reply_problem(const exchange *e, const resource *r, const problem *why);
+enum MHD_Result reply_problem(const exchange *e, const api_call *call, const problem *why);
 enum MHD_Result reply_options(const exchange *e);
 
 #endif

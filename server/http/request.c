@@ -3,8 +3,8 @@
 
 #include "common/clock.h"
 #include "server/base/alloc.h"
+#include "server/http/auth.h"
 #include "server/http/connections.h"
-#include "server/http/gate.h"
 #include "server/http/reply.h"
 
 #include <poll.h>
@@ -37,7 +37,7 @@ typedef struct {
     blob *body; // charged to the client for as long as it is held
     batch *frames;
     problem why;
-    resource resource;
+    api_call call;
 } request;
 
 const size_t request_size = sizeof(request);
@@ -64,25 +64,25 @@ static const char *path_of(const char *target) {
 }
 
 static void record(request *r) {
-    tallies *counts = &r->from.service->counts;
+    metrics *counts = &r->from.service->counts;
     double seconds = pd_seconds() - r->start;
-    tally(&counts->responses[r->status / 100], 1);
-    tally_latency(counts, seconds);
+    metrics_add(&counts->responses[r->status / 100], 1);
+    metrics_add_latency(counts, seconds);
     if (!r->owner->log)
         return;
     char path[LONGEST_LOGGED_PATH];
-    gate_path_for_log(r->valid ? NULL : r->from.service->planets, path_of(r->target), path,
+    auth_path_for_log(r->valid ? NULL : r->from.service->planets, path_of(r->target), path,
                       sizeof path);
     ip_text peer = ip_to_text(r->client_address);
     bool has_body = r->body && r->status == STATUS_OK && strcmp(r->method, "HEAD") != 0;
     access_entry entry = {.client = peer.text,
                           .method = r->method,
                           .path = path,
-                          .query = r->parsed ? strchrnul(r->resource.key, '?') : "",
+                          .query = r->parsed ? strchrnul(r->call.key, '?') : "",
                           .status = r->status,
                           .bytes = has_body ? r->body->size : 0,
                           .seconds = seconds};
-    tally(&counts->dropped_log_lines, !access_log_add(r->owner->log, entry));
+    metrics_add(&counts->dropped_log_lines, !access_log_add(r->owner->log, entry));
 }
 
 void request_end(void *context, struct MHD_Connection *link, void **state,
@@ -94,10 +94,9 @@ void request_end(void *context, struct MHD_Connection *link, void **state,
         record(r);
     account *client = r->waiter.client;
     if (r->body)
-        store_refund(r->from.service->store, client, route_budget(r->resource.route),
-                     r->body->size);
+        store_refund(r->from.service->store, client, call_budget(&r->call), r->body->size);
     if (r->parsed)
-        resource_release(&r->resource);
+        call_release(&r->call);
     if (r->frames)
         batch_close(r->frames);
     blob_release(r->body);
@@ -149,8 +148,7 @@ static bool waiter_has_left(store_waiter *waiter) {
 static void hold(request *r, blob *body) {
     r->body = body;
     if (body)
-        store_charge(r->from.service->store, r->waiter.client, route_budget(r->resource.route),
-                     body->size);
+        store_charge(r->from.service->store, r->waiter.client, call_budget(&r->call), body->size);
 }
 
 static void deliver(store_waiter *waiter, blob *body, const problem *why) {
@@ -163,28 +161,28 @@ static void deliver(store_waiter *waiter, blob *body, const problem *why) {
 
 static enum MHD_Result answer(request *r) {
     connection_expect(r->line, r->body ? r->body->size : 0);
-    return r->body ? reply_body(&r->from, &r->resource, r->waiter.wanted, r->body)
-                   : reply_problem(&r->from, &r->resource, &r->why);
+    return r->body ? reply_body(&r->from, &r->call, r->waiter.wanted, r->body)
+                   : reply_problem(&r->from, &r->call, &r->why);
 }
 
 // Hands the request to the store, or to a batch. The connection is suspended first, because the
 // store may deliver at once.
 static enum MHD_Result hand_over(request *r) {
-    r->resource.body = r->upload;
+    r->call.body = r->upload;
     enum MHD_Result result = MHD_NO;
-    if (r->resource.route->flags & ROUTE_BATCH) {
-        r->frames = batch_open(&r->resource, r->waiter.wanted == FORM_GZIP,
+    if (call_has_flag(&r->call, ROUTE_BATCH)) {
+        r->frames = batch_open(&r->call, r->waiter.wanted == FORM_GZIP,
                                (batch_reader){r, suspend, resume, has_left}, &r->why);
         connection_excuse(r->line); // its length is unknown, so only idleness counts
-        result = r->frames ? reply_batch(&r->from, &r->resource, r->frames) : answer(r);
+        result = r->frames ? reply_batch(&r->from, &r->call, r->frames) : answer(r);
     } else if (suspend(r)) {
         r->stage = WAITING;
         r->waiter.has_left = waiter_has_left;
         r->waiter.deliver = deliver;
-        resource_request(&r->resource, &r->waiter);
+        call_request(&r->call, &r->waiter);
         result = MHD_YES;
     }
-    r->upload = r->resource.body; // empty if it was taken over
+    r->upload = r->call.body; // empty if it was taken over
     return result;
 }
 
@@ -198,27 +196,27 @@ static bool admit(request *r) {
 
 // Without a key, even which planets there are stays unknown.
 static bool check_request(request *r, const char *method) {
-    resource *wanted = &r->resource;
+    api_call *wanted = &r->call;
     r->parsed = true;
-    r->valid = resource_parse(r->from.service, method, path_of(r->target), wanted, &r->why);
-    bool open = r->valid && wanted->route->flags & ROUTE_OPEN;
-    return (open || gate_admits(&r->from, r->target, &r->why)) && r->valid &&
+    r->valid = call_parse(r->from.service, method, path_of(r->target), wanted, &r->why);
+    bool open = r->valid && call_has_flag(wanted, ROUTE_OPEN);
+    return (open || auth_admits(&r->from, r->target, &r->why)) && r->valid &&
            precondition_holds(&r->from, &r->why) &&
-           (wanted->route->flags & ROUTE_IMMEDIATE || admit(r));
+           (call_has_flag(wanted, ROUTE_IMMEDIATE) || admit(r));
 }
 
 static enum MHD_Result dispatch(request *r, const char *method) {
-    resource *wanted = &r->resource;
+    api_call *wanted = &r->call;
     const char *const *headers = r->from.headers.values;
     if (strcmp(method, "OPTIONS") == 0)
         return reply_options(&r->from);
     if (!check_request(r, method))
         return answer(r);
     wanted->client = r->waiter.client;
-    if (wanted->route->flags & ROUTE_IMMEDIATE)
+    if (call_has_flag(wanted, ROUTE_IMMEDIATE))
         wanted->host = plain_host(headers[HEADER_HOST]);
-    r->waiter.wanted = resource_form(wanted, accepts_gzip(headers[HEADER_ACCEPT_ENCODING]));
-    hold(r, resource_find(wanted, r->waiter.wanted, &r->why));
+    r->waiter.wanted = call_form(wanted, accepts_gzip(headers[HEADER_ACCEPT_ENCODING]));
+    hold(r, call_find(wanted, r->waiter.wanted, &r->why));
     if (r->body || r->why.status != STATUS_OK)
         return answer(r);
     return client_is_current(&r->from, wanted, NULL) ? reply_not_modified(&r->from, wanted)
@@ -232,7 +230,7 @@ static bool check_size(size_t size, problem *why) {
 
 // No answer can be queued in the middle of a body, so the rest of a refused one is thrown away.
 static void receive(request *r, const char *bytes, size_t size) {
-    if (r->stage != REFUSED && !r->uploaded && !gate_admits(&r->from, r->target, &r->why))
+    if (r->stage != REFUSED && !r->uploaded && !auth_admits(&r->from, r->target, &r->why))
         r->stage = REFUSED;
     if (r->stage == REFUSED)
         return;
@@ -280,7 +278,7 @@ static bool greet(request *r, const char *method) {
     connection_expect(r->line, announced < MAX_BODY ? announced : 0);
     if (connection_is_surplus(r->line))
         return FAIL_WITH(&r->why, STATUS_UNAVAILABLE, "too many connections; try again shortly");
-    return check_header_size(r) && gate_knows_host(&r->from, &r->why) &&
+    return check_header_size(r) && auth_knows_host(&r->from, &r->why) &&
            check_size(announced, &r->why);
 }
 

@@ -2,7 +2,7 @@
 #ifndef REQUEST_H
 #define REQUEST_H
 
-#include "server/api/resource.h"
+#include "server/api/call.h"
 #include "server/http/access_log.h"
 
 #include <microhttpd.h>

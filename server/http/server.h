@@ -2,7 +2,7 @@
 #ifndef SERVER_H
 #define SERVER_H
 
-#include "server/api/resource.h"
+#include "server/api/call.h"
 #include "server/http/listener.h"
 
 typedef struct server server;

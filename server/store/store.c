@@ -84,9 +84,9 @@ static void leave_table(job *j) {
 }
 
 // Call with the lock held, which this lets go.
-static void unlock_and_release(job *j) {
+static void unlock_and_release(store *s, job *j) {
     bool last = --j->references == 0;
-    pthread_mutex_unlock(&j->owner->lock);
+    pthread_mutex_unlock(&s->lock);
     if (last)
         deallocate(j);
 }
@@ -98,7 +98,7 @@ static void conclude(job *j, size_t *counter, const problem *why) {
         ++*counter;
     leave_table(j);
     job ended = *j;
-    unlock_and_release(j);
+    unlock_and_release(s, j);
 
     for (store_waiter *waiter = ended.waiters, *next; waiter; waiter = next) {
         next = waiter->next;
@@ -168,7 +168,7 @@ static void run_ticket(void *task, worker *self) {
         j->turn++;
         s->stats.queued -= j->lane != LANE_DISK;
     }
-    unlock_and_release(j);
+    unlock_and_release(s, j);
     if (step)
         step(j, self); // NOLINT(clang-analyzer-unix.Malloc): a job that has a step holds itself
 }
@@ -222,38 +222,13 @@ static bool is_abandoned(void *context) {
     return j->abandoned;
 }
 
-// One call of a job's producer.
-typedef struct {
-    job *job;
-    arena *scratch;
-    problem *why;
-    produce_result result;
-} slice;
-
-static void run_slice(void *context) {
-    slice *s = context;
-    s->result = s->job->order.produce(s->job->order.work, s->scratch, &s->job->output, s->why);
-}
-
-static void undo_slice(void *context) {
-    const slice *s = context;
-    job *j = s->job;
-    arena_rewind(s->scratch, 0);
-    deallocate(j->output.bytes);
-    j->output = (buffer){0};
-    if (j->order.undo)
-        j->order.undo(j->order.work);
-}
-
 static produce_result produce(job *j, arena *scratch, problem *why) {
     if (is_abandoned(j)) {
         problem_set(why, STATUS_UNAVAILABLE, "the connection or the server is closing");
         return PRODUCE_FAILED;
     }
-    slice s = {.job = j, .scratch = scratch, .why = why};
-    attempt run = {
-        .work = run_slice, .undo = undo_slice, .context = &s, .cancel = {is_abandoned, j}};
-    return attempt_run(run, why) ? s.result : PRODUCE_FAILED;
+    cancellation cancel = {.requested = is_abandoned, .context = j};
+    return j->order.produce(j->order.work, scratch, cancel, &j->output, why);
 }
 
 static void generate(job *j, worker *self) {

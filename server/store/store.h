@@ -23,18 +23,16 @@ typedef struct {
     bool patient;  // workers wait for the file, and nothing is refused for want of memory
 } store_options;
 
-typedef enum { PRODUCE_DONE, PRODUCE_MORE, PRODUCE_FAILED } produce_result;
-
 // How to make bytes that are in no cache.
 typedef struct {
     const char *key;   // names the bytes for ever, and lives as long as `work`; NULL to not cache
     bool compressible; // false for bytes that are compressed already, which have no gzip form
     int rank;          // lower goes first, but waiting makes up for it, so nothing starves
     void *work;
-    // Appends to `out`. A long job does a slice, returns PRODUCE_MORE, and is called again later.
-    // It runs as an attempt, which is cancelled when all who wait for it have left.
-    produce_result (*produce)(void *work, arena *scratch, buffer *out, problem *why);
-    void (*undo)(void *work); // as for that attempt, or NULL
+    // Fills `out`. A long job does a slice, returns PRODUCE_MORE, and is called again later.
+    // `cancel` is requested once all who wait for the bytes have left.
+    produce_result (*produce)(void *work, arena *scratch, cancellation cancel, buffer *out,
+                              problem *why);
     void (*release)(void *work);
     lane lane; // where the bytes are made
 } store_order;

@@ -12,9 +12,9 @@
 #include "server/config/config.h"
 #include "server/encode/ptile.h"
 #include "server/graph/delaunay.h"
-#include "server/mesh/skin.h"
-#include "server/terrain/simplex.h"
-#include "server/terrain/synthesis.h"
+#include "server/mesh/chunk_mesh.h"
+#include "server/terrain/core/simplex.h"
+#include "server/terrain/core/synthesis.h"
 
 #include <Lerc_c_api.h>
 #include <dlfcn.h>
@@ -109,7 +109,7 @@ static double measure_tiles(const char *what, int level, const terrain *ground) 
     for (int round = 0; round < ROUNDS; round++) {
         pd_tile tile = draw_tile(level, &state);
         double start = cpu_ms();
-        patch samples =
+        heightfield samples =
             synthesise(ground, window_of_tile(tile, PD_TILE_DEPTH), WANT_HEIGHT, &scratch);
         best = fmin(best, cpu_ms() - start);
         bytes += encoded_size(what, tile, samples.height,
@@ -150,27 +150,28 @@ static double time_isosurface(const char *path) {
     octave noise =
         simplex_octave(wavelength_in_cells * spacing, 1, &(uint64_t){(uint64_t)time(NULL)});
     int stride = window_samples(space.area), count = stride * space.planes;
-    rock r = {space,
-              stride,
-              window_verticals(space.area, shape, &scratch),
-              ARENA_ARRAY(&scratch, double, space.planes),
-              ARENA_ARRAY(&scratch, float, count),
-              .grain = 0x1p-12};
+    density_block r = {space,
+                       stride,
+                       window_verticals(space.area, shape, &scratch),
+                       ARENA_ARRAY(&scratch, double, space.planes),
+                       ARENA_ARRAY(&scratch, float, count),
+                       .grain = 0x1p-12};
     r.cover = r.density;
     for (int k = 0; k < count; k++) {
         r.heights[k / stride] = pd_plane_height(shape, space.area.depth, space.floor + k / stride);
-        r.density[k] = simplex_at(&noise, rock_point(&r, k));
+        r.density[k] = simplex_at(&noise, density_block_point(&r, k));
     }
     FILE *file = must(fopen(path, "wb"));
     for (int k = 0; k < SIDE * SIDE; k++)
-        fwrite(r.density + rock_first(&r, 1) + k / SIDE * stride + k % SIDE * space.area.columns,
+        fwrite(r.density + density_block_first(&r, 1) + k / SIDE * stride +
+                   k % SIDE * space.area.columns,
                sizeof(float), SIDE, file);
     fclose(file);
 
     double best = INFINITY;
     for (size_t round = 0, mark = scratch.used; round < ROUNDS; round++) {
         double start = cpu_ms();
-        skin_rock(&r, shape, rock_point(&r, 0), 0, &scratch);
+        chunk_mesh_build(&r, shape, density_block_point(&r, 0), 0, &scratch);
         best = fmin(best, cpu_ms() - start);
         arena_rewind(&scratch, mark);
     }
@@ -194,5 +195,5 @@ int main(int count, char **words) {
         log_line("%s", why.detail);
         return EXIT_FAILURE;
     }
-    return printf("%f\n", measure_tiles(words[1], level, &settings.planets[0]->ground)) < 0;
+    return printf("%f\n", measure_tiles(words[1], level, &settings.planets[0]->world->ground)) < 0;
 }

@@ -16,14 +16,14 @@ static bool has_left(void *context) {
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static const char *const targets[] = {"/v1/planets/a/sample", "/v1/planets/a/raycast",
                                           "/v1/planets/a/batch"};
-    resource r;
+    api_call r;
     problem why;
     if (size == 0)
         return 0;
-    if (!resource_parse(fuzzed_service(), "POST", targets[*bytes % 3], &r, &why))
+    if (!call_parse(fuzzed_service(), "POST", targets[*bytes % 3], &r, &why))
         abort();
     buffer_append(&r.body, bytes + 1, size - 1);
-    if (r.route->flags & ROUTE_BATCH) {
+    if (call_has_flag(&r, ROUTE_BATCH)) {
         r.client = service_account(r.service, in6addr_loopback);
         batch *b = batch_open(&r, false, (batch_reader){NULL, decline, NULL, has_left}, &why);
         for (char frames[500]; b && batch_read(b, frames, sizeof frames) > 0;)
@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
             batch_close(b);
         account_release(r.client);
     } else {
-        blob *answer = resource_await(&r, FORM_PLAIN, &why);
+        blob *answer = call_await(&r, FORM_PLAIN, &why);
         if (answer)
             cJSON_Delete(must(reader_parse((char *)answer->bytes, answer->size, &why)));
         else
@@ -40,6 +40,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         blob_release(answer);
     }
     free(r.body.bytes);
-    resource_release(&r);
+    call_release(&r);
     return 0;
 }

@@ -1,6 +1,6 @@
 // URLs, queries and headers. A key must be a spelling of the same resource.
-#include "server/api/query_string.h"
 #include "server/http/headers.h"
+#include "server/producers/query_string.h"
 #include "tests/fuzz/support.h"
 
 #include <stdio.h>
@@ -16,18 +16,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     forwarded_client(&(config){.trusted_proxies = &(ip_range){0}, .trusted_proxy_count = 1},
                      in6addr_loopback, target);
     url_parameter(target, "key", value, sizeof value);
-    resource r, again;
+    api_call r, again;
     problem why;
-    if (resource_parse(fuzzed_service(), "GET", target, &r, &why)) {
-        snprintf(canonical, sizeof canonical, "%s%s", r.world ? PLANETS_PATH "/" : "", r.key);
-        if (!resource_parse(fuzzed_service(), "GET", canonical, &again, &why) ||
+    if (call_parse(fuzzed_service(), "GET", target, &r, &why)) {
+        snprintf(canonical, sizeof canonical, "%s%s", r.served ? PLANETS_PATH "/" : "", r.key);
+        if (!call_parse(fuzzed_service(), "GET", canonical, &again, &why) ||
             strcmp(r.key, again.key) != 0)
             abort();
-        resource_release(&again);
+        call_release(&again);
     } else {
         check_problem(&why);
     }
-    resource_release(&r);
+    call_release(&r);
     free(target);
     return 0;
 }

@@ -1,5 +1,6 @@
 #include "tests/fuzz/support.h"
 
+#include "server/api/problem_json.h"
 #include "server/base/alloc.h"
 
 service *fuzzed_service(void) {

@@ -2,7 +2,7 @@
 #ifndef FUZZ_SUPPORT_H
 #define FUZZ_SUPPORT_H
 
-#include "server/api/resource.h"
+#include "server/api/call.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

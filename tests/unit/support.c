@@ -42,6 +42,18 @@ pd_tile edge_tile(int face, pd_side side, int level, int along) {
     return tile;
 }
 
+// Takes over `json`, which is NULL if it did not parse.
+static planet *prepare(cJSON *json, problem *why) {
+    planet_definition *definition =
+        json ? definition_read(json, (source_file){.path = "", .all = &files}, why) : NULL;
+    planet *world = definition ? planet_prepare(definition, why) : NULL;
+    if (!world)
+        fail_msg("%s", why->detail);
+    definition_release(definition);
+    cJSON_Delete(json);
+    return world;
+}
+
 planet *make_planet(const char *format, ...) {
     buffer text = {0};
     buffer_text(&text, "{'id':'test',");
@@ -54,22 +66,14 @@ planet *make_planet(const char *format, ...) {
         text.bytes[k] = text.bytes[k] == '\'' ? '"' : text.bytes[k];
 
     problem why;
-    cJSON *definition = reader_parse((char *)text.bytes, text.size, &why);
-    planet *world =
-        definition ? planet_read(definition, (source_file){"", &files}, NULL, &why) : NULL;
-    if (!world)
-        fail_msg("%s", why.detail);
-    cJSON_Delete(definition);
+    planet *world = prepare(reader_parse((char *)text.bytes, text.size, &why), &why);
     free(text.bytes);
     return world;
 }
 
 static planet *read_planet(const char *path) {
     problem why;
-    cJSON *definition = reader_parse_file(path, &why);
-    planet *world = planet_read(definition, (source_file){"", &files}, NULL, &why);
-    cJSON_Delete(definition);
-    return world;
+    return prepare(reader_parse_file(path, &why), &why);
 }
 
 // A heightmap of pure noise, which is the hardest to bound.
@@ -80,7 +84,7 @@ static void write_static(void) {
     fclose(file);
 }
 
-const terrain *sample_ground(int index) {
+const planet *sample_planet(int index) {
     static const char *const definitions[SAMPLE_PLANETS - 1] = {
         "'seed':7,'terrain':[{'type':'fbm','wavelength':8e6,'amplitude':8000}]",
         "'radius':1e8,'polar_radius':8e7,'mapping':'s2','max_level':22,"
@@ -107,7 +111,7 @@ const terrain *sample_ground(int index) {
     if (!planets[index])
         planets[index] = index == 0 ? read_planet("config/planets/terra.json")
                                     : make_planet("%s", definitions[index - 1]);
-    return &planets[index]->ground;
+    return planets[index];
 }
 
 arena *fresh_scratch(void) {

@@ -10,7 +10,8 @@
 #include <cmocka.h>
 
 #include "server/base/alloc.h"
-#include "server/config/planet.h"
+#include "server/definition/definition_reader.h"
+#include "server/terrain/planet/planet.h"
 
 #define assert_at_most(value, limit)                                                               \
     do {                                                                                           \
@@ -38,7 +39,11 @@ __attribute__((format(printf, 1, 2))) planet *make_planet(const char *format, ..
 
 // Planets of each mapping, from 100 m to 100,000 km, gentle and very steep.
 enum { SAMPLE_PLANETS = 11 };
-const terrain *sample_ground(int index);
+const planet *sample_planet(int index);
+
+static inline const terrain *sample_ground(int index) {
+    return &sample_planet(index)->ground;
+}
 
 // A file of up to a megabyte. The caller frees its bytes.
 buffer read_fixture(const char *path);

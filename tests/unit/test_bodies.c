@@ -2,21 +2,21 @@
 #include "tests/unit/support.h"
 
 #include "server/base/circle.h"
-#include "server/terrain/probe.h"
-#include "server/terrain/sampler.h"
+#include "server/terrain/core/probe.h"
+#include "server/terrain/query/sampler.h"
 
 enum { POINTS = 200000 };
 
 static pd_vec3 directions[POINTS];
 static double heights[POINTS];
 
-static void survey(const terrain *ground, int depth) {
+static void sample_heights(const planet *world, int depth) {
     for (int k = 0; k < POINTS; k++)
         directions[k] =
             pd_along((pd_vec3){0, 0, 1 - (2.0 * k + 1) / POINTS}, on_circle(0.381966011 * k),
                      sqrt(1 - pow(1 - (2.0 * k + 1) / POINTS, 2)));
-    sampler_read(&(sampler){ground, .depth = depth}, directions, POINTS, (readings){heights},
-                 fresh_scratch());
+    sampler_read(&(sampler){.world = world, .depth = depth}, directions, POINTS,
+                 (readings){heights}, fresh_scratch());
 }
 
 // The walk is long enough to fill its range, so the island is a disc whatever the seed.
@@ -28,7 +28,7 @@ static void test_an_island_is_the_same_everywhere(void **state) {
                                     "'islands':1,'range':3000,'step':200,'steps':200000,'deposit':"
                                     "0.25,'variety':0,'floor':0,'smoothing':1}]",
                                     seed);
-        survey(&world->ground, PD_TILE_DEPTH);
+        sample_heights(world, PD_TILE_DEPTH);
         pd_vec3 centre = {0};
         double mass = 0, furthest = 0;
         int faces = 0;
@@ -47,7 +47,7 @@ static void test_an_island_is_the_same_everywhere(void **state) {
         assert_near(furthest, 3250, 130);
         polar |= fabs(centre.z) > 0.9;
         on_edge |= (faces & (faces - 1)) != 0;
-        planet_release(world);
+        planet_destroy(world);
     }
     assert_true(polar && on_edge);
 }
@@ -56,7 +56,7 @@ static void test_an_island_is_the_same_everywhere(void **state) {
 static void test_craters_have_bowls_and_rims(void **state) {
     planet *world = make_planet(
         "'radius':1e4,'terrain':[{'type':'craters','largest':900,'smallest':800,'depth':0.2}]");
-    survey(&world->ground, PD_TILE_DEPTH + 2);
+    sample_heights(world, PD_TILE_DEPTH + 2);
     double lowest = 0, highest = 0;
     int sunk = 0, raised = 0;
     for (int k = 0; k < POINTS; k++) {
@@ -69,7 +69,7 @@ static void test_craters_have_bowls_and_rims(void **state) {
     assert_near(highest / (highest - lowest), 0.2, 0.04);
     assert_near((double)sunk / POINTS, 0.06, 0.03);
     assert_true(raised > sunk && raised < 3 * sunk);
-    planet_release(world);
+    planet_destroy(world);
 }
 
 // In a power law, each level adds as much relief for its spacing as the last.
@@ -86,7 +86,7 @@ static void test_craters_go_down_to_metres(void **state) {
         }
         assert_near(bends / (8 * PD_TILE_SAMPLES) / pd_spacing(ground->shape, depth), 0.04, 0.025);
     }
-    planet_release(world);
+    planet_destroy(world);
 }
 
 static void test_angles_need_no_libm(void **state) {

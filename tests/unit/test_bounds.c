@@ -1,17 +1,16 @@
 // Bounds, boxes and errors hold for everything below a tile.
 #include "tests/unit/support.h"
 
-#include "server/mesh/grid.h"
-#include "server/terrain/course.h"
-#include "server/terrain/descent.h"
+#include "server/mesh/tile_model.h"
+#include "server/terrain/planet/tile_bounds.h"
+#include "server/terrain/water/river_centreline.h"
 
 enum { MAX_PATH = PD_MAX_LEVEL + PD_MESH_EXTRA_LEVELS + 1 };
 
 typedef struct {
-    bounds extent;
-    double level_error;
-    pd_box boxes[2]; // as in a tile's metadata, and as in a tileset
-    patch samples;
+    tile_bounds extent;
+    double error, level_error, skirt;
+    heightfield samples;
 } ancestor;
 
 static void assert_in_box(const pd_box *box, const model *m, const mesh *part) {
@@ -21,7 +20,7 @@ static void assert_in_box(const pd_box *box, const model *m, const mesh *part) {
 }
 
 // The height of an ancestor's triangles under a sample of a finer grid.
-static double height_on_mesh(const patch *coarse, int depth, int64_t i, int64_t j) {
+static double height_on_mesh(const heightfield *coarse, int depth, int64_t i, int64_t j) {
     double x = ldexp((double)i, coarse->area.depth - depth) - (double)coarse->area.i;
     double y = ldexp((double)j, coarse->area.depth - depth) - (double)coarse->area.j;
     int column = (int)fmin(x, PD_MESH_CELLS - 1), row = (int)fmin(y, PD_MESH_CELLS - 1);
@@ -37,38 +36,38 @@ static void assert_below(const ancestor *above, const ancestor *below, const mod
     for (int k = 0; k < window_samples(area); k += 3) {
         double coarse = height_on_mesh(&above->samples, area.depth, area.i + k % area.columns,
                                        area.j + k / area.columns);
-        assert_near(below->samples.height[k], coarse,
-                    fmin(above->extent.error, above->level_error));
+        assert_near(below->samples.height[k], coarse, fmin(above->error, above->level_error));
     }
-    for (int k = 0; k < COUNT_OF(above->boxes); k++) {
-        assert_in_box(&above->boxes[k], m, &m->ground);
-        assert_in_box(&above->boxes[k], m, &m->water);
-    }
+    assert_at_most(below->skirt, above->skirt);
+    assert_in_box(&above->extent.box, m, &m->ground);
+    assert_in_box(&above->extent.box, m, &m->water);
 }
 
 // Follows the highest or the lowest sample down the tree, which is where bounds would break.
 // Given a `goal`, it heads there instead.
-static void descend(const terrain *ground, pd_tile tile, double sign, const pd_vec3 *goal) {
+static void descend(const planet *world, pd_tile tile, double sign, const pd_vec3 *goal) {
+    const terrain *ground = &world->ground;
     arena *scratch = fresh_scratch();
-    descent *tree = descent_begin(ground, PD_MESH_DEPTH, WANT_WATER, scratch);
+    ancestor_cache *cache = tile_bounds_cache(world, scratch);
     ancestor path[MAX_PATH];
     for (int count = 0; tile.level <= ground->max_level + PD_MESH_EXTRA_LEVELS; count++) {
         ancestor *here = &path[count];
-        here->extent = bounds_of_tile(ground, tile, scratch);
-        here->level_error = bounds_level_error(ground, tile.level);
-        here->boxes[0] = bounds_box(ground, tile, here->extent);
-        here->boxes[1] = bounds_box(ground, tile, descent_bounds(tree, tile));
+        here->extent = tile_bounds_of(world, tile, cache);
+        here->error = tile_error(world, tile, cache);
+        here->level_error = bounds_level_error(ground, tile.level, world->max_height);
+        here->skirt = tile_skirt_depth(world, tile, scratch);
+        assert_at_most(here->skirt, level_skirt_depth(world, tile.level));
         here->samples =
             synthesise(ground, window_of_tile(tile, PD_MESH_DEPTH), WANT_HEIGHT, scratch);
         const double *heights = here->samples.height;
         int extreme = 0;
         for (int k = 0; k < PD_MESH_SIDE * PD_MESH_SIDE; k++) {
-            assert_at_most(fmax(here->extent.min_height, ground->min_height), heights[k]);
-            assert_at_most(heights[k], fmin(here->extent.max_height, ground->max_height));
+            assert_at_most(fmax(here->extent.min_height, world->min_height), heights[k]);
+            assert_at_most(heights[k], fmin(here->extent.max_height, world->max_height));
             extreme = sign * heights[k] > sign * heights[extreme] ? k : extreme;
         }
         size_t mark = scratch->used;
-        model m = grid_model(ground, tile, (grid_options){true, true}, scratch);
+        model m = tile_model(world, tile, (mesh_options){true, true}, scratch);
         for (int k = 0; k <= count; k++)
             assert_below(&path[k], here, &m);
         arena_rewind(scratch, mark);
@@ -83,8 +82,9 @@ static void bounds_hold_for_all_descendants(void **state) {
     for (int index = 0; index < SAMPLE_PLANETS; index++) {
         const terrain *ground = sample_ground(index);
         for (int k = 0; k < 2 * PD_FACES; k++) {
-            descend(ground, (pd_tile){k / 2}, k % 2 ? 1 : -1, NULL);
-            descend(ground, draw_tile(draw_below(ground->max_level)), k % 2 ? 1 : -1, NULL);
+            descend(sample_planet(index), (pd_tile){k / 2}, k % 2 ? 1 : -1, NULL);
+            descend(sample_planet(index), draw_tile(draw_below(ground->max_level)), k % 2 ? 1 : -1,
+                    NULL);
         }
     }
 }
@@ -93,21 +93,60 @@ static void bounds_hold_for_all_descendants(void **state) {
 static void bounds_hold_in_the_deepest_valleys_and_in_lakes(void **state) {
     for (int index = 0; index < SAMPLE_PLANETS; index++) {
         const terrain *ground = sample_ground(index);
-        const river_network *rivers = ground->geography ? ground->geography->rivers : NULL;
+        const river_network *rivers = sample_planet(index)->rivers;
         float deepest = 0;
         for (int k = 0; rivers && k < rivers->count; k++) {
             const reach *r = &rivers->reaches[k];
             pd_vec3 goal;
             if ((r->valley[0] <= deepest && k % 1500 && k < rivers->count - 2) ||
-                !course_locate(ground, r, draw(0, 0.5), &goal, fresh_scratch()))
+                !river_centreline_locate(ground, r, draw(0, 0.5), &goal, fresh_scratch()))
                 continue;
             deepest = fmaxf(deepest, r->valley[0]);
             goal = pd_unit(
                 pd_along(goal, r->across, draw(0, 1.2) * r->half_width[0] / ground->shape.radius));
-            descend(ground, (pd_tile){pd_direction_to_face(ground->shape.mapping, goal).face}, 1,
-                    &goal);
+            descend(sample_planet(index),
+                    (pd_tile){pd_direction_to_face(ground->shape.mapping, goal).face}, 1, &goal);
         }
     }
+}
+
+static tile_bounds fresh_bounds(const planet *world, pd_tile tile, arena *scratch) {
+    return tile_bounds_of(world, tile, tile_bounds_cache(world, scratch));
+}
+
+// A tileset reaches a tile through its ancestors, and the tile's metadata goes straight to it.
+static void a_tile_has_one_box_whatever_was_asked_before(void **state) {
+    for (int index = 0; index < SAMPLE_PLANETS; index++) {
+        const planet *world = sample_planet(index);
+        arena *scratch = fresh_scratch();
+        ancestor_cache *shared = tile_bounds_cache(world, scratch);
+        for (pd_tile tile = {draw_below(PD_FACES)}; tile.level <= world->ground.max_level;
+             tile = pd_tile_child(tile, draw_below(4))) {
+            tile_bounds_of(world, draw_tile(tile.level), shared);
+            tile_bounds walked = tile_bounds_of(world, tile, shared);
+            tile_bounds direct = fresh_bounds(world, tile, scratch);
+            assert_memory_equal(&walked, &direct, sizeof walked);
+        }
+    }
+}
+
+// Terra has plains and a sea floor as well as mountains, so most of it is far gentler than its
+// worst.
+static void skirts_and_errors_follow_the_ground_under_the_tile(void **state) {
+    enum { LEVEL = 10, TILES = 100 };
+    const planet *terra = sample_planet(0);
+    double level_error = bounds_level_error(&terra->ground, LEVEL, terra->max_height);
+    int short_skirts = 0, small_errors = 0;
+    for (int k = 0; k < TILES; k++) {
+        arena *scratch = fresh_scratch();
+        pd_tile tile = draw_tile(LEVEL);
+        short_skirts +=
+            tile_skirt_depth(terra, tile, scratch) < level_skirt_depth(terra, LEVEL) / 2;
+        small_errors +=
+            tile_error(terra, tile, tile_bounds_cache(terra, scratch)) < level_error / 2;
+    }
+    assert_at_most(TILES / 2, short_skirts);
+    assert_at_most(TILES / 2, small_errors);
 }
 
 static void bounds_are_close_to_the_real_range(void **state) {
@@ -116,7 +155,7 @@ static void bounds_are_close_to_the_real_range(void **state) {
     for (int round = 0; round < 50; round++) {
         arena *scratch = fresh_scratch();
         pd_tile tile = draw_tile(10);
-        bounds extent = bounds_of_tile(ground, tile, scratch);
+        tile_bounds extent = fresh_bounds(sample_planet(1), tile, scratch);
         const double *h =
             synthesise(ground, window_of_tile(tile, PD_TILE_DEPTH), WANT_HEIGHT, scratch).height;
         double low = INFINITY, high = -INFINITY;
@@ -134,6 +173,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bounds_hold_for_all_descendants),
         cmocka_unit_test(bounds_hold_in_the_deepest_valleys_and_in_lakes),
+        cmocka_unit_test(a_tile_has_one_box_whatever_was_asked_before),
+        cmocka_unit_test(skirts_and_errors_follow_the_ground_under_the_tile),
         cmocka_unit_test(bounds_are_close_to_the_real_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

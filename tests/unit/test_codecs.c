@@ -3,7 +3,7 @@
 
 #include "server/base/deflate.h"
 #include "server/encode/ptile.h"
-#include "server/terrain/synthesis.h"
+#include "server/terrain/core/synthesis.h"
 
 #include <stdio.h>
 #include <string.h>

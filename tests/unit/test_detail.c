@@ -1,7 +1,7 @@
 // A level holds the detail that it can carry: no less, no finer, and in no favoured direction.
 #include "tests/unit/support.h"
 
-#include "server/terrain/synthesis.h"
+#include "server/terrain/core/synthesis.h"
 
 #include <complex.h>
 
@@ -27,7 +27,7 @@ static void an_octave_appears_where_its_cell_spans_three_spacings(void **state) 
                         spacing * (short_of ? 2.99 : 3.01));
         assert_near(peak_of(&world->ground, draw_tile(9 + short_of)), 0, 0);
         assert_near(peak_of(&world->ground, draw_tile(10 + short_of)), 48, 2);
-        planet_release(world);
+        planet_destroy(world);
     }
 }
 
@@ -37,7 +37,8 @@ static void heights_are_whole_steps_with_new_detail_at_every_level(void **state)
         for (int level = 1; level <= ground->max_level; level++) {
             arena *scratch = fresh_scratch();
             pd_tile parent = pd_face_to_tile(
-                pd_direction_to_face(ground->shape.mapping, ground->summit), level - 1);
+                pd_direction_to_face(ground->shape.mapping, sample_planet(index)->relief.summit),
+                level - 1);
             const double *coarse = heights_of(ground, parent, scratch);
             const double *fine = heights_of(ground, pd_tile_child(parent, 0), scratch);
             double step = pd_height_step(ground->shape, level + PD_TILE_DEPTH), change = 0;
@@ -56,7 +57,7 @@ static void high_ground_has_no_terraces(void **state) {
     planet *world = make_planet("'terrain':[{'type':'fbm','wavelength':8e6,'amplitude':20000,"
                                 "'gain':0.55}]");
     const terrain *ground = &world->ground;
-    pd_tile tile = pd_face_to_tile(pd_direction_to_face(PD_SPHERIFIED, ground->summit), 20);
+    pd_tile tile = pd_face_to_tile(pd_direction_to_face(PD_SPHERIFIED, world->relief.summit), 20);
     const double *h = heights_of(ground, tile, fresh_scratch());
     assert_true(h[0] > 8192);
     int residues[8] = {0};
@@ -64,7 +65,7 @@ static void high_ground_has_no_terraces(void **state) {
         residues[(int64_t)(h[k] * 0x1p13) % 8]++;
     for (int k = 0; k < 8; k++)
         assert_near(residues[k], PD_TILE_SAMPLES / 8.0, PD_TILE_SAMPLES / 80.0);
-    planet_release(world);
+    planet_destroy(world);
 }
 
 // At one spatial frequency, in cycles per sample, through a Hann window.
@@ -102,7 +103,7 @@ static void the_spectrum_is_isotropic_and_ends_below_nyquist(void **state) {
             }
             nyquist += power_at(h, 0.48, draw(0, PD_PI)) * pow(0.48, 3.6) * ANGLES * PROBES / 2;
         }
-        planet_release(world);
+        planet_destroy(world);
     }
     for (int k = 0; k < ANGLES; k++)
         assert_near(power[k] * ANGLES / total, 1, 0.2);
@@ -124,7 +125,7 @@ static void finer_ridges_keep_the_mean_height(void **state) {
         }
     }
     assert_at_most(fabs(drift), 0.1 * change);
-    planet_release(world);
+    planet_destroy(world);
 }
 
 int main(void) {

@@ -1,18 +1,18 @@
 // Which revisions enter a planet's version.
 #include "tests/unit/support.h"
 
-#include "server/api/resource.h"
-#include "server/config/fingerprint.h"
+#include "server/api/call.h"
+#include "server/definition/fingerprint.h"
+#include "server/terrain/planet/layer_types.h"
 
 #include <string.h>
 
-// Of a planet that has one layer, and has not been prepared.
+// Of a definition that has one layer.
 static uint64_t fingerprint_of(const layer_type *type, const producer_revision *producers) {
-    planet *world = planet_retain(allocate(sizeof *world));
-    terrain_init(&world->ground);
-    terrain_add_layer(&world->ground, type);
-    uint64_t hash = planet_fingerprint(world, producers);
-    planet_release(world);
+    planet_definition *definition = definition_create();
+    definition_add_layer(definition, type);
+    uint64_t hash = definition_fingerprint(definition, producers);
+    definition_release(definition);
     return hash;
 }
 

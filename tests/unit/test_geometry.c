@@ -86,13 +86,13 @@ static void height_steps_are_the_documented_powers_of_two(void **state) {
 static void children_tile_their_parent(void **state) {
     for (int round = 0; round < ROUNDS; round++) {
         pd_tile tile = draw_tile(draw_below(PD_MAX_LEVEL + PD_MESH_EXTRA_LEVELS));
-        uint64_t id = pd_tile_id(tile), reach = id & -id, previous = id - reach;
+        uint64_t id = pd_tile_id(tile), extent = id & -id, previous = id - extent;
         for (int k = 0; k < 4; k++) {
             pd_tile child = pd_tile_child(tile, k);
             assert_true(pd_tile_equal(pd_tile_parent(child), tile));
             pd_face_point inside = pd_tile_to_face(tile, k & 1 ? 0.7 : 0.2, k & 2 ? 0.7 : 0.2);
             assert_true(pd_tile_equal(pd_face_to_tile(inside, child.level), child));
-            assert_in_range(pd_tile_id(child), previous + 1, id + reach - 1);
+            assert_in_range(pd_tile_id(child), previous + 1, id + extent - 1);
             previous = pd_tile_id(child);
         }
     }

@@ -1,8 +1,8 @@
 // Tiles agree where they meet, and skirts cover the gaps where levels differ.
 #include "tests/unit/support.h"
 
-#include "server/mesh/grid.h"
-#include "server/terrain/surface.h"
+#include "server/mesh/tile_model.h"
+#include "server/terrain/core/surface.h"
 
 #include <float.h>
 
@@ -56,17 +56,17 @@ static void a_sample_is_the_same_in_every_window(void **state) {
         window whole = window_of_tile(
             draw_tile(draw_below(round % 3 && ground->max_level > 9 ? 10 : ground->max_level + 1)),
             PD_TILE_DEPTH);
-        patch tile = synthesise(ground, whole, WANT_HEIGHT, scratch);
+        heightfield tile = synthesise(ground, whole, WANT_HEIGHT, scratch);
         for (int probe = 0; probe < 10; probe++) {
             window part = whole;
             part.columns = 1 + draw_below(probe % 2 ? 3 : 70);
             part.rows = 1 + draw_below(probe % 3 ? 3 : 70);
             part.i += draw_below(whole.columns - part.columns + 1);
             part.j += draw_below(whole.rows - part.rows + 1);
-            patch small = synthesise(ground, part, WANT_HEIGHT, scratch);
+            heightfield small = synthesise(ground, part, WANT_HEIGHT, scratch);
             for (int64_t j = part.j; j < part.j + part.rows; j++)
-                assert_memory_equal(&small.height[patch_index(&small, part.i, j)],
-                                    &tile.height[patch_index(&tile, part.i, j)],
+                assert_memory_equal(&small.height[heightfield_index(&small, part.i, j)],
+                                    &tile.height[heightfield_index(&tile, part.i, j)],
                                     (size_t)part.columns * sizeof(double));
         }
     }
@@ -87,13 +87,14 @@ static double skirt_depth(const model *m) {
 // A coarser neighbour's edge is also the edge of this tile's ancestor.
 static void skirts_cover_the_gap_to_other_levels(void **state) {
     for (int round = 0; round < 150 * SAMPLE_PLANETS; round++) {
-        const terrain *ground = sample_ground(round % SAMPLE_PLANETS);
+        const planet *world = sample_planet(round % SAMPLE_PLANETS);
+        const terrain *ground = &world->ground;
         arena *scratch = fresh_scratch();
         int apart = 1 + draw_below(2), span = 1 << apart, offset = draw_below(span);
         pd_tile large = draw_tile(draw_below(ground->max_level + PD_MESH_EXTRA_LEVELS + 1 - apart));
         pd_tile small = {large.face, large.level + apart, large.x * span + offset, large.y * span};
-        model coarse = grid_model(ground, large, (grid_options){true, true}, scratch);
-        model fine = grid_model(ground, small, (grid_options){true, true}, scratch);
+        model coarse = tile_model(world, large, (mesh_options){true, true}, scratch);
+        model fine = tile_model(world, small, (mesh_options){true, true}, scratch);
         for (int column = 0; column <= PD_MESH_CELLS; column++) {
             pd_geodetic a = pd_position_to_geodetic(ground->shape, top_edge(&fine, column));
             pd_geodetic b = pd_position_to_geodetic(

@@ -16,7 +16,8 @@ static char order_run[64];
 
 // The key's first character is its name. "!" holds its worker until the gate opens, "+" takes
 // three slices, and "#" is not logged.
-static produce_result produce(void *work, arena *scratch, buffer *out, problem *why) {
+static produce_result produce(void *work, arena *scratch, cancellation cancel, buffer *out,
+                              problem *why) {
     const char *key = work;
     if (*key == '!') {
         sem_post(&entered);

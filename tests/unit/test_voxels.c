@@ -1,14 +1,15 @@
 // Chunks weld, bounds never hide a surface, and skirts cover the step between levels.
 #include "tests/unit/support.h"
 
-#include "server/mesh/voxel.h"
-#include "server/terrain/bounds.h"
-#include "server/terrain/raycast.h"
-#include "server/terrain/sounding.h"
+#include "server/mesh/chunk_model.h"
+#include "server/terrain/caves/density_bounds.h"
+#include "server/terrain/core/bounds.h"
+#include "server/terrain/planet/shells.h"
+#include "server/terrain/query/raycast.h"
 
 enum { SIDE = PD_CHUNK_SIDE, CAVE_PLANETS = 5 };
 
-static const terrain *cave_ground(int index) {
+static const planet *cave_planet(int index) {
     static const char *const definitions[CAVE_PLANETS] = {
         "'radius':1000,'terrain':[{'type':'fbm','wavelength':700,'amplitude':70},{'type':'caves'}]",
         "'sea_level':0,'regions':{'count':9000},'terrain':[{'type':'plates'},{'type':'erosion'},"
@@ -23,7 +24,7 @@ static const terrain *cave_ground(int index) {
     static planet *planets[CAVE_PLANETS];
     if (!planets[index])
         planets[index] = make_planet("%s", definitions[index]);
-    return &planets[index]->ground;
+    return planets[index];
 }
 
 typedef struct {
@@ -44,8 +45,8 @@ static int by_ends(const void *a, const void *b) {
     return memcmp(a, b, sizeof(pd_vec3[2]));
 }
 
-// Every edge within `reach` of a direction has one triangle on each side. Returns their number.
-static int assert_paired(buffer *edges, pd_shape shape, pd_vec3 direction, double reach) {
+// Every edge within `within` of a direction has one triangle on each side. Returns their number.
+static int assert_paired(buffer *edges, pd_shape shape, pd_vec3 direction, double within) {
     edge *all = must(edges->bytes);
     int count = (int)(edges->size / sizeof *all), checked = 0;
     qsort(all, (size_t)count, sizeof *all, by_ends);
@@ -53,7 +54,7 @@ static int assert_paired(buffer *edges, pd_shape shape, pd_vec3 direction, doubl
         while (next < count && by_ends(&all[k], &all[next]) == 0)
             next++;
         if (pd_distance(pd_position_to_geodetic(shape, all[k].ends[0]).direction, direction) >
-            reach)
+            within)
             continue;
         assert_int_equal(next - k, 2);
         assert_int_equal(all[k].turn + all[k + 1].turn, 0);
@@ -98,12 +99,12 @@ static void test_any_field_gives_a_closed_surface(void **state) {
     }
 }
 
-static void add_column(const terrain *ground, pd_tile tile, buffer *edges) {
-    shell_list shells = sounding_shells(ground, tile, fresh_scratch());
+static void add_column(const planet *world, pd_tile tile, buffer *edges) {
+    shell_list shells = shells_of_tile(world, tile, fresh_scratch());
     for (int s = 0; s < shells.count; s++) {
         pd_chunk chunk = {tile, shells.at[s]};
-        model m = voxel_model(ground, chunk, (grid_options){0}, fresh_scratch());
-        pd_box box = pd_chunk_box(ground->shape, chunk, ground->min_height, ground->max_height);
+        model m = chunk_model(world->caves, chunk, (mesh_options){0}, fresh_scratch());
+        pd_box box = pd_chunk_box(world->ground.shape, chunk, world->min_height, world->max_height);
         for (int k = 0; k < m.ground.index_count; k++) {
             pd_vec3 ends[2], normals[2];
             for (int end = 0; end < 2; end++) {
@@ -119,38 +120,40 @@ static void add_column(const terrain *ground, pd_tile tile, buffer *edges) {
 }
 
 // The columns that meet at the top left corner of a tile, which are three at a cube corner.
-static void weld_around(const terrain *ground, pd_tile tile) {
+static void weld_around(const planet *world, pd_tile tile) {
     pd_neighbour top = pd_tile_neighbour(tile, PD_TOP);
     pd_tile left = pd_tile_neighbour(tile, PD_LEFT).tile;
     pd_tile across = pd_tile_neighbour(top.tile, (PD_LEFT + top.rotation) % PD_SIDES).tile;
     const pd_tile tiles[] = {tile, top.tile, left, across};
     buffer edges = {0};
     for (int k = 0; k < (pd_tile_equal(across, left) ? 3 : 4); k++)
-        add_column(ground, tiles[k], &edges);
-    pd_vec3 corner = pd_face_to_direction(ground->shape.mapping, pd_tile_to_face(tile, 0, 0));
-    assert_at_most(500, assert_paired(&edges, ground->shape, corner, ldexp(0.7, -tile.level)));
+        add_column(world, tiles[k], &edges);
+    pd_vec3 corner = pd_face_to_direction(world->ground.shape.mapping, pd_tile_to_face(tile, 0, 0));
+    assert_at_most(500,
+                   assert_paired(&edges, world->ground.shape, corner, ldexp(0.7, -tile.level)));
 }
 
 static void test_chunks_weld_across_shells_tiles_edges_and_corners(void **state) {
     for (int index = 0; index < CAVE_PLANETS; index++) {
-        const terrain *ground = cave_ground(index);
-        for (int level = terrain_finest_mesh(ground); level > terrain_finest_mesh(ground) - 9;
-             level -= 4) {
+        const planet *world = cave_planet(index);
+        for (int level = terrain_finest_mesh(&world->ground);
+             level > terrain_finest_mesh(&world->ground) - 9; level -= 4) {
             if (level < 1)
                 break;
-            weld_around(ground, (pd_tile){draw_below(PD_FACES), level});
-            weld_around(ground, edge_tile(draw_below(PD_FACES), PD_TOP, level, 1 << (level - 1)));
-            weld_around(ground, draw_tile(level));
+            weld_around(world, (pd_tile){draw_below(PD_FACES), level});
+            weld_around(world, edge_tile(draw_below(PD_FACES), PD_TOP, level, 1 << (level - 1)));
+            weld_around(world, draw_tile(level));
         }
         buffer edges = {0};
         for (int face = 0; face < PD_FACES; face++)
-            add_column(ground, (pd_tile){face}, &edges);
-        assert_at_most(10000, assert_paired(&edges, ground->shape, (pd_vec3){0}, 2));
+            add_column(world, (pd_tile){face}, &edges);
+        assert_at_most(10000, assert_paired(&edges, world->ground.shape, (pd_vec3){0}, 2));
     }
 }
 
-static int solid_samples(const terrain *ground, pd_chunk chunk) {
-    rock r = rock_sample(ground, block_of_chunk(chunk, PD_CHUNK_DEPTH), fresh_scratch());
+static int solid_samples(const planet *world, pd_chunk chunk) {
+    density_block r =
+        density_block_sample(world->caves, block_of_chunk(chunk, PD_CHUNK_DEPTH), fresh_scratch());
     int solid = 0;
     for (int k = 0; k < PD_CHUNK_SAMPLES; k++)
         solid += r.density[k / (SIDE * SIDE) * r.stride + k % (SIDE * SIDE)] > 0;
@@ -161,20 +164,20 @@ static int solid_samples(const terrain *ground, pd_chunk chunk) {
 // bound would fail, for them or for an ancestor.
 static void test_bounds_never_hide_a_surface(void **state) {
     for (int round = 0; round < 6 * CAVE_PLANETS; round++) {
-        const terrain *ground = cave_ground(round % CAVE_PLANETS);
+        const planet *world = cave_planet(round % CAVE_PLANETS);
         pd_chunk parent = {draw_tile(0), -draw_below(2)};
-        while (parent.tile.level < terrain_finest_mesh(ground)) {
+        while (parent.tile.level < terrain_finest_mesh(&world->ground)) {
             pd_chunk mixed[PD_CHUNK_CHILDREN];
             int count = 0;
             for (int k = 0; k < PD_CHUNK_CHILDREN; k++) {
                 pd_chunk child = pd_chunk_child(parent, k);
-                int solid = solid_samples(ground, child);
+                int solid = solid_samples(world, child);
                 pd_content real = solid == 0                  ? PD_EMPTY
                                   : solid == PD_CHUNK_SAMPLES ? PD_SOLID
                                                               : PD_MIXED;
                 for (pd_chunk at = child; at.tile.level > child.tile.level - 4;
                      at = (pd_chunk){pd_tile_parent(at.tile), at.shell >> 1}) {
-                    pd_content known = voxel_content(ground, at, fresh_scratch());
+                    pd_content known = voxel_content(world->caves, at, fresh_scratch());
                     assert_true(known == PD_MIXED || known == real);
                     if (at.tile.level == 0)
                         break;
@@ -185,7 +188,7 @@ static void test_bounds_never_hide_a_surface(void **state) {
             if (count == 0)
                 break;
             parent = mixed[draw_below(count)];
-            shell_list shells = sounding_shells(ground, parent.tile, fresh_scratch());
+            shell_list shells = shells_of_tile(world, parent.tile, fresh_scratch());
             assert_non_null(memmem(shells.at, (size_t)shells.count * sizeof(int), &parent.shell,
                                    sizeof parent.shell));
             free(shells.at);
@@ -196,14 +199,13 @@ static void test_bounds_never_hide_a_surface(void **state) {
 // Storage follows the surface only if most of what bounds let through really has some.
 static void test_few_listed_shells_are_hollow(void **state) {
     for (int index = 0; index < 2; index++) {
-        const terrain *ground = cave_ground(index);
+        const planet *world = cave_planet(index);
         int listed = 0, real = 0;
         for (int round = 0; round < 40; round++) {
-            pd_tile tile = draw_tile(terrain_finest_mesh(ground) - round % 4);
-            shell_list shells = sounding_shells(ground, tile, fresh_scratch());
+            pd_tile tile = draw_tile(terrain_finest_mesh(&world->ground) - round % 4);
+            shell_list shells = shells_of_tile(world, tile, fresh_scratch());
             for (int s = 0; s < shells.count; s++, listed++)
-                real +=
-                    solid_samples(ground, (pd_chunk){tile, shells.at[s]}) % PD_CHUNK_SAMPLES > 0;
+                real += solid_samples(world, (pd_chunk){tile, shells.at[s]}) % PD_CHUNK_SAMPLES > 0;
             free(shells.at);
         }
         assert_at_most(listed, 3 * real);
@@ -213,17 +215,19 @@ static void test_few_listed_shells_are_hollow(void **state) {
 // Wherever one level has air and the next has rock, that rock is shallow enough to be capped.
 static void test_skirts_cover_the_step_between_levels(void **state) {
     for (int index = 0; index < CAVE_PLANETS; index++) {
-        const terrain *ground = cave_ground(index);
-        int first = ground->caves->first_depth - PD_CHUNK_DEPTH, disputed = 0;
+        const planet *world = cave_planet(index);
+        int first = world->caves->first_depth - PD_CHUNK_DEPTH, disputed = 0;
         for (int round = 0; round < 60; round++) {
-            int level = first + round % (terrain_finest_mesh(ground) - first);
+            int level = first + round % (terrain_finest_mesh(&world->ground) - first);
             pd_tile tile = draw_tile(level + 1);
-            shell_list shells = sounding_shells(ground, tile, fresh_scratch());
+            shell_list shells = shells_of_tile(world, tile, fresh_scratch());
             pd_chunk chunk = {tile, shells.at[draw_below(shells.count)]};
             free(shells.at);
             arena *scratch = fresh_scratch();
-            rock fine = rock_sample(ground, block_of_chunk(chunk, PD_CHUNK_DEPTH), scratch);
-            rock coarse = rock_sample(ground, block_of_chunk(chunk, PD_CHUNK_DEPTH - 1), scratch);
+            density_block fine =
+                density_block_sample(world->caves, block_of_chunk(chunk, PD_CHUNK_DEPTH), scratch);
+            density_block coarse = density_block_sample(
+                world->caves, block_of_chunk(chunk, PD_CHUNK_DEPTH - 1), scratch);
             for (int k = 0, side = coarse.space.planes; k < side * side * side; k++) {
                 int x = k % side, y = k / side % side, z = k / (side * side);
                 float a = coarse.density[z * coarse.stride + y * side + x];
@@ -231,7 +235,7 @@ static void test_skirts_cover_the_step_between_levels(void **state) {
                 if ((a > 0) == (b > 0))
                     continue;
                 disputed++;
-                assert_at_most(fmaxf(a, b), bounds_skirt_density(ground, level + (b > 0)));
+                assert_at_most(fmaxf(a, b), cave_skirt_density(world->caves, level + (b > 0)));
             }
         }
         assert_true(disputed > 0 || index == CAVE_PLANETS - 1);
@@ -241,29 +245,33 @@ static void test_skirts_cover_the_step_between_levels(void **state) {
 // Every fourth direction is a sample on a cube edge or corner.
 static void test_the_top_is_where_a_ray_from_above_stops(void **state) {
     for (int round = 0; round < 60 * CAVE_PLANETS; round++) {
-        const terrain *ground = cave_ground(round % CAVE_PLANETS);
+        const planet *world = cave_planet(round % CAVE_PLANETS);
         pd_grid_point rim = {draw_below(PD_FACES), 2, 0, draw_below(5)};
         pd_vec3 up =
-            round % 4 ? draw_direction() : pd_grid_to_direction(ground->shape.mapping, rim);
-        int level = draw_below(ground->max_level + 1);
-        double above = ground->max_height + 1;
-        ray down = {pd_geodetic_to_position(ground->shape, up, above), pd_scale(up, -1), INFINITY};
-        assert_near(raycast_top(ground, level, up, fresh_scratch()),
-                    above - raycast_rock(ground, level, down, fresh_scratch()).distance, 1e-6);
+            round % 4 ? draw_direction() : pd_grid_to_direction(world->ground.shape.mapping, rim);
+        int level = draw_below(world->ground.max_level + 1);
+        double above = world->max_height + 1;
+        ray down = {pd_geodetic_to_position(world->ground.shape, up, above), pd_scale(up, -1),
+                    INFINITY};
+        assert_near(raycast_top(world->caves, level, up, fresh_scratch()),
+                    above - raycast_caves(world->caves, level, down, fresh_scratch()).distance,
+                    1e-6);
     }
 }
 
 static void test_clients_put_samples_where_the_daemon_does(void **state) {
-    const terrain *ground = cave_ground(3);
+    const planet *world = cave_planet(3);
     pd_chunk chunk = {draw_tile(2), -1};
-    rock r = rock_sample(ground, block_of_chunk(chunk, PD_CHUNK_DEPTH), fresh_scratch());
+    density_block r =
+        density_block_sample(world->caves, block_of_chunk(chunk, PD_CHUNK_DEPTH), fresh_scratch());
     for (int round = 0; round < 100; round++) {
         int x = draw_below(SIDE), y = draw_below(SIDE), z = draw_below(SIDE - 1);
         int below = z * r.stride + y * SIDE + x;
-        pd_vec3 middle =
-            pd_scale(pd_add(rock_point(&r, below), rock_point(&r, below + r.stride)), 0.5);
+        pd_vec3 middle = pd_scale(
+            pd_add(density_block_point(&r, below), density_block_point(&r, below + r.stride)), 0.5);
         assert_near(
-            pd_distance(pd_chunk_position(ground->shape, chunk, (pd_vec3){x, y, z + 0.5}), middle),
+            pd_distance(pd_chunk_position(world->ground.shape, chunk, (pd_vec3){x, y, z + 0.5}),
+                        middle),
             0, 1e-9);
     }
 }

@@ -1,0 +1,20 @@
+// The daemon's table of routes: the generator's, and then its own.
+#ifndef API_ROUTES_H
+#define API_ROUTES_H
+
+#include "server/producers/producers.h"
+
+#define PLANETS_PATH "/v1/planets"
+
+// Ended by a NULL pattern.
+extern const route routes[];
+
+// By its name in the manifest, or NULL.
+const route *route_named(const char *name);
+
+// The resource that these producers are given is part of an api_call.
+#define ROUTE ROUTE_DECLARATION
+#include "server/api/route_rows.h"
+#undef ROUTE
+
+#endif

@@ -1,0 +1,216 @@
+#include "server/definition/json_reader.h"
+
+#include "server/base/alloc.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <xxhash.h>
+
+#define MAX_FILE_SIZE (16 * MEGABYTE)
+
+static bool is_blank(char c) {
+    return c && strchr(" \t\r\n", c);
+}
+
+// The usual reasons that a hand-written file is not JSON.
+static const char *syntax_hint(const char *text, const char *at, const char *end) {
+    if (end - text >= 2 && (!text[0] || !text[1] || (uint8_t)text[0] >= 0xfe))
+        return "the file seems to be UTF-16; save it as UTF-8";
+    // cJSON stops on the offending character, or just after it where a key should start.
+    for (const char *c = at > text ? at - 1 : at; c <= at && c < end; c++) {
+        const char *before = c;
+        while (before > text && is_blank(before[-1]))
+            before--;
+        if (*c == '/' || *c == '#')
+            return "JSON has no comments";
+        if ((*c == '}' || *c == ']') && before > text && before[-1] == ',')
+            return "JSON allows no trailing comma";
+        if (*c == '\'' || (uint8_t)*c == 0xe2)
+            return "JSON needs plain double quotes";
+    }
+    return at + 1 >= end ? "the text ends early or oddly" : "not valid JSON";
+}
+
+static void syntax_error(const char *text, const char *at, const char *cause, problem *why) {
+    int line = 1, column = 1;
+    for (const char *c = text; c < at; c++) {
+        line += *c == '\n';
+        column = *c == '\n' ? 1 : column + (((uint8_t)*c & 0xc0) != 0x80);
+    }
+    problem_set(why, STATUS_MALFORMED, "line %d, column %d: %s", line, column, cause);
+}
+
+// cJSON would cut a string short at a NUL, whether raw or escaped.
+static const char *find_nul(const char *text, const char *end) {
+    for (const char *c = text; c < end; c += *c == '\\' ? 2 : 1)
+        if (!*c || (end - c >= 6 && memcmp(c, "\\u0000", 6) == 0))
+            return c;
+    return NULL;
+}
+
+cJSON *reader_parse(const char *text, size_t size, problem *why) {
+    const char *end = text + size, *stop = text;
+    cJSON *root = cJSON_ParseWithLengthOpts(text, size, &stop, false);
+    while (root && stop < end && is_blank(*stop))
+        stop++;
+    if (!root || stop < end)
+        syntax_error(text, stop, syntax_hint(text, stop, end), why);
+    else if ((stop = find_nul(text, end)))
+        syntax_error(text, stop, "a NUL character is not allowed", why);
+    else
+        return root;
+    cJSON_Delete(root);
+    return NULL;
+}
+
+cJSON *reader_parse_file(const char *path, problem *why) {
+    char *text = reallocate(NULL, MAX_FILE_SIZE + 1);
+    FILE *file = fopen(path, "rb");
+    size_t size = file ? fread(text, 1, MAX_FILE_SIZE + 1, file) : 0;
+    cJSON *root = NULL;
+    if (!file || ferror(file))
+        problem_set(why, STATUS_MALFORMED, "cannot read it: %s", strerror(errno));
+    else if (size > MAX_FILE_SIZE)
+        problem_set(why, STATUS_MALFORMED, "larger than %zu MB", MAX_FILE_SIZE / MEGABYTE);
+    else
+        root = reader_parse(text, size, why);
+    if (file)
+        fclose(file);
+    deallocate(text);
+    return root;
+}
+
+static uint64_t text_digest(const char *text, uint64_t seed) {
+    return text ? XXH3_64bits_withSeed(text, strlen(text), seed) : seed;
+}
+
+uint64_t reader_digest(const cJSON *value, uint64_t seed) {
+    const double facts[] = {value->type, value->valuedouble, cJSON_GetArraySize(value)};
+    uint64_t digest = XXH3_64bits_withSeed(facts, sizeof facts, seed);
+    digest = text_digest(value->valuestring, text_digest(value->string, digest));
+    for (const cJSON *item = value->child; item; item = item->next)
+        digest = reader_digest(item, digest);
+    return digest;
+}
+
+const cJSON *reader_member(const cJSON *object, const char *key) {
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
+bool reader_refuse(const char *name, const char *expected, const cJSON *value, problem *why) {
+    char *given = must(cJSON_PrintUnformatted(value));
+    problem_set(why, STATUS_MALFORMED, "%s%smust be %s, not %.80s", name, *name ? ": " : "",
+                expected, given);
+    deallocate(given);
+    return false;
+}
+
+static bool refuse_key(const char *key, const setting *table, const char *extra, problem *why) {
+    buffer known = {0};
+    buffer_format(&known, "%s", extra ? extra : "");
+    for (const setting *row = table; row->name; row++)
+        buffer_format(&known, "%s%s", known.size ? ", " : "", row->name);
+    problem_set(why, STATUS_MALFORMED, "%.80s: unknown key; the keys here are %s", key,
+                (char *)known.bytes);
+    deallocate(known.bytes);
+    return false;
+}
+
+static bool read_value(const cJSON *value, const setting *row, void *owner, problem *why) {
+    if (*row->name == '$') // for editors, and of no use here
+        return cJSON_IsString(value) || reader_refuse(row->name, "a string", value, why);
+    if (row->type == SETTING_OTHER || (cJSON_IsNull(value) && isnan(row->initial)))
+        return true;
+    if (row->type == SETTING_CHOICE && cJSON_IsString(value))
+        return setting_parse(row, owner, value->valuestring, why);
+    if (cJSON_IsNumber(value))
+        return setting_set(row, owner, value->valuedouble, why);
+    char *given = must(cJSON_PrintUnformatted(value));
+    setting_refuse(row, given, why);
+    deallocate(given);
+    return false;
+}
+
+bool reader_settings(const cJSON *object, const setting *table, const char *extra, void *owner,
+                     problem *why) {
+    for (const cJSON *value = object->child; value; value = value->next) {
+        if (reader_member(object, value->string) != value)
+            return FAIL(why, "%.80s: duplicate key; give it once", value->string);
+        if (extra && strcmp(value->string, extra) == 0)
+            continue;
+        const setting *row = setting_find(table, value->string);
+        if (!row)
+            return refuse_key(value->string, table, extra, why);
+        if (!read_value(value, row, owner, why))
+            return false;
+    }
+    return true;
+}
+
+bool reader_section(const cJSON *parent, const char *key, const setting *table, void *owner,
+                    problem *why) {
+    const cJSON *object = reader_member(parent, key);
+    if (object && !cJSON_IsObject(object))
+        return reader_refuse(key, "an object", object, why);
+    return !object || reader_settings(object, table, NULL, owner, why) ||
+           FAIL_WITHIN(why, "%s.", key);
+}
+
+bool reader_text(const cJSON *object, const char *key, const char **text, problem *why) {
+    const cJSON *value = reader_member(object, key);
+    if (!value)
+        return true;
+    if (!cJSON_IsString(value) || !*value->valuestring)
+        return reader_refuse(key, "a string that is not empty", value, why);
+    *text = value->valuestring;
+    return true;
+}
+
+char *reader_resolve(const char *holder, const char *path) {
+    const char *slash = *path == '/' ? NULL : strrchr(holder, '/');
+    buffer resolved = {0};
+    buffer_format(&resolved, "%.*s%s", slash ? (int)(slash + 1 - holder) : 0, holder, path);
+    return (char *)resolved.bytes;
+}
+
+typedef struct {
+    char *path;
+    int64_t stamp[4];
+} stamped_file;
+
+static stamped_file stamp(char *path) {
+    struct stat about = {0};
+    stat(path, &about);
+    return (stamped_file){
+        path, {about.st_ctim.tv_sec, about.st_ctim.tv_nsec, about.st_size, (int64_t)about.st_ino}};
+}
+
+source_file reader_refer(source_file holder, const char *path) {
+    stamped_file file = stamp(reader_resolve(holder.path, path));
+    buffer_append(holder.all, &file, sizeof file);
+    return (source_file){file.path, holder.all};
+}
+
+void reader_copy_files(const buffer *from, buffer *to) {
+    for (size_t k = 0; k < from->size / sizeof(stamped_file); k++) {
+        stamped_file file = ((const stamped_file *)from->bytes)[k];
+        file.path = must(strdup(file.path));
+        buffer_append(to, &file, sizeof file);
+    }
+}
+
+bool reader_files_changed(const buffer *all) {
+    const stamped_file *files = (const stamped_file *)all->bytes;
+    for (size_t k = 0; k < all->size / sizeof *files; k++)
+        if (memcmp(stamp(files[k].path).stamp, files[k].stamp, sizeof files->stamp) != 0)
+            return true;
+    return false;
+}
+
+void reader_forget_files(buffer *all) {
+    for (size_t k = 0; k < all->size / sizeof(stamped_file); k++)
+        deallocate(((stamped_file *)all->bytes)[k].path);
+    deallocate(all->bytes);
+}

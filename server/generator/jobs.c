@@ -1,0 +1,116 @@
+// The library's jobs, and the scratch memory that they run in.
+#include "server/generator/entry.h"
+#include "server/producers/paths.h"
+
+_Static_assert((int)PD_DONE == PRODUCE_DONE && (int)PD_MORE == PRODUCE_MORE &&
+                   (int)PD_FAILED == PRODUCE_FAILED,
+               "a producer's result is returned as it is");
+
+struct pd_job {
+    resource resource;
+    cancellation cancel;
+    buffer output;
+};
+
+static void *create_scratch(void *context, problem *why) {
+    arena *scratch = ALLOCATE(arena, 1);
+    *scratch = arena_create();
+    return scratch;
+}
+
+pd_scratch *pd_scratch_create(pd_error *error) {
+    return entry_make(create_scratch, NULL, error);
+}
+
+void pd_scratch_release(pd_scratch *scratch) {
+    if (scratch)
+        arena_destroy(scratch);
+    deallocate(scratch);
+}
+
+typedef struct {
+    const planet *world;
+    const pd_request *request;
+} job_order;
+
+static void *create_job(void *context, problem *why) {
+    const job_order *order = context;
+    const pd_request *request = order->request;
+    resource wanted = {.definition = order->world->definition,
+                       .world = order->world,
+                       .body = request->body,
+                       .body_size = request->body_size};
+    char path[MAX_PATH];
+    if (!path_decode(request->path, path, why) ||
+        !path_parse(planet_routes, request->body ? "POST" : "GET", path, strchr(request->path, '?'),
+                    &wanted, why))
+        return NULL;
+    pd_job *job = ALLOCATE(pd_job, 1);
+    job->resource = wanted;
+    job->cancel = (cancellation){.requested = request->is_cancelled, .context = request->context};
+    return job;
+}
+
+pd_job *pd_job_create(const pd_planet *prepared, const pd_request *request, pd_error *error) {
+    return entry_make(create_job, &(job_order){.world = prepared, .request = request}, error);
+}
+
+// One call of a job's producer.
+typedef struct {
+    pd_job *job;
+    arena *scratch;
+    produce_result result;
+    problem why;
+} step;
+
+// An export has an arena of its own, so that the pages it touches do not stay resident.
+static void run_step(void *context) {
+    step *s = context;
+    resource *r = &s->job->resource;
+    if (r->route->flags & ROUTE_EXPORT) {
+        arena own = arena_create();
+        s->result = r->route->produce(r, &own, &s->job->output, &s->why);
+        arena_destroy(&own);
+    } else {
+        s->result = r->route->produce(r, s->scratch, &s->job->output, &s->why);
+        arena_rewind(s->scratch, 0);
+    }
+}
+
+static void discard_work(pd_job *job) {
+    resource *r = &job->resource;
+    if (r->progress)
+        (r->free_progress ? r->free_progress : deallocate)(r->progress);
+    r->progress = NULL;
+    deallocate(job->output.bytes);
+    job->output = (buffer){0};
+}
+
+static void undo_step(void *context) {
+    step *s = context;
+    arena_rewind(s->scratch, 0);
+    discard_work(s->job);
+}
+
+pd_progress pd_job_step(pd_job *job, pd_scratch *scratch, pd_error *error) {
+    step s = {.job = job, .scratch = scratch, .result = PRODUCE_FAILED};
+    attempt_run(
+        (attempt){.work = run_step, .undo = undo_step, .context = &s, .cancel = job->cancel},
+        &s.why);
+    if (s.result == PRODUCE_FAILED)
+        problem_to_error(&s.why, error);
+    return (pd_progress)s.result;
+}
+
+void *pd_job_take_result(pd_job *job, size_t *size) {
+    buffer result = job->output;
+    job->output = (buffer){0};
+    *size = result.size;
+    return result.bytes;
+}
+
+void pd_job_release(pd_job *job) {
+    if (job)
+        discard_work(job);
+    deallocate(job);
+}

@@ -1,0 +1,17 @@
+// Whether a request may come in.
+#ifndef AUTH_H
+#define AUTH_H
+
+#include "server/http/reply.h"
+
+// True if the daemon answers to the name in the request's Host header.
+bool auth_knows_host(const exchange *e, problem *why);
+
+// True if the daemon has no keys, or the request has one of them.
+bool auth_admits(const exchange *e, const char *target, problem *why);
+
+// Decodes as much of a URL's path as can go into a log. A mistyped URL may hold a key anywhere, so
+// the keys of `planets` are looked for, unless it is NULL.
+void auth_path_for_log(catalog *planets, const char *path, char *out, size_t capacity);
+
+#endif

@@ -1,0 +1,18 @@
+// A flat, square mesh of heights.
+#ifndef PATCH_MODEL_H
+#define PATCH_MODEL_H
+
+#include "server/mesh/mesh.h"
+
+// Rows run from north to south. x is east, y is north, and the middle is at 0.
+typedef struct {
+    int side;
+    double spacing;
+    const double *height;
+    const double *water;    // as the sampler gives it, or NULL
+    const uint8_t *colours; // three sRGB bytes for each vertex, or NULL
+} landscape;
+
+model landscape_model(landscape land, arena *scratch);
+
+#endif

@@ -1,0 +1,20 @@
+// A tile's mesh. The ground has 65 x 65 vertices, row by row, then those of its skirt.
+#ifndef TILE_MODEL_H
+#define TILE_MODEL_H
+
+#include "server/mesh/mesh.h"
+#include "server/terrain/planet/planet.h"
+
+typedef struct {
+    bool skirts; // hang from the border, deep enough to hide the gap to a tile of another level
+    bool water;
+    const palette *vertex_colours; // or NULL
+} mesh_options;
+
+// UVs address the centres of a 257 x 257 image of the tile.
+model tile_model(const planet *world, pd_tile tile, mesh_options options, arena *scratch);
+
+// The point that a tile's vertices are relative to: the middle one of them.
+pd_vec3 tile_origin(const terrain *ground, pd_tile tile, arena *scratch);
+
+#endif

@@ -1,0 +1,92 @@
+// Where rays hit the ground.
+#include "common/clock.h"
+#include "server/base/alloc.h"
+#include "server/base/json.h"
+#include "server/producers/producers.h"
+#include "server/producers/query.h"
+#include "server/terrain/query/raycast.h"
+
+enum { MAX_RAYS = 10000, VALUES_PER_RAY = 10 };
+
+typedef struct {
+    int level, count, done;
+    ray rays[];
+} volley;
+
+static const setting body_keys[] = {{"rays", SETTING_OTHER}, {0}};
+
+static const setting ray_keys[] = {
+    {"origin", SETTING_OTHER},
+    {"direction", SETTING_OTHER},
+    {SETTING(ray, max_distance, SETTING_NUMBER), UNSET, 0, INFINITY, "metres"},
+    {0},
+};
+
+static bool read_vector(const cJSON *object, const char *key, pd_vec3 *out, problem *why) {
+    double v[3];
+    if (!query_numbers(reader_member(object, key), 3, v))
+        return FAIL(why, "%s: must be [x, y, z], each within 1e12 of 0", key);
+    *out = (pd_vec3){v[0], v[1], v[2]};
+    return true;
+}
+
+static bool read_ray(const cJSON *item, ray *out, problem *why) {
+    const double shortest = 1e-100; // whose square a double still holds
+    if (!cJSON_IsObject(item))
+        return reader_refuse("", "an object with an origin and a direction", item, why);
+    out->max_distance = INFINITY;
+    if (!reader_settings(item, ray_keys, NULL, out, why) ||
+        !read_vector(item, "origin", &out->origin, why) ||
+        !read_vector(item, "direction", &out->direction, why))
+        return false;
+    if (pd_length(out->direction) < shortest)
+        return FAIL(why, "direction: must not be zero");
+    out->direction = pd_unit(out->direction);
+    return true;
+}
+
+static bool begin_volley(resource *r, problem *why) {
+    int level;
+    cJSON *root = query_level(r, &level, why)
+                      ? query_body(r, body_keys, MAX_RAYS, VALUES_PER_RAY, why)
+                      : NULL;
+    if (!root)
+        return false;
+    volley *v = r->progress =
+        allocate(sizeof *v + (size_t)cJSON_GetArraySize(root->child) * sizeof(ray));
+    v->level = level;
+    bool read = true;
+    for (const cJSON *item = root->child->child; item && read; item = item->next, v->count++)
+        read = read_ray(item, &v->rays[v->count], why) || FAIL_WITHIN(why, "rays[%d]: ", v->count);
+    cJSON_Delete(root);
+    return read;
+}
+
+static void write_hit(ray r, ray_hit hit, buffer *out) {
+    if (isinf(hit.distance)) {
+        json_raw(out, NULL, "null");
+        return;
+    }
+    json_open(out, NULL, '{');
+    json_decimal(out, "distance", hit.distance);
+    json_decimal_vec3(out, "position", pd_along(r.origin, r.direction, hit.distance));
+    json_decimal_vec3(out, "normal", hit.normal);
+    json_close(out, '}');
+}
+
+produce_result produce_ray_hits(resource *r, arena *scratch, buffer *out, problem *why) {
+    if (!r->progress) {
+        if (!begin_volley(r, why))
+            return PRODUCE_FAILED;
+        buffer_text(out, "{\"hits\":[");
+    }
+    volley *v = r->progress;
+    raycaster caster = raycaster_begin(r->world, v->level, scratch);
+    for (double end = pd_seconds() + QUERY_SLICE; v->done < v->count; v->done++) {
+        if (pd_seconds() > end)
+            return PRODUCE_MORE;
+        write_hit(v->rays[v->done], raycast(&caster, v->rays[v->done]), out);
+    }
+    buffer_text(out, "]}\n");
+    return PRODUCE_DONE;
+}

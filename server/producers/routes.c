@@ -1,0 +1,8 @@
+// The generator's table of routes.
+#include "server/producers/producers.h"
+
+const route planet_routes[] = {
+#define ROUTE ROUTE_ROW
+#include "server/producers/route_rows.h"
+    {0},
+};

@@ -1,0 +1,34 @@
+// Voxel chunks, as meshes and as densities.
+#include "server/producers/producers.h"
+
+#include "server/encode/gltf.h"
+#include "server/mesh/chunk_model.h"
+#include "server/terrain/caves/density_block.h"
+
+bool check_voxels(const resource *r, problem *why) {
+    return definition_has_layer(r->definition, &caves_layer) ||
+           FAIL_WITH(why, STATUS_NOT_FOUND, "%s has no caves layer, and so no voxels",
+                     r->definition->id);
+}
+
+produce_result produce_voxel_glb(resource *r, arena *scratch, buffer *out, problem *why) {
+    parameters q = r->query;
+    mesh_options options = {q.skirts, q.water, q.colors == COLORS_NONE ? NULL : &r->world->colours};
+    model m = chunk_model(r->world->caves, (pd_chunk){r->tile, r->shell}, options, scratch);
+    m.single_mesh = true;
+    gltf_encode(&m, q.compression, out, scratch);
+    return PRODUCE_DONE;
+}
+
+produce_result produce_voxel_sdf(resource *r, arena *scratch, buffer *out, problem *why) {
+    float *density = ARENA_ARRAY(scratch, float, PD_CHUNK_SAMPLES);
+    pd_content content =
+        voxel_densities(r->world->caves, (pd_chunk){r->tile, r->shell}, density, scratch);
+    pd_sdf_header header = {
+        "PSDF",           PD_SDF_VERSION,      (uint8_t)r->tile.face, (uint8_t)r->tile.level,
+        (uint8_t)content, (uint32_t)r->tile.x, (uint32_t)r->tile.y,   r->shell};
+    buffer_append(out, &header, sizeof header);
+    if (content == PD_MIXED)
+        buffer_append(out, density, PD_CHUNK_SAMPLES * sizeof *density);
+    return PRODUCE_DONE;
+}

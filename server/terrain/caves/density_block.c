@@ -1,0 +1,88 @@
+#include "server/terrain/caves/density_block.h"
+
+// Far below the least distance between two vertices, and coarse enough that a float holds each
+// vertex's offset within its chunk exactly.
+#define GRAINS_PER_CELL 4096
+
+PD_KERNEL(add_ground,
+          (const caves *cave, const cave_fields *v, const double *heights, const verticals *over),
+          (cave, v, heights, over)) {
+    verticals at = *over;
+    int count = window_samples(v->space.area);
+    cutting_plane cut = cave->cut;
+    for (int plane = 0; plane < v->space.planes; plane++) {
+        double height =
+            pd_plane_height(cave->ground->shape, v->space.area.depth, v->space.floor + plane);
+        float *body = v->fields[CAVE_BODY] + plane * v->stride;
+        if (isnan(cut.distance)) {
+            for (int k = 0; k < count; k++)
+                body[k] += (float)(heights[k] - height);
+            continue;
+        }
+        PD_INDEPENDENT
+        for (int k = 0; k < count; k++)
+            body[k] +=
+                (float)depth_under_cut(cut, heights[k] - height, verticals_point(at, k, height));
+    }
+}
+
+void cave_fields_add_ground(const caves *cave, const cave_fields *v, const double *heights,
+                            const verticals *over) {
+    add_ground(cave, v, heights, over);
+}
+
+// The results take the place of two of the fields.
+PD_KERNEL(combine, (const caves *cave, const cave_fields *v, const density_block *r),
+          (cave, v, r)) {
+    int depth = v->space.area.depth, stride = v->stride;
+    cave_shape shape = cave->shape;
+    float closed = depth < cave->tunnel_depth ? INFINITY : 0;
+    float rounder = 0x1.8p23f * (float)pd_height_step(cave->ground->shape, depth);
+    float *body = v->fields[CAVE_BODY], *rough = v->fields[CAVE_ROUGH];
+    const float *side = v->fields[CAVE_SIDE], *storey = v->fields[CAVE_STOREY],
+                *swell = v->fields[CAVE_SWELL];
+    for (int plane = 0; plane < v->space.planes; plane++) {
+        float core = (float)(terrain_core(cave->ground->shape) - r->heights[plane]);
+        PD_INDEPENDENT
+        for (ptrdiff_t k = plane * stride; k < (plane + 1) * stride; k++) {
+            float off_axis = sqrtf(side[k] * side[k] + storey[k] * storey[k]) + closed;
+            float density = cave_density(shape, body[k], rough[k], off_axis, swell[k]);
+            rough[k] += body[k] - shape.threshold;
+            body[k] = ((density > core ? density : core) + rounder) - rounder;
+        }
+    }
+}
+
+density_block density_block_of_fields(const caves *cave, cave_fields v, const double *heights,
+                                      verticals over, arena *scratch) {
+    int depth = v.space.area.depth;
+    density_block r = {v.space,
+                       v.stride,
+                       over,
+                       ARENA_ARRAY(scratch, double, v.space.planes),
+                       v.fields[CAVE_BODY],
+                       v.fields[CAVE_ROUGH],
+                       ldexp(1, ilogb(pd_spacing(cave->ground->shape, depth) / GRAINS_PER_CELL))};
+    for (int plane = 0; plane < v.space.planes; plane++)
+        r.heights[plane] = pd_plane_height(cave->ground->shape, depth, v.space.floor + plane);
+    add_ground(cave, &v, heights, &over);
+    combine(cave, &v, &r);
+    return r;
+}
+
+density_block density_block_sample(const caves *cave, block space, arena *scratch) {
+    const double *heights = synthesise(cave->ground, space.area, WANT_HEIGHT, scratch).height;
+    verticals over = window_verticals(space.area, cave->ground->shape, scratch);
+    return density_block_of_fields(
+        cave, cave_fields_synthesise(cave, cave->ground->shape, space, scratch), heights, over,
+        scratch);
+}
+
+density_block density_block_with_border(const caves *cave, const surface *s, block inner,
+                                        arena *scratch) {
+    verticals over = verticals_through(s->direction, window_samples(s->samples.area),
+                                       cave->ground->shape, scratch);
+    return density_block_of_fields(
+        cave, cave_fields_with_border(cave, cave->ground->shape, inner, scratch), s->samples.height,
+        over, scratch);
+}

@@ -1,0 +1,22 @@
+// The height, ruggedness and moisture of each of the planet's regions.
+#ifndef GEOGRAPHY_H
+#define GEOGRAPHY_H
+
+#include "server/graph/regions.h"
+#include "server/terrain/core/terrain.h"
+
+typedef struct geography {
+    const regions *graph;
+    float *height, *ruggedness, *moisture;
+} geography;
+
+// Reads the ground as its layers so far make it. The regions must outlive the result.
+geography *geography_create(const terrain *ground, const regions *graph);
+
+// Accepts NULL.
+void geography_destroy(geography *geo);
+
+// Whether a region is under the sea and has a neighbour that is not.
+bool geography_is_shore(const geography *geo, double sea_level, int r);
+
+#endif

@@ -1,0 +1,75 @@
+// Air leaves the sea wet, and dries with each mile over land: slowly with the wind, fast against
+// it, and fastest uphill, which leaves rain shadows.
+#include "server/terrain/climate/moisture.h"
+
+#include "common/simd.h"
+#include "server/base/alloc.h"
+#include "server/base/heap.h"
+#include "server/base/random.h"
+#include "server/terrain/core/noise.h"
+
+// The distances, in radii, and the climb, in Earth's metres, that each take half of the moisture.
+#define WITH_THE_WIND 0.9
+#define AGAINST_THE_WIND 0.2
+#define UPHILL 3500.0
+
+// Sines of the latitudes of the dry belts, the westerlies' peak, and the polar easterlies.
+#define HORSE_LATITUDE 0.43f
+#define DRY_BELT_WIDTH 0.26f
+#define DRY_BELT_DEPTH 0.72f
+#define POLAR_LATITUDE 0.88
+
+enum { SMOOTHING_ROUNDS = 2 };
+
+static const spectrum weather = {0.5, 0.5, 0.7};
+
+static double drying(const terrain *ground, const geography *geo, int from, int to) {
+    pd_vec3 site = geo->graph->sites[from], step = pd_sub(geo->graph->sites[to], site);
+    double length = pd_length(step), eastward = (site.x * step.y - site.y * step.x) / length;
+    bool westerly = fabs(site.z) > HORSE_LATITUDE && fabs(site.z) < POLAR_LATITUDE;
+    double tailwind = (1 + (westerly ? eastward : -eastward)) / 2;
+    double climb = geo->height[to] - fmax(geo->height[from], ground->sea_level);
+    return length * (tailwind / WITH_THE_WIND + (1 - tailwind) / AGAINST_THE_WIND) +
+           fmax(climb, 0) / (UPHILL * relief_scale(ground->shape));
+}
+
+// The least drying on any path from the sea.
+static float *dryness_of(const terrain *ground, const geography *geo) {
+    const regions *graph = geo->graph;
+    float *dryness = ALLOCATE(float, graph->count);
+    heap open = {0};
+    for (int r = 0; r < graph->count; r++)
+        dryness[r] = geo->height[r] < ground->sea_level ? 0 : INFINITY;
+    for (int r = 0; r < graph->count; r++)
+        if (geography_is_shore(geo, ground->sea_level, r))
+            heap_push(&open, (heap_entry){0, .index = r});
+    while (open.count > 0) {
+        heap_entry from = heap_pop(&open);
+        for (int edge = graph->first[from.index];
+             from.key == dryness[from.index] && edge < graph->first[from.index + 1]; edge++) {
+            int to = graph->around[edge];
+            float further = dryness[to] > from.key
+                                ? (float)(from.key + drying(ground, geo, from.index, to))
+                                : INFINITY;
+            if (further < dryness[to])
+                heap_push(&open, (heap_entry){dryness[to] = further, .index = to});
+        }
+    }
+    deallocate(open.entries);
+    return dryness;
+}
+
+float *moisture_spread(const terrain *ground, const geography *geo) {
+    const regions *graph = geo->graph;
+    uint64_t seed = random_branch(ground->seed, "weather");
+    float *moisture = dryness_of(ground, geo);
+    float *luck = noise_field(graph->sites, graph->count, weather, 4, &seed);
+    for (int r = 0; r < graph->count; r++) {
+        float off_belt = fabsf(fabsf((float)graph->sites[r].z) - HORSE_LATITUDE + 0.2f * luck[r]);
+        float belt = 1 - DRY_BELT_DEPTH * (1 - pd_smoothstep(off_belt / DRY_BELT_WIDTH));
+        moisture[r] = pd_clamp(belt * (1 + luck[r]) / (1 + moisture[r]), 0, 1);
+    }
+    deallocate(luck);
+    regions_smooth(graph, moisture, SMOOTHING_ROUNDS);
+    return moisture;
+}

@@ -1,0 +1,313 @@
+// The `erosion` layer: octaves of ridges and gullies that run down the slope.
+//
+// Each lattice corner sends out a wave whose crests lie along the fall line, at a random phase, and
+// the waves are blended between corners. An octave adds its own slope to the steering, so the next
+// one's gullies run down the sides of this one's, and they branch. Ridges grow more rugged and
+// valleys less, which leaves sharp crests above smooth floors.
+#include "server/terrain/core/bounds.h"
+#include "server/terrain/core/noise.h"
+
+typedef struct {
+    double wavelength, amplitude, steepness;
+} erosion_settings;
+
+typedef struct {
+    bool given_ruggedness; // by a layer before it
+    octaves octaves;
+    struct swell {
+        float per_cell;   // turns a height into the slope of a wave of that amplitude
+        float settled;    // the slope that the octaves before make, on fully rugged ground
+        float least;      // ruggedness
+        float memory;     // how far ridges and valleys change the ruggedness
+        float steadiness; // how much of the slope so far still steers the next octave
+        float lowland;    // the share of the amplitude that the least rugged ground gets
+    } swells[MAX_OCTAVES];
+} erosion;
+
+#define DEFAULT_WAVELENGTH_IN_RADII 0.021
+#define EARTH_AMPLITUDE 1500.0
+#define DETAIL_STEEPNESS 0.02 // of the first wave, under stored relief
+#define LONG_WAVE_GAIN 0.85
+#define LOWLAND_SHARE 0.42 // of the longest wave, which would otherwise drown low hills
+
+// More crests in a cell make longer gullies. Each wave needs about five samples.
+#define WAVE_SPACINGS_PER_CELL 6.6
+#define WAVES_PER_CELL 1.3f
+
+// Below the size of hills, each octave is this much gentler than the last, down to a floor.
+#define FINE_EASING 0.77
+#define FINE_FLOOR 0.3
+// Even plains have this much of a mountain's roughness at the smallest scales.
+#define FINE_RUGGEDNESS 0.7
+#define FINE_OCTAVES 13.0
+
+// Small features forget the hillside that they are on, or they would all lie combed one way.
+#define FINE_STEADINESS 0.6
+
+#define FAINTEST_WAVE 0.4f // below this, where waves cancel, they are not scaled up to full height
+#define FLAT_SHARE 0.42f   // of its amplitude that an octave has on level ground
+#define CREST_LIFT 0.7f    // sharpens ridges, as a share of the amplitude
+#define CLIFF_SLOPE 1.3f   // at which no more is added
+#define LEAST_RUGGEDNESS 0.001f
+#define RIDGE_MEMORY 0.42f
+
+// The mean square of the slope, as octaves add to it and are forgotten.
+#define SLOPE_MEMORY 0.7
+#define NEW_SLOPE_SHARE 0.15
+#define OWN_SLOPE_SHARE 0.05
+
+static const setting setting_table[] = {
+    {SETTING(erosion_settings, wavelength, SETTING_NUMBER), UNSET, MIN_WAVELENGTH, MAX_WAVELENGTH,
+     "metres"},
+    {SETTING(erosion_settings, amplitude, SETTING_NUMBER), UNSET, 0, MAX_HEIGHT, "metres"},
+    {SETTING(erosion_settings, steepness, SETTING_NUMBER), 0.72, 0.01, 2},
+    {0},
+};
+
+enum { CREST, CHANNELS }; // +1 on the last octave's ridges, and -1 in its gullies
+
+// Long waves are limited by the amplitude, and short ones by the steepness.
+static void plan_swells(erosion *e, const erosion_settings *given) {
+    double tallest = given->amplitude, squares = 0, easing = 1, fine = 0;
+    for (int k = 0; k < e->octaves.first[MAX_DEPTH + 1]; k++) {
+        double cell = ldexp(given->wavelength, -k);
+        double per_cell = 2 * PD_PI * WAVES_PER_CELL / cell, steepest = given->steepness / per_cell;
+        double amplitude =
+            easing * tallest * steepest / sqrt(tallest * tallest + steepest * steepest);
+        double slope = amplitude * per_cell, grown = fmin(1, fine / FINE_OCTAVES);
+        e->octaves.at[k].amplitude = (float)amplitude;
+        e->swells[k] = (struct swell){
+            .per_cell = (float)per_cell,
+            .settled = (float)sqrt(squares + OWN_SLOPE_SHARE * slope * slope),
+            .least = (float)(FINE_RUGGEDNESS * grown * grown),
+            .memory = (float)(RIDGE_MEMORY * (1 - FINE_STEADINESS * grown)),
+            .steadiness = (float)fmax(FINE_STEADINESS, 1 - grown),
+            .lowland = (float)fmin(1, LOWLAND_SHARE * given->amplitude / fmax(tallest, 1e-9))};
+        squares = SLOPE_MEMORY * squares + NEW_SLOPE_SHARE * slope * slope;
+        if (steepest < tallest) {
+            easing = fmax(FINE_FLOOR, easing * FINE_EASING);
+            fine++;
+        } else {
+            tallest *= LONG_WAVE_GAIN;
+        }
+    }
+}
+
+static bool resolve(void *settings, const layer_scope *scope, problem *why) {
+    erosion_settings *given = settings;
+    default_to(&given->wavelength,
+               fmin(DEFAULT_WAVELENGTH_IN_RADII * scope->shape.radius, scope->unresolved));
+    default_to(&given->amplitude, fmin(EARTH_AMPLITUDE * relief_scale(scope->shape),
+                                       DETAIL_STEEPNESS * scope->unresolved));
+    return true;
+}
+
+static void prepare(void *layer, const void *settings, const layer_context *context) {
+    const erosion_settings *given = settings;
+    const terrain *below = context->below;
+    erosion *e = layer;
+    for (int k = 0; k < below->layer_count; k++)
+        e->given_ruggedness |= below->layers[k].type->sets_ruggedness;
+    octaves_plan(&e->octaves, (spectrum){.wavelength = given->wavelength}, WAVE_SPACINGS_PER_CELL,
+                 below->shape, terrain_finest_depth(below), context->seed);
+    plan_swells(e, given);
+}
+
+typedef struct {
+    float cosine, sine;
+} phasor;
+
+// A phase is a fraction of 2^32, so it wraps by itself. Two parabolas stand in for the sine, which
+// comes out times 2^60.
+PD_INLINE float wave(uint32_t phase) {
+    float t = (float)(int32_t)phase;
+    return t * (0x1p31f - fabsf(t));
+}
+
+PD_INLINE phasor phasor_mix(phasor a, phasor b, float t) {
+    return (phasor){pd_mix(a.cosine, b.cosine, t), pd_mix(a.sine, b.sine, t)};
+}
+
+PD_INLINE phasor corner_wave(uint32_t planes, uint32_t travelled) {
+    uint32_t phase = lattice_hash(planes) + travelled;
+    return (phasor){wave(phase + (1U << 30)), wave(phase)};
+}
+
+PD_INLINE uint32_t to_phase(float turns) {
+    return (uint32_t)(int32_t)(turns * 0x1p28f) << 4;
+}
+
+// `x_turn` and `y_turn` are the phases that one cell along each axis makes.
+PD_INLINE phasor square_wave(uint32_t plane, lattice_span x, lattice_span y, uint32_t travelled,
+                             uint32_t x_turn, uint32_t y_turn) {
+    uint32_t low = plane ^ y.low, high = plane ^ y.high, beyond = travelled - y_turn;
+    return phasor_mix(phasor_mix(corner_wave(low ^ x.low, travelled),
+                                 corner_wave(low ^ x.high, travelled - x_turn), x.blend),
+                      phasor_mix(corner_wave(high ^ x.low, beyond),
+                                 corner_wave(high ^ x.high, beyond - x_turn), x.blend),
+                      y.blend);
+}
+
+enum { RUN = 16 * PD_LANES };
+
+// What each step of an octave hands to the next. As one loop, the steps would make a chain too long
+// for a CPU to overlap, with more values than it has registers.
+typedef struct {
+    uint32_t cell[3][RUN];
+    float across[3][RUN]; // the level direction: a unit vector, but shorter on level ground
+    float sloping[RUN], amplitude[RUN];
+    float cosine[RUN], sine[RUN];
+} run;
+
+PD_INLINE void find_fall_lines(const octave *o, struct swell w, const strip *s, int start,
+                               int count, run *r) {
+    const float *gx = s->steering[SLOPE_X] + start, *gy = s->steering[SLOPE_Y] + start,
+                *gz = s->steering[SLOPE_Z] + start;
+    float *ruggedness = s->steering[RUGGEDNESS] + start;
+    vectors direction = vectors_from(s->direction, start);
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++) {
+        float3 across =
+            float3_cross(float3_from(vectors_get(direction, k)), (float3){gx[k], gy[k], gz[k]});
+        float rugged = ruggedness[k] = pd_clamp(ruggedness[k], w.least + LEAST_RUGGEDNESS, 1);
+        float squared = float3_dot(across, across), usual = rugged * w.settled;
+        float scale = 1 / sqrtf(squared + 0.01f * usual * usual + 1e-30f);
+        r->across[0][k] = across.x * scale;
+        r->across[1][k] = across.y * scale;
+        r->across[2][k] = across.z * scale;
+        r->sloping[k] = pd_smoothstep(1.4f * squared * scale / (usual + 1e-15f));
+        float room = pd_clamp(1 - squared * (1 / (CLIFF_SLOPE * CLIFF_SLOPE)), FLAT_SHARE, 1);
+        r->amplitude[k] = o->amplitude * rugged * pd_mix(w.lowland, 1, rugged) * room;
+    }
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++)
+        for (int axis = 0; axis < 3; axis++)
+            r->cell[axis][k] = lattice_coordinate(o, axis, vectors_get(direction, k));
+}
+
+// `axes` are the lattice's, scaled to waves for each cell.
+PD_INLINE void blend_waves(uint32_t salt, const float3 axes[3], int count, run *r) {
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++) {
+        lattice_span x = lattice_span_at(0, r->cell[0][k]), y = lattice_span_at(1, r->cell[1][k]),
+                     z = lattice_span_at(2, r->cell[2][k]);
+        float3 across = {r->across[0][k], r->across[1][k], r->across[2][k]};
+        float3 turns = {float3_dot(axes[0], across), float3_dot(axes[1], across),
+                        float3_dot(axes[2], across)};
+        uint32_t travelled = to_phase(turns.x * x.offset + turns.y * y.offset + turns.z * z.offset);
+        uint32_t x_turn = to_phase(turns.x), y_turn = to_phase(turns.y);
+        phasor sum = phasor_mix(
+            square_wave(salt ^ z.low, x, y, travelled, x_turn, y_turn),
+            square_wave(salt ^ z.high, x, y, travelled - to_phase(turns.z), x_turn, y_turn),
+            z.blend);
+        r->cosine[k] = sum.cosine * 0x1p-60f;
+        r->sine[k] = sum.sine * 0x1p-60f;
+    }
+}
+
+PD_INLINE void add_waves(struct swell w, const strip *s, int start, int count, const run *r) {
+    float *gx = s->steering[SLOPE_X] + start, *gy = s->steering[SLOPE_Y] + start,
+          *gz = s->steering[SLOPE_Z] + start;
+    float *ruggedness = s->steering[RUGGEDNESS] + start, *crest = s->channels[CREST] + start;
+    double *height = s->height + start;
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++) {
+        phasor p = {r->cosine[k], r->sine[k]};
+        float scale =
+            1 / sqrtf(p.cosine * p.cosine + p.sine * p.sine + FAINTEST_WAVE * FAINTEST_WAVE);
+        p = (phasor){p.cosine * scale, p.sine * scale};
+        float share = FLAT_SHARE + (1 - FLAT_SHARE) * r->sloping[k];
+        float ridge = (1 - r->sloping[k]) * pd_clamp(crest[k], -0.2f, 1);
+        height[k] += r->amplitude[k] * (share * p.cosine + CREST_LIFT * ridge);
+
+        float tilt = -r->amplitude[k] * share * w.per_cell * p.sine;
+        gx[k] = w.steadiness * gx[k] + tilt * r->across[0][k];
+        gy[k] = w.steadiness * gy[k] + tilt * r->across[1][k];
+        gz[k] = w.steadiness * gz[k] + tilt * r->across[2][k];
+        crest[k] = share * p.cosine + ridge;
+        ruggedness[k] *= 1 + w.memory * share * p.cosine;
+    }
+}
+
+PD_KERNEL(carve, (const octave *next, const struct swell *size, const strip *samples),
+          (next, size, samples)) {
+    octave o = *next;
+    float3 axes[3];
+    double to_waves = WAVES_PER_CELL / pd_length(o.axes[0]);
+    for (int k = 0; k < 3; k++)
+        axes[k] = float3_from(pd_scale(o.axes[k], to_waves));
+    run r;
+    for (int start = 0; start < samples->count; start += RUN) {
+        int count = samples->count - start < RUN ? samples->count - start : RUN;
+        find_fall_lines(&o, *size, samples, start, count, &r);
+        blend_waves(o.salt, axes, count, &r);
+        add_waves(*size, samples, start, count, &r);
+    }
+}
+
+// With no plates to say so, ground is as rugged as it is steep.
+static void roughen(const erosion *e, const strip *s) {
+    float full = e->octaves.at[0].amplitude * e->swells[0].per_cell / 2;
+    float *const *g = s->steering;
+    for (int k = 0; k < s->count; k++) {
+        float3 slope = {g[SLOPE_X][k], g[SLOPE_Y][k], g[SLOPE_Z][k]};
+        g[RUGGEDNESS][k] = pd_clamp(sqrtf(float3_dot(slope, slope)) / full, 0.05f, 1);
+    }
+}
+
+static void refine(const void *layer, const strip *samples) {
+    const erosion *e = layer;
+    int depth = samples->area.depth;
+    for (int k = e->octaves.first[depth]; k < e->octaves.first[depth + 1]; k++) {
+        if (k == 0 && !e->given_ruggedness)
+            roughen(e, samples);
+        carve(&e->octaves.at[k], &e->swells[k], samples);
+    }
+}
+
+static double max_displacement(const void *layer, int depth) {
+    return (FLAT_SHARE + CREST_LIFT) * octaves_amplitude(&((const erosion *)layer)->octaves, depth);
+}
+
+// An octave's amplitude follows the ruggedness, which can only grow so fast once it has been set.
+static double local_displacement(const void *layer, const layer_window *here, double anywhere) {
+    const erosion *e = layer;
+    const octaves *plan = &e->octaves;
+    bool is_set = e->given_ruggedness ? here->area.depth >= GEOGRAPHY_DEPTH
+                                      : plan->first[here->area.depth + 1] > 0;
+    if (!here->steering || !is_set)
+        return anywhere;
+    interval ruggedness = layer_window_range(here, here->steering[RUGGEDNESS]);
+    for (int depth = here->area.depth + 1; depth <= MAX_DEPTH && ruggedness.high < 1; depth++) {
+        ruggedness = layer_window_interpolate(here, ruggedness);
+        for (int k = plan->first[depth]; k < plan->first[depth + 1]; k++) {
+            const struct swell *size = &e->swells[k];
+            float most = pd_clamp(ruggedness.high, size->least + LEAST_RUGGEDNESS, 1);
+            double share = most * pd_mix(size->lowland, 1, most);
+            anywhere -= (FLAT_SHARE + CREST_LIFT) * plan->at[k].amplitude * (1 - share);
+            ruggedness = (interval){.low = 0, .high = most * (1 + size->memory)};
+        }
+    }
+    return anywhere;
+}
+
+static int channels(const void *layer, int depth, want wanted) {
+    return CHANNELS;
+}
+
+const layer_type erosion_layer = {
+    .name = "erosion",
+    .revision = 1,
+    .settings = setting_table,
+    .settings_size = sizeof(erosion_settings),
+    .resolve = resolve,
+    .size = sizeof(erosion),
+    .prepare = prepare,
+    .refine = refine,
+    .max_displacement = max_displacement,
+    .local_displacement = local_displacement,
+    .channels = channels,
+    .steered = true,
+    .keeps_slope = true,
+    .smooth = true,
+};

@@ -1,0 +1,13 @@
+// The layers that follow every planet's own, and add only to its look. No definition names them, so
+// they have no revision of their own: COLOUR_REVISION covers them.
+#ifndef LOOK_LAYERS_H
+#define LOOK_LAYERS_H
+
+#include "server/terrain/core/layer.h"
+
+extern const layer_type tint_layer;
+
+// Its geography may be NULL.
+extern const layer_type climate_layer;
+
+#endif

@@ -1,0 +1,97 @@
+#include "server/terrain/planet/planet.h"
+
+#include "server/terrain/look/look_layers.h"
+#include "server/terrain/tectonics/plates.h"
+#include "server/terrain/water/rivers.h"
+
+#include "server/base/random.h"
+
+static void prepare_regions(planet *world, const planet_definition *definition) {
+    bool needed = false;
+    for (int k = 0; k < definition->ground.layer_count; k++)
+        needed |= definition->ground.layers[k].type->reads_regions;
+    if (!needed)
+        return;
+    world->regions = ALLOCATE(regions, 1);
+    *world->regions =
+        regions_create(definition->regions, random_branch(definition->ground.seed, "regions"));
+}
+
+// The geography is read once: for the first layer that needs it, or else after the last.
+static const geography *geography_so_far(planet *world) {
+    if (world->regions && !world->geography)
+        world->geography = geography_create(&world->ground, world->regions);
+    return world->geography;
+}
+
+static bool prepare_ground(planet *world, const terrain_definition *definition, problem *why) {
+    if (!terrain_begin(definition, &world->ground, why))
+        return false;
+    for (int k = 0; k < definition->layer_count; k++) {
+        const layer_type *type = definition->layers[k].type;
+        layer_context inputs = {.regions = world->regions,
+                                .geography =
+                                    type->reads_geography ? geography_so_far(world) : NULL};
+        if (type->prepare && !terrain_add_layer(&world->ground, definition->layers[k], inputs, why))
+            return FAIL_WITHIN(why, "terrain[%d]: ", k);
+    }
+    world->plates = plates_of(&world->ground);
+    world->rivers = rivers_of(&world->ground);
+    return height_range_measure(&world->ground, &world->relief, why);
+}
+
+static bool prepare_caves(planet *world, const planet_definition *definition, problem *why) {
+    int index = definition_find_layer(definition, &caves_layer);
+    if (index >= 0) {
+        world->caves = caves_create(definition->ground.layers[index].settings, &world->ground,
+                                    &world->relief, why);
+        if (!world->caves)
+            return FAIL_WITHIN(why, "terrain[%d]: %s ", index, caves_layer.name);
+    }
+    world->min_height = world->caves ? world->caves->min_height : world->relief.min_height;
+    world->max_height = world->caves ? world->caves->max_height : world->relief.max_height;
+    return true;
+}
+
+static bool prepare_look(planet *world, const palette *given, problem *why) {
+    layer_context inputs = {.geography = geography_so_far(world)};
+    terrain *ground = &world->ground;
+    if (!terrain_add_layer(ground, (layer_definition){.type = &tint_layer}, inputs, why) ||
+        !terrain_add_layer(ground, (layer_definition){.type = &climate_layer}, inputs, why))
+        return FAIL_WITHIN(why, "terrain: ");
+    palette_subject subject = {.shape = ground->shape,
+                               .sea_level = ground->sea_level,
+                               .lowest = world->relief.lowest,
+                               .highest = world->relief.highest,
+                               .has_climate = world->geography,
+                               .strata_span = world->caves ? world->caves->given.wavelength : 0};
+    world->colours = palette_with_defaults(given, subject);
+    return true;
+}
+
+planet *planet_prepare(planet_definition *definition, problem *why) {
+    planet *world = ALLOCATE(planet, 1);
+    prepare_regions(world, definition);
+    if (!prepare_ground(world, &definition->ground, why) ||
+        !prepare_caves(world, definition, why) || !prepare_look(world, &definition->colours, why)) {
+        planet_destroy(world);
+        return NULL;
+    }
+    world->places_of_interest = places_find(world);
+    world->definition =
+        definition_retain(definition); // last, as running out of memory undoes nothing
+    return world;
+}
+
+void planet_destroy(planet *world) {
+    if (!world)
+        return;
+    deallocate(world->caves);
+    terrain_release(&world->ground);
+    geography_destroy(world->geography);
+    if (world->regions)
+        regions_destroy(world->regions);
+    deallocate(world->regions);
+    definition_release(world->definition);
+    deallocate(world);
+}

@@ -1,0 +1,32 @@
+// What holds a tile's mesh and everything below it: ground, water, caves and skirts.
+#ifndef TILE_BOUNDS_H
+#define TILE_BOUNDS_H
+
+#include "server/terrain/core/bounds.h"
+#include "server/terrain/planet/planet.h"
+
+// A cache that suits the functions below. Each is cheapest just after a tile's parent or sibling.
+ancestor_cache *tile_bounds_cache(const planet *world, arena *scratch);
+
+typedef struct {
+    double min_height, max_height; // within those of the parent and the planet
+    pd_box box;                    // also holds the skirts of the tile and of its descendants
+} tile_bounds;
+
+tile_bounds tile_bounds_of(const planet *world, pd_tile tile, ancestor_cache *cache);
+
+// How far any finer mesh strays from the tile's.
+double tile_error(const planet *world, pd_tile tile, ancestor_cache *cache);
+
+// How far a mesh's skirt hangs. It covers the gap to a neighbour that is any number of levels finer
+// or up to two coarser, and is never deeper than its parent's.
+double tile_skirt_depth(const planet *world, pd_tile tile, arena *scratch);
+
+// The deepest skirt of any mesh or chunk of a level.
+double level_skirt_depth(const planet *world, int level);
+
+// Quick bounds of a tile's ground alone, for searches. They come from a grid with 2^detail cells a
+// side over the tile's parent, which its siblings share. The cache must suit that, with MAX_MARGIN.
+bounds tile_ground_estimate(const planet *world, pd_tile tile, int detail, ancestor_cache *cache);
+
+#endif

@@ -1,0 +1,31 @@
+// Values on the regions, laid out on one depth's grid over all six faces, for synthesis to read.
+#ifndef CUBE_RASTER_H
+#define CUBE_RASTER_H
+
+#include "server/graph/regions.h"
+#include "server/terrain/core/window.h"
+
+// Each face has a margin of MAX_MARGIN. deallocate(values) releases it.
+typedef struct {
+    int depth;
+    float *values;
+} cube_raster;
+
+// Makes one atlas of each of `count` arrays.
+void cube_raster_draw(const regions *graph, pd_mapping mapping, int depth, float *const *values,
+                      int count, cube_raster *out);
+
+// A face with its margin, and its values.
+window cube_raster_window(int face, int depth);
+float *cube_raster_face(const cube_raster *a, int face);
+
+// One row of a window at the atlas's depth.
+const float *cube_raster_row(const cube_raster *a, window area, int row);
+
+// Starts to load a small window, so that the waits for several atlases overlap.
+void cube_raster_prefetch(const cube_raster *a, window area);
+
+// Adds the window's values to an array of its samples.
+void cube_raster_add(const cube_raster *a, window area, float *sums);
+
+#endif

@@ -1,0 +1,241 @@
+#include "server/terrain/water/drainage.h"
+
+#include "common/simd.h"
+#include "server/base/alloc.h"
+#include "server/base/heap.h"
+#include "server/base/random.h"
+
+// Of the wettest ground, in metres a second: about 900 mm a year.
+#define RUNOFF 2.9e-8
+// A river is this many metres wide for each square root of a cubic metre a second.
+#define WIDTH_PER_ROOT_FLOW 9.0
+#define MAX_WIDTH_IN_SPACINGS 0.04
+#define MIN_WIDTH_IN_SPACINGS 0.0004
+#define CARVED_WIDTH 4.0        // finest spacings, across which a channel holds water throughout
+#define LEVEL_WIDTHS 4.0        // the water is level for this many half widths from a junction
+#define LOWEST_BED 0.3          // as a share of the height above the sea
+#define LOOP_HALF_WIDTHS 26.0   // a meander's length
+#define LOOP_WIDTH 0.24         // to each side, over that length
+#define STRAIGHT_GRADIENT 0.008 // at which loops are half as wide
+#define LAKE_CLEARANCE 0.42     // a lake's radius over the room that it has
+#define LAKE_VALLEY_SHARE 0.5f
+
+enum { SEA = -1, UNREACHED = -2 };
+
+typedef struct {
+    int receiver;  // the region that it drains to, or one of the above
+    int reach;     // that leaves it, or -1
+    int main_stem; // the reach that brings it the most water, or -1
+    bool hollow;   // lower than its receiver
+    float flow, half_width, lake_radius;
+    double level;
+} node;
+
+typedef struct {
+    const terrain *ground;
+    const geography *geo;
+    node *nodes;
+    int *order, count; // of the land, each after its receiver
+} basin;
+
+// Floods the land from the shore, lowest first. A hollow is entered by its lowest pass, which
+// becomes its way out. A planet with no shore has no rain, and no rivers.
+static void find_receivers(basin *b) {
+    const regions *graph = b->geo->graph;
+    const float *height = b->geo->height;
+    heap open = {0};
+    for (int r = 0; r < graph->count; r++) {
+        b->nodes[r] = (node){height[r] < b->ground->sea_level ? SEA : UNREACHED, -1, -1};
+        if (geography_is_shore(b->geo, b->ground->sea_level, r))
+            heap_push(&open, (heap_entry){height[r], .index = r});
+    }
+    while (open.count > 0) {
+        int from = heap_pop(&open).index;
+        for (int edge = graph->first[from]; edge < graph->first[from + 1]; edge++) {
+            int r = graph->around[edge];
+            if (b->nodes[r].receiver != UNREACHED)
+                continue;
+            b->nodes[r].receiver = from;
+            b->nodes[r].hollow = height[r] < height[from];
+            b->order[b->count++] = r;
+            heap_push(&open, (heap_entry){height[r], .index = r});
+        }
+    }
+    deallocate(open.entries);
+}
+
+static bool is_sea(const basin *b, int r) {
+    return b->geo->height[r] < b->ground->sea_level;
+}
+
+// A river lies below the ground around it, and cuts through whatever is higher than its own level.
+// Its last reach is at the level of the sea. Levels are whole steps of the coarsest tiles, so that
+// still water is the same height on every level.
+static void run_downhill(basin *b, double relief) {
+    const geography *geo = b->geo;
+    double sea = b->ground->sea_level, side = geo->graph->spacing * b->ground->shape.radius;
+    double step = pd_height_step(b->ground->shape, PD_TILE_DEPTH);
+    for (int r = 0; r < geo->graph->count; r++) {
+        double above = geo->height[r] - sea;
+        double bed = fmax(above - relief * geo->ruggedness[r], LOWEST_BED * above);
+        bool mouth = is_sea(b, r) || (b->nodes[r].receiver >= 0 && is_sea(b, b->nodes[r].receiver));
+        b->nodes[r].level = mouth ? sea : sea + floor(bed / step) * step;
+        b->nodes[r].flow = (float)(RUNOFF * side * side * geo->moisture[r] * geo->moisture[r]);
+    }
+    for (int k = b->count - 1; k >= 0; k--) {
+        const node *n = &b->nodes[b->order[k]];
+        node *below = &b->nodes[n->receiver];
+        below->flow += n->flow;
+        below->level = fmin(below->level, n->level);
+    }
+}
+
+static int by_flow(const void *a, const void *b) {
+    return (*(const float *)a < *(const float *)b) - (*(const float *)a > *(const float *)b);
+}
+
+// Rivers are the regions with more flow than this.
+static float least_flow(const basin *b, double density) {
+    float *flows = ALLOCATE(float, b->count + 1);
+    for (int k = 0; k < b->count; k++)
+        flows[k] = b->nodes[b->order[k]].flow;
+    qsort(flows, (size_t)b->count, sizeof *flows, by_flow);
+    float least = flows[(int)(density * b->count)];
+    deallocate(flows);
+    return least;
+}
+
+// The angle to the nearest edge between two of a region's neighbours.
+static double room_around(const regions *graph, int r) {
+    double room = graph->spacing;
+    for (int edge = graph->first[r]; edge < graph->first[r + 1]; edge++) {
+        pd_vec3 pole =
+            pd_cross(graph->sites[graph->around[edge]], graph->sites[regions_next(graph, r, edge)]);
+        room = fmin(room, fabs(pd_dot(pd_unit(pole), graph->sites[r])));
+    }
+    return room;
+}
+
+static void size_water(basin *b, int r, drainage_options options, uint64_t *seed) {
+    const regions *graph = b->geo->graph;
+    node *n = &b->nodes[r];
+    double radius = b->ground->shape.radius, side = graph->spacing * radius;
+    double width = options.width *
+                   fmax(WIDTH_PER_ROOT_FLOW * sqrt((double)n->flow), MIN_WIDTH_IN_SPACINGS * side);
+    width =
+        fmax(width, CARVED_WIDTH * pd_spacing(b->ground->shape, terrain_finest_depth(b->ground)));
+    n->half_width = (float)(fmin(width, MAX_WIDTH_IN_SPACINGS * side) / 2);
+    if (n->hollow && n->level > b->ground->sea_level && random_between(seed, 0, 1) < options.lakes)
+        n->lake_radius =
+            (float)(random_between(seed, 0.4, 1) * LAKE_CLEARANCE * room_around(graph, r) * radius);
+}
+
+static float valley_of(const basin *b, int r) {
+    return (float)fmax(0, b->geo->height[r] - b->nodes[r].level);
+}
+
+static double level_length(const basin *b, const node *n, double length) {
+    double metres = fmax(LEVEL_WIDTHS * n->half_width, 1.4 * n->lake_radius);
+    return fmin(metres / b->ground->shape.radius, 0.49 * length);
+}
+
+static reach river_from(const basin *b, int r, double meander) {
+    int to = b->nodes[r].receiver;
+    const node *top = &b->nodes[r], *bottom = &b->nodes[to];
+    pd_vec3 start = b->geo->graph->sites[r], end = b->geo->graph->sites[to];
+    pd_vec3 middle = pd_unit(pd_add(start, end)), along = pd_unit(pd_sub(end, start));
+    double half = pd_distance(start, end) / 2;
+    double above = level_length(b, top, 2 * half), below = level_length(b, bottom, 2 * half);
+    double radius = b->ground->shape.radius;
+    double gradient = (top->level - bottom->level) / (2 * half * radius);
+    double loop_length = LOOP_HALF_WIDTHS * top->half_width;
+    return (reach){.middle = middle,
+                   .along = along,
+                   .across = pd_cross(middle, along),
+                   .half_length = half,
+                   .fall_start = above - half,
+                   .fall_scale = 1 / (2 * half - above - below),
+                   .level = {top->level, bottom->level},
+                   .half_width = {top->half_width, top->half_width},
+                   .valley = {valley_of(b, r), valley_of(b, to)},
+                   .firmness = is_sea(b, to) ? 0 : 1,
+                   .loop_length = (float)loop_length,
+                   .loop_width = (float)(meander * LOOP_WIDTH * loop_length /
+                                         (1 + gradient / STRAIGHT_GRADIENT)),
+                   .loop_span = (float)((half - fmax(above, below)) * radius),
+                   .flow = top->flow,
+                   .downstream = -1};
+}
+
+static reach lake_at(const basin *b, int r) {
+    const node *n = &b->nodes[r];
+    pd_vec3 site = b->geo->graph->sites[r];
+    pd_vec3 along = pd_unit(
+        pd_cross(site, b->geo->graph->sites[b->geo->graph->around[b->geo->graph->first[r]]]));
+    float valley = LAKE_VALLEY_SHARE * valley_of(b, r);
+    return (reach){.middle = site,
+                   .along = along,
+                   .across = pd_cross(site, along),
+                   .level = {n->level, n->level},
+                   .half_width = {n->lake_radius, n->lake_radius},
+                   .valley = {valley, valley},
+                   .firmness = 1,
+                   .loop_length = n->lake_radius,
+                   .flow = n->flow,
+                   .downstream = -1,
+                   .source = -1,
+                   .lake = true};
+}
+
+// A main stem widens smoothly into the reach below it, and a tributary keeps its own width.
+static void join_reaches(const basin *b, reach *reaches) {
+    for (int k = b->count - 1; k >= 0; k--) {
+        const node *n = &b->nodes[b->order[k]], *below = &b->nodes[n->receiver];
+        if (n->reach < 0)
+            continue;
+        reach *r = &reaches[n->reach];
+        r->source = n->main_stem < 0 ? n->reach : reaches[n->main_stem].source;
+        r->downstream = below->reach;
+        if (below->reach >= 0 && below->main_stem == n->reach)
+            r->half_width[1] = below->half_width;
+    }
+}
+
+river_network drainage_trace(const terrain *ground, const geography *geo, drainage_options options,
+                             double relief, uint64_t seed) {
+    int count = geo->graph->count;
+    basin b = {ground, geo, ALLOCATE(node, count), ALLOCATE(int, count)};
+    find_receivers(&b);
+    run_downhill(&b, relief);
+    float least = least_flow(&b, options.density);
+    int room = 0;
+    for (int r = 0; r < count; r++) {
+        if (b.nodes[r].flow > least && !is_sea(&b, r)) {
+            size_water(&b, r, options, &seed);
+            room += 2;
+        }
+    }
+
+    river_network network = {ALLOCATE(reach, room)};
+    for (int k = b.count - 1; k >= 0; k--) {
+        node *n = &b.nodes[b.order[k]], *below = &b.nodes[n->receiver];
+        if (n->half_width == 0)
+            continue;
+        n->reach = network.count++;
+        network.reaches[n->reach] = river_from(&b, b.order[k], options.meander);
+        if (below->main_stem < 0 || n->flow > network.reaches[below->main_stem].flow)
+            below->main_stem = n->reach;
+    }
+    join_reaches(&b, network.reaches);
+    for (int r = 0; r < count; r++)
+        if (b.nodes[r].lake_radius > 0)
+            network.reaches[network.count++] = lake_at(&b, r);
+    deallocate(b.nodes);
+    deallocate(b.order);
+    return network;
+}
+
+pd_vec3 reach_point(const reach *r, double fraction) {
+    double along = (2 * fraction - 1) * r->half_length;
+    return pd_along(pd_scale(r->middle, sqrt(1 - along * along)), r->along, along);
+}
