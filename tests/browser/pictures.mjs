@@ -7,10 +7,10 @@ import { hidePanels, openViewer } from "./viewer-page.mjs";
 // Each camera stands `back` metres south of a place, and looks north.
 const shots = {
   orbit: { place: "river", back: 0, alt: 9500000, pitch: -90, sun: 35 },
-  range: { place: "summit", back: 42000, alt: 2600, pitch: -9, sun: 22 },
+  range: { place: "summit", back: 42000, alt: 2600, pitch: -9, sun: 12 },
   coast: { place: "coast", back: 9000, alt: 1800, pitch: -14, sun: 28 },
   river: { place: "river", back: 2600, alt: 450, pitch: -12, sun: 28 },
-  luna: { planet: "luna", at: { lat: 15, lon: -166 }, back: 0, alt: 100000, pitch: -38, sun: 16 },
+  luna: { planet: "luna", at: { lat: 17, lon: -166 }, back: 0, alt: 100000, pitch: -60, sun: 15 },
   isles: { planet: "isles", place: "summit", back: 42000, alt: 9000, pitch: -30, sun: 30 },
   arch: {
     planet: "grotto",
