@@ -13,13 +13,7 @@ export function openBrowser() {
   const found = () => String(execFileSync("sh", ["-c", "command -v chromium"])).trim();
   return chromium.launch({
     executablePath: process.env.CHROMIUM ?? found(),
-    // Compositing through software WebGL would double the time that a page takes to draw.
-    args: [
-      "--use-angle=swiftshader",
-      "--enable-unsafe-swiftshader",
-      "--disable-gpu-compositing",
-      "--disable-quic",
-    ],
+    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"],
   });
 }
 
