@@ -37,11 +37,11 @@ test("every JSON listing is a valid config", () => {
   for (const text of listings("json")) assert.equal(checkConfig(text).stderr, "");
 });
 
-async function runListing(source, id, name = "game.c") {
+async function runListing(source, id, { name = "game.c", library = "libplanet.a" } = {}) {
   const program = join(folder(), "game");
-  const flags = manual.match(/cc -I\. game\.c build\/libplanet\.a ([^`]*)/)[1].split(" ");
+  const flags = manual.match(RegExp(`cc -I. game.c build/${library} ([^\`]*)`))[1].split(" ");
   const sanitizers = (process.env.SANITIZE ?? "").split(" ").filter(Boolean);
-  const inputs = [writeTemporary(source, name), join(build, "libplanet.a")];
+  const inputs = [writeTemporary(source, name), join(build, library)];
   await execute("cc", ["-I.", ...sanitizers, ...inputs, ...flags, "-o", program]);
   return (await execute(program, [`${daemon.url}/v1/planets/${id}`])).stdout;
 }
@@ -51,8 +51,18 @@ test("the C listings build against the client library and run", async () => {
   assert.match(await runListing(tiles, "terra"), /^\d\d+ tiles; the first has \d{4} triangles/);
   assert.match(await runListing(chunks, "grotto"), /^24 chunks, \d{4,} triangles/);
   assert.match(await runListing(chunks, "terra"), /^0 chunks/);
-  assert.match(await runListing(tiles, "terra", "game.cpp"), /^\d\d+ tiles/);
+  assert.match(await runListing(tiles, "terra", { name: "game.cpp" }), /^\d\d+ tiles/);
   await assert.rejects(runListing(tiles, "none"), ({ stdout }) => /no planet/.test(stdout));
+});
+
+test("the generator's listing makes the daemon's own heights", async () => {
+  const config = writeTemporary('{"id": "home", "seed": 7}', "home.json");
+  const tile = join(folder(), "tile.f32");
+  run(["get", "/v1/planets/home/height/0/2/1/3.f32", "--config", config, "-o", tile]);
+  assert.equal(
+    await runListing(listings("c generator")[0], "", { library: "libplanetgen.a" }),
+    `66049 heights; the first is ${readFileSync(tile).readFloatLE(0).toFixed(3)} m\n`,
+  );
 });
 
 test("every planetd line succeeds", async () => {

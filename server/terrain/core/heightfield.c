@@ -64,7 +64,7 @@ PD_KERNEL(pad, (const strip *samples, int used, uint64_t live), (samples, used, 
         memcpy(samples->channels[c] + used, (const float[PD_LANES]){0}, PD_LANES * sizeof(float));
 }
 
-// Starts a strip from the coarser patch or, at the base, from the bare spheroid.
+// Starts a strip from the coarser heightfield or, at the base, from the bare spheroid.
 static void inherit(const terrain *ground, const strip *samples, uint64_t live,
                     const heightfield *coarse, arena *scratch) {
     if (samples->area.depth == BASE_DEPTH) {
@@ -80,13 +80,13 @@ static void inherit(const terrain *ground, const strip *samples, uint64_t live,
         from[count] = coarse->channels[c];
         to[count++] = samples->channels[c];
     }
-    upsampling plan = {ground->filter, coarse->area, samples->area};
+    upsampling plan = {.filter = ground->filter, .from = coarse->area, .strip = samples->area};
     upsample_doubles(&plan, (const double *const *)&coarse->height, &samples->height, 1, scratch);
     if (count > 0)
         upsample_floats(&plan, from, to, count, scratch);
 }
 
-// What layers add to: the sea, no river and no dye.
+// Sets the attributes to what the layers start from: the sea, with no river and no dye.
 PD_KERNEL(clear_attributes, (const strip *samples, double sea_level), (samples, sea_level)) {
     strip s = *samples;
     double water = isnan(sea_level) ? -INFINITY : sea_level;

@@ -66,7 +66,7 @@ enum { RUN = 16 * PD_LANES };
 // Three short loops overlap better, and need fewer registers, than one long one.
 PD_KERNEL(fill_run, (const octave *next, vectors directions, int count, float *out),
           (next, directions, count, out)) {
-    const float limit = 0.75f * 0x1p31f;
+    const float limit = 0.75f * 0x1p31f; // the raw value that is eased to 1
     octave o = *next;
     uint32_t cell[3][RUN];
     PD_INDEPENDENT
@@ -86,8 +86,7 @@ PD_KERNEL(fill_run, (const octave *next, vectors directions, int count, float *o
 
 const float *noise_under(const octave *o, const strip *samples) {
     for (int start = 0; start < samples->count; start += RUN)
-        fill_run(o, vectors_from(samples->direction, start),
-                 samples->count - start < RUN ? samples->count - start : RUN,
+        fill_run(o, vectors_from(samples->direction, start), min_int(samples->count - start, RUN),
                  samples->spare + start);
     return samples->spare;
 }
@@ -104,7 +103,7 @@ float *noise_field(const pd_vec3 *directions, int count, spectrum first, int oct
     float *sum = ALLOCATE(float, count), noise[RUN];
     double x[RUN], y[RUN], z[RUN];
     for (int start = 0; start < count; start += RUN) {
-        int length = count - start < RUN ? count - start : RUN;
+        int length = min_int(count - start, RUN);
         for (int k = 0; k < length; k++)
             vectors_set((vectors){x, y, z}, k, directions[start + k]);
         for (const octave *o = plan; o < plan + octave_count; o++) {

@@ -56,24 +56,27 @@ typedef struct {
     float blend;        // the high plane's weight
 } lattice_span;
 
-// In fixed point.
+// A direction's coordinate along one axis of the lattice, in fixed point.
 PD_INLINE uint32_t lattice_coordinate(const octave *o, int axis, pd_vec3 direction) {
     return pd_low_bits(pd_dot(o->axes[axis], direction) + o->offsets[axis]);
 }
 
+// The blend is Perlin's quintic fade.
 PD_INLINE lattice_span lattice_span_at(int axis, uint32_t fixed) {
     const uint32_t cell = 1U << NOISE_FRACTION_BITS;
     const uint32_t prime = axis == 0 ? 0x9e3779b1U : axis == 1 ? 0x85ebca77U : 0xc2b2ae3dU;
     float t = (float)(int32_t)(fixed % cell) * (1.0f / (float)cell);
-    return (lattice_span){fixed / cell * prime, (fixed + cell) / cell * prime, t,
-                          t * t * t * (10 + t * (6 * t - 15))};
+    return (lattice_span){.low = fixed / cell * prime,
+                          .high = (fixed + cell) / cell * prime,
+                          .offset = t,
+                          .blend = t * t * t * (10 + t * (6 * t - 15))};
 }
 
 PD_INLINE lattice_span lattice_locate(const octave *o, int axis, pd_vec3 direction) {
     return lattice_span_at(axis, lattice_coordinate(o, axis, direction));
 }
 
-// Of a corner, from its three planes and the salt, all XORed.
+// The hash of a corner. `planes` is the XOR of the hashes of its three planes and the salt.
 PD_INLINE uint32_t lattice_hash(uint32_t planes) {
     return (planes ^ planes >> 15) * 0x2c1b3c6dU;
 }
@@ -88,8 +91,8 @@ PD_INLINE float lattice_corner(uint32_t planes, float x, float y, float z) {
     return hash_field(hash, 0) * x + hash_field(hash, 1) * y + hash_field(hash, 2) * z;
 }
 
-// Raw gradient noise has a peak eight times its deviation that it almost never nears. Easing it
-// into a limit at half of that gives a peak that is real, and tight bounds.
+// Raw gradient noise can reach eight times its standard deviation, but almost never nears that. So
+// it is limited smoothly to half as much, which it does reach, and bounds are then tight.
 PD_INLINE float noise_ease(float raw) {
     float t = pd_clamp(raw, -1, 1);
     return t * (1.5f - 0.5f * t * t);

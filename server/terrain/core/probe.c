@@ -4,15 +4,17 @@
 
 enum {
     MAX_WINDOW_SIDE = 320,
-    SAMPLES_PER_PROBE = 1000, // a window of its own costs a probe about as much as this many
+    SAMPLES_PER_PROBE = 1000, // synthesising for one probe alone costs about this many samples
 };
 
 static inline probe probe_at(pd_face_point point, int depth, int index) {
     int64_t cells = INT64_C(1) << depth;
     double x = (1 + point.u) / 2 * (double)cells, y = (1 - point.v) / 2 * (double)cells;
     int64_t i = (int64_t)x - (x >= (double)cells), j = (int64_t)y - (y >= (double)cells);
-    return (probe){
-        {point.face, depth, i, j}, (float)(x - (double)i), (float)(y - (double)j), index};
+    return (probe){.cell = {point.face, depth, i, j},
+                   .right = (float)(x - (double)i),
+                   .down = (float)(y - (double)j),
+                   .index = index};
 }
 
 probe probe_locate(pd_mapping mapping, pd_vec3 direction, int depth, int index) {
@@ -108,9 +110,13 @@ void probe_groups(probe *probes, int count, probe_visitor *visit, void *context,
         return;
     }
     size_t mark = scratch->used;
-    visit((window){probes->cell.face, probes->cell.depth, low[BY_COLUMN], low[BY_ROW], (int)columns,
-                   (int)rows},
-          probes, count, context);
+    window area = {.face = probes->cell.face,
+                   .depth = probes->cell.depth,
+                   .i = low[BY_COLUMN],
+                   .j = low[BY_ROW],
+                   .columns = (int)columns,
+                   .rows = (int)rows};
+    visit(area, probes, count, context);
     arena_rewind(scratch, mark);
 }
 
@@ -155,7 +161,10 @@ contact probe_contact(const terrain *ground, const heightfield *samples, const p
     pd_vec3 foot = pd_geodetic_to_position(ground->shape, direction, 0);
     double height = pd_dot(pd_sub(corners[0], foot), normal) / pd_dot(direction, normal);
     water = wet_weight > 0 && water / wet_weight > height ? water / wet_weight : NAN;
-    return (contact){pd_along(foot, direction, height), normal, height, water};
+    return (contact){.position = pd_along(foot, direction, height),
+                     .normal = normal,
+                     .height = height,
+                     .water = water};
 }
 
 contact probe_ground(const terrain *ground, pd_vec3 direction, int depth, arena *scratch) {

@@ -1,4 +1,5 @@
-// Looking at the ground under arbitrary directions.
+// Reads the ground under any direction, between the samples of a grid. A probe is such a direction,
+// located on the grid.
 #ifndef PROBE_H
 #define PROBE_H
 
@@ -12,13 +13,25 @@ typedef struct {
 
 probe probe_locate(pd_mapping mapping, pd_vec3 direction, int depth, int index);
 
-// Each gets its place in the list as its index.
+// Locates many directions. Each probe gets its place in the list as its index.
 void probe_locate_all(pd_mapping mapping, const pd_vec3 *directions, int count, int depth,
                       probe *out);
 
 // The four samples of its cell.
 static inline window probe_window(const probe *p) {
-    return (window){p->cell.face, p->cell.depth, p->cell.i, p->cell.j, 2, 2};
+    return (window){.face = p->cell.face,
+                    .depth = p->cell.depth,
+                    .i = p->cell.i,
+                    .j = p->cell.j,
+                    .columns = 2,
+                    .rows = 2};
+}
+
+static inline pd_grid_point probe_nearest_sample(const probe *p) {
+    pd_grid_point nearest = p->cell;
+    nearest.i += p->right > 0.5f;
+    nearest.j += p->down > 0.5f;
+    return nearest;
 }
 
 // Orders probes of one depth along a curve, so that any run of them lies close together.
@@ -47,11 +60,11 @@ typedef struct {
     double water; // its level, or NaN where the ground is dry
 } contact;
 
-// The patch has water.
+// The heightfield must have been made with WANT_WATER or more.
 contact probe_contact(const terrain *ground, const heightfield *samples, const probe *p,
                       pd_vec3 direction);
 
-// For a single direction.
+// Synthesises the ground under a single direction.
 contact probe_ground(const terrain *ground, pd_vec3 direction, int depth, arena *scratch);
 
 #endif

@@ -2,10 +2,11 @@
 
 #include "common/simd.h"
 
-enum { BAND_ROWS = 24 }; // whose positions stay in the cache
+// Normals are found for this many rows at a time, so that their positions stay in the CPU's cache.
+enum { BAND_ROWS = 24 };
 
 // Replaces the sides of the border that lie off the face by the true samples next door.
-static void borrow_borders(const terrain *ground, surface *s, arena *scratch) {
+static void copy_neighbouring_faces(const terrain *ground, surface *s, arena *scratch) {
     border borders[PD_SIDES];
     for (border *b = borders, *end = b + window_borders(s->area, borders); b < end; b++) {
         size_t mark = scratch->used;
@@ -49,7 +50,7 @@ PD_KERNEL(find_normals,
 
 // A cube corner has three neighbours, one along each axis of the cube. All three faces take them
 // in the order x, y, z, and so round alike.
-static void mend_corner(surface *s, pd_shape shape, int64_t i, int64_t j) {
+static void find_corner_normal(surface *s, pd_shape shape, int64_t i, int64_t j) {
     window a = s->area;
     if (i < a.i || i >= a.i + a.columns || j < a.j || j >= a.j + a.rows)
         return;
@@ -69,19 +70,20 @@ static void mend_corner(surface *s, pd_shape shape, int64_t i, int64_t j) {
 surface surface_make(const terrain *ground, window area, want wanted, arena *scratch) {
     window bordered = window_grow(area, 1);
     int count = window_samples(bordered);
-    surface s = {area,
-                 synthesise(ground, bordered, wanted, scratch),
-                 vectors_take(count, scratch),
-                 {ARENA_ARRAY(scratch, float, count), ARENA_ARRAY(scratch, float, count),
-                  ARENA_ARRAY(scratch, float, count)}};
+    surface s = {.area = area};
+    s.samples = synthesise(ground, bordered, wanted, scratch);
+    s.direction = vectors_take(count, scratch);
+    s.normal =
+        (float_vectors){ARENA_ARRAY(scratch, float, count), ARENA_ARRAY(scratch, float, count),
+                        ARENA_ARRAY(scratch, float, count)};
     window_axes axes = window_prepare_axes(bordered, ground->shape.mapping, scratch);
     window_directions(&axes, 0, bordered.rows, s.direction);
-    borrow_borders(ground, &s, scratch);
+    copy_neighbouring_faces(ground, &s, scratch);
     vectors band = vectors_take((BAND_ROWS + 2) * bordered.columns, scratch);
     for (int row = 0; row < area.rows; row += BAND_ROWS)
-        find_normals(&s, ground->shape, 1 + row, (int)fmin(BAND_ROWS, area.rows - row), band);
+        find_normals(&s, ground->shape, 1 + row, min_int(BAND_ROWS, area.rows - row), band);
     int64_t edge = INT64_C(1) << area.depth;
     for (int corner = 0; corner < 4; corner++)
-        mend_corner(&s, ground->shape, corner % 2 * edge, corner / 2 * edge);
+        find_corner_normal(&s, ground->shape, corner % 2 * edge, corner / 2 * edge);
     return s;
 }

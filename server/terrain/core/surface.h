@@ -5,7 +5,7 @@
 #include "server/terrain/core/float3.h"
 #include "server/terrain/core/synthesis.h"
 
-// The arrays are indexed by patch_index, and have a border of one sample around `area`.
+// The arrays are indexed by surface_index, and have a border of one sample around `area`.
 typedef struct {
     window area;
     heightfield samples;

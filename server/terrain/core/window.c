@@ -4,18 +4,20 @@
 
 window window_of_tile(pd_tile tile, int detail) {
     int side = (1 << detail) + 1;
-    return (window){
-        tile.face, tile.level + detail, (int64_t)tile.x << detail, (int64_t)tile.y << detail, side,
-        side};
+    return (window){.face = tile.face,
+                    .depth = tile.level + detail,
+                    .i = (int64_t)tile.x << detail,
+                    .j = (int64_t)tile.y << detail,
+                    .columns = side,
+                    .rows = side};
 }
 
 window window_grow(window area, int margin) {
-    return (window){area.face,
-                    area.depth,
-                    area.i - margin,
-                    area.j - margin,
-                    area.columns + 2 * margin,
-                    area.rows + 2 * margin};
+    area.i -= margin;
+    area.j -= margin;
+    area.columns += 2 * margin;
+    area.rows += 2 * margin;
+    return area;
 }
 
 window window_covering(window area, int depth) {
@@ -23,7 +25,12 @@ window window_covering(window area, int depth) {
     int64_t i = area.i >> shift, j = area.j >> shift;
     int64_t last_i = -(-(area.i + area.columns - 1) >> shift);
     int64_t last_j = -(-(area.j + area.rows - 1) >> shift);
-    return (window){area.face, depth, i, j, (int)(last_i - i) + 1, (int)(last_j - j) + 1};
+    return (window){.face = area.face,
+                    .depth = depth,
+                    .i = i,
+                    .j = j,
+                    .columns = (int)(last_i - i) + 1,
+                    .rows = (int)(last_j - j) + 1};
 }
 
 // `line` is a row or column of the grown window.
@@ -34,25 +41,40 @@ static border border_along(window grown, window line) {
                   b = pd_grid_fold(window_point(line, last));
     bool reversed = b.i < a.i || b.j < a.j;
     pd_grid_point low = reversed ? b : a, high = reversed ? a : b;
+    window there = {.face = low.face,
+                    .depth = low.depth,
+                    .i = low.i,
+                    .j = low.j,
+                    .columns = (int)(high.i - low.i) + 1,
+                    .rows = (int)(high.j - low.j) + 1};
     return (border){
-        {low.face, low.depth, low.i, low.j, (int)(high.i - low.i) + 1, (int)(high.j - low.j) + 1},
-        start + reversed * last * step,
-        reversed ? -step : step};
+        .there = there, .first = start + reversed * last * step, .step = reversed ? -step : step};
+}
+
+static window row_at(window area, int64_t j) {
+    area.j = j;
+    area.rows = 1;
+    return area;
+}
+
+static window column_at(window area, int64_t i) {
+    area.i = i;
+    area.columns = 1;
+    return area;
 }
 
 int window_borders(window area, border found[PD_SIDES]) {
-    window a = area, grown = window_grow(area, 1);
-    int64_t edge = INT64_C(1) << a.depth;
+    window grown = window_grow(area, 1);
+    int64_t edge = INT64_C(1) << area.depth;
     int count = 0;
-    if (a.j == 0)
-        found[count++] = border_along(grown, (window){a.face, a.depth, a.i, -1, a.columns, 1});
-    if (a.j + a.rows > edge)
-        found[count++] =
-            border_along(grown, (window){a.face, a.depth, a.i, edge + 1, a.columns, 1});
-    if (a.i == 0)
-        found[count++] = border_along(grown, (window){a.face, a.depth, -1, a.j, 1, a.rows});
-    if (a.i + a.columns > edge)
-        found[count++] = border_along(grown, (window){a.face, a.depth, edge + 1, a.j, 1, a.rows});
+    if (area.j == 0)
+        found[count++] = border_along(grown, row_at(area, -1));
+    if (area.j + area.rows > edge)
+        found[count++] = border_along(grown, row_at(area, edge + 1));
+    if (area.i == 0)
+        found[count++] = border_along(grown, column_at(area, -1));
+    if (area.i + area.columns > edge)
+        found[count++] = border_along(grown, column_at(area, edge + 1));
     return count;
 }
 

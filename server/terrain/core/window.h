@@ -45,7 +45,7 @@ typedef struct {
     int first, step; // where its samples go in the window grown by 1
 } border;
 
-// Returns how many there are.
+// Finds the sides of a window that touch its face's edges, and returns how many there are.
 int window_borders(window area, border found[PD_SIDES]);
 
 static inline pd_grid_point window_point(window area, int index) {
@@ -59,7 +59,7 @@ typedef struct {
     double chord;
 } sphere_cap;
 
-// One that holds the window.
+// A cap that holds the whole window.
 sphere_cap window_cap(window area, pd_mapping mapping);
 
 // The mapping's terms for each column of a window, which all its rows share.

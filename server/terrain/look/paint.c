@@ -13,14 +13,22 @@ enum { RUN = 17 * PD_LANES };
 #define GRAIN_JITTER 0.13f
 #define TEMPERATURE_JITTER 3.0f // degrees
 
+// The grain's share beside the tint, in the jitter of these two.
+#define SLOPE_GRAIN 0.4f
+#define MOISTURE_GRAIN 0.55f
+
 #define THIN_RIVER_DEPTH 6.0f // metres, for the colour of a river that the grid cannot carve
-#define SNOW_SLOPE 0.68f      // the sine of the steepest that holds it
+#define SNOW_SLOPE 0.68f      // the sine of the steepest slope that holds snow
+#define SNOW_SLOPE_BLEND 0.36f
+#define SEA_ICE_BLEND 0.6f    // degrees Celsius
+#define SNOW_EVEN_SHARE 0.85f // of its brightness; the rest follows the shade of the ground
+#define SNOW_SHADED_SHARE 0.15f
 
 typedef struct {
     ramp_sum height, slope, water;
     float noise, datum, water_shown;
     bool biomes, slope_first;
-} brush;
+} painter;
 
 // Slopes are compared by their sines, which a normal gives cheaply.
 static ramp_sum slope_ramps(gradient by_degrees) {
@@ -82,75 +90,79 @@ typedef struct {
     float temperature[RUN], moisture[RUN], shade[RUN];
 } run;
 
-PD_INLINE void gather(const brush *b, const surface *s, int start, int count, run *r) {
+PD_INLINE void gather(const painter *p, const surface *s, int start, int count, run *r) {
     attributes about = s->samples.about;
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
         int at = start + k;
         float3 tilt = float3_cross(float_vectors_get(s->normal, at),
                                    float3_from(vectors_get(s->direction, at)));
-        float tint = b->noise * about.tint[at], grain = b->noise * about.grain[at];
+        float tint = p->noise * about.tint[at], grain = p->noise * about.grain[at];
         float depth = (float)(about.water[at] - s->samples.height[at]);
         r->height[k] =
-            b->datum + ((float)s->samples.height[at] - b->datum) * (1 + HEIGHT_JITTER * tint);
-        r->slope[k] = sqrtf(float3_dot(tilt, tilt)) * (1 + SLOPE_JITTER * (tint + 0.4f * grain));
+            p->datum + ((float)s->samples.height[at] - p->datum) * (1 + HEIGHT_JITTER * tint);
+        r->slope[k] =
+            sqrtf(float3_dot(tilt, tilt)) * (1 + SLOPE_JITTER * (tint + SLOPE_GRAIN * grain));
         r->depth[k] = pd_clamp(depth, about.river[at] * THIN_RIVER_DEPTH, INFINITY);
         r->wet[k] = pd_clamp(about.river[at], depth > 0 ? 1 : 0, 1);
         r->temperature[k] = about.temperature[at] + TEMPERATURE_JITTER * tint;
-        r->moisture[k] = about.moisture[at] * (1 + MOISTURE_JITTER * (tint + 0.55f * grain));
+        r->moisture[k] =
+            about.moisture[at] * (1 + MOISTURE_JITTER * (tint + MOISTURE_GRAIN * grain));
         r->shade[k] = 1 + SHADE_JITTER * tint + GRAIN_JITTER * grain;
     }
 }
 
 // Snow and ice lie where it is cold enough, except on cliffs.
-PD_INLINE void freeze(const run *r, int count, float colour[ALPHA][RUN]) {
+PD_INLINE void add_snow_and_ice(const run *r, int count, float colour[ALPHA][RUN]) {
     const float snow[] = {236, 240, 246}, thaw = 2;
     if (!any_within(r->temperature, count, -INFINITY, CLIMATE_SNOW + thaw / 2))
         return;
     for (int k = 0; k < pd_round_up(count, PD_LANES); k++) {
         float on_land = (1 - share_past(r->temperature[k], CLIMATE_SNOW, thaw)) *
-                        (1 - share_past(r->slope[k], SNOW_SLOPE, 0.36f));
-        float on_water = 1 - share_past(r->temperature[k], CLIMATE_SEA_ICE, 0.6f);
-        float cover = pd_mix(on_land, on_water, r->wet[k]), shade = 0.85f + 0.15f * r->shade[k];
+                        (1 - share_past(r->slope[k], SNOW_SLOPE, SNOW_SLOPE_BLEND));
+        float on_water = 1 - share_past(r->temperature[k], CLIMATE_SEA_ICE, SEA_ICE_BLEND);
+        float cover = pd_mix(on_land, on_water, r->wet[k]),
+              shade = SNOW_EVEN_SHARE + SNOW_SHADED_SHARE * r->shade[k];
         for (int c = 0; c < ALPHA; c++)
             colour[c][k] = pd_mix(colour[c][k], snow[c] * shade, cover);
     }
 }
 
 PD_KERNEL(paint_run,
-          (const brush *b, const surface *s, int start, int count, run *r, uint8_t *pixels),
-          (b, s, start, count, r, pixels)) {
+          (const painter *p, const surface *s, int start, int count, run *r, uint8_t *pixels),
+          (p, s, start, count, r, pixels)) {
     float everywhere[RUN], colour[ALPHA][RUN] = {{0}};
-    gather(b, s, start, count, r);
+    gather(p, s, start, count, r);
     int wet = 0, padded = pd_round_up(count, PD_LANES);
     for (int k = 0; k < padded; k++) {
         everywhere[k] = 1;
-        r->wet[k] *= b->water_shown;
+        r->wet[k] *= p->water_shown;
         wet += r->wet[k] > 0;
     }
-    if (b->biomes) {
+    if (p->biomes) {
         for (int k = 0; k < padded; k++) {
             colour[RED][k] = biome_colour(r->temperature[k], r->moisture[k], RED);
             colour[GREEN][k] = biome_colour(r->temperature[k], r->moisture[k], GREEN);
             colour[BLUE][k] = biome_colour(r->temperature[k], r->moisture[k], BLUE);
         }
     }
-    if (b->slope_first)
-        overlay(&b->slope, r->slope, everywhere, count, colour);
-    overlay(&b->height, r->height, everywhere, count, colour);
-    if (!b->slope_first)
-        overlay(&b->slope, r->slope, everywhere, count, colour);
+    if (p->slope_first)
+        overlay(&p->slope, r->slope, everywhere, count, colour);
+    overlay(&p->height, r->height, everywhere, count, colour);
+    if (!p->slope_first)
+        overlay(&p->slope, r->slope, everywhere, count, colour);
     float *const *dye = s->samples.about.dye;
-    for (int c = 0; dye[0] && c < ALPHA; c++)
-        for (int k = 0; k < count; k++)
-            colour[c][k] = colour[c][k] * (1 - dye[ALPHA][start + k]) + dye[c][start + k];
+    if (dye[0])
+        for (int c = 0; c < ALPHA; c++)
+            for (int k = 0; k < count; k++)
+                colour[c][k] = colour[c][k] * (1 - dye[ALPHA][start + k]) + dye[c][start + k];
     for (int c = 0; c < ALPHA; c++)
         for (int k = 0; k < padded; k++)
             colour[c][k] *= r->shade[k];
     if (wet > 0)
-        overlay(&b->water, r->depth, r->wet, count, colour);
-    if (b->biomes)
-        freeze(r, count, colour);
+        overlay(&p->water, r->depth, r->wet, count, colour);
+    if (p->biomes)
+        add_snow_and_ice(r, count, colour);
     for (int k = 0; k < count; k++)
         for (int c = 0; c < ALPHA; c++)
             pixels[3 * k + c] = (uint8_t)(int)pd_clamp(colour[c][k] + 0.5f, 0, UINT8_MAX);
@@ -158,19 +170,19 @@ PD_KERNEL(paint_run,
 
 void paint(const terrain *ground, const palette *colours, const surface *s, bool water,
            uint8_t *pixels) {
-    brush b = {.height = gradient_to_ramps(&colours->height),
-               .slope = slope_ramps(colours->slope),
-               .water = gradient_to_ramps(&colours->water),
-               .noise = (float)colours->noise,
-               .datum = isnan(ground->sea_level) ? 0 : (float)ground->sea_level,
-               .water_shown = water,
-               .biomes = colours->biomes,
-               .slope_first = colours->slope_first};
+    painter p = {.height = gradient_to_ramps(&colours->height),
+                 .slope = slope_ramps(colours->slope),
+                 .water = gradient_to_ramps(&colours->water),
+                 .noise = (float)colours->noise,
+                 .datum = isnan(ground->sea_level) ? 0 : (float)ground->sea_level,
+                 .water_shown = water,
+                 .biomes = colours->biomes,
+                 .slope_first = colours->slope_first};
     run inputs = {0};
     for (int row = 0; row < s->area.rows; row++) {
         for (int column = 0; column < s->area.columns; column += RUN) {
-            int count = s->area.columns - column < RUN ? s->area.columns - column : RUN;
-            paint_run(&b, s, surface_index(s, column, row), count, &inputs, pixels);
+            int count = min_int(s->area.columns - column, RUN);
+            paint_run(&p, s, surface_index(s, column, row), count, &inputs, pixels);
             pixels += 3 * count;
         }
     }

@@ -1,6 +1,7 @@
 #include "server/terrain/look/palette.h"
 
-#define FINER_RELIEF 1.5 // over that of level 0
+// About how much greater the relief of all levels is than that of level 0.
+#define FINER_RELIEF 1.5
 
 // The heights of these two are fractions of the planet's relief above and below its datum.
 static const gradient living = {8,
@@ -16,10 +17,11 @@ static const gradient living = {8,
 static const gradient barren = {
     4, {{-0.6, 0x5a4f48ff}, {-0.1, 0x85705cff}, {0.2, 0xa58f74ff}, {0.6, 0xcbbfaeff}}};
 
+// By slope, in degrees.
 static const gradient cliffs = {
     4, {{25, 0x70664f00}, {33, 0x776c5ab0}, {40, 0x757068ff}, {58, 0x55514eff}}};
 
-// In Earth's metres.
+// By depth, in metres on a planet of Earth's size.
 static const gradient sea = {6,
                              {{0, 0x55786c50},
                               {1.2, 0x47747cd0},
@@ -34,11 +36,12 @@ static gradient stretched(gradient fractions, double datum, double below, double
     return fractions;
 }
 
-// Where biomes colour the land, only the seabed and the beach go by height. In Earth's metres.
+// Where biomes colour the land, only the seabed and the beach go by height. The heights are in
+// metres on a planet of Earth's size.
 static const gradient shore = {
     4, {{-60, 0x6f7060ff}, {-1, 0xa09674ff}, {0.7, 0xc0b390ff}, {2.5, 0xb0a67c00}}};
 
-// In the wavelength of the caves.
+// Bands of rock, by height in units of the caves' wavelength.
 static const gradient strata = {9,
                                 {{0, 0x9a8468ff},
                                  {0.02, 0xb39c7cff},

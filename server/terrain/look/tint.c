@@ -9,12 +9,14 @@ enum { TINT, GRAIN, CHANNELS };
 #define WAVELENGTH_IN_RADII 0.1
 #define AMPLITUDE 0.3
 #define GAIN 0.99
-#define GRAIN_MEMORY 0.8f
+#define GRAIN_MEMORY 0.8f // the share of the grain that each octave keeps
 
 // Textures go two levels past the heights, and so does this.
 static void prepare(void *layer, const void *settings, const layer_context *context) {
     octaves_plan(layer,
-                 (spectrum){WAVELENGTH_IN_RADII * context->below->shape.radius, AMPLITUDE, GAIN},
+                 (spectrum){.wavelength = WAVELENGTH_IN_RADII * context->below->shape.radius,
+                            .amplitude = AMPLITUDE,
+                            .gain = GAIN},
                  SPACINGS_PER_CELL, context->below->shape,
                  terrain_finest_depth(context->below) + PD_MESH_EXTRA_LEVELS, context->seed);
 }
@@ -36,10 +38,11 @@ PD_KERNEL(add_octave, (const octave *next, const strip *samples), (next, samples
 }
 
 static void refine(const void *layer, const strip *samples) {
+    if (samples->wanted < WANT_LOOK)
+        return;
     const octaves *plan = layer;
     int depth = samples->area.depth;
-    for (int k = plan->first[depth]; samples->wanted == WANT_LOOK && k < plan->first[depth + 1];
-         k++)
+    for (int k = plan->first[depth]; k < plan->first[depth + 1]; k++)
         add_octave(&plan->at[k], samples);
 }
 

@@ -7,7 +7,7 @@
 
 #include "server/terrain/caves/caves.h"
 #include "server/terrain/planet/definition.h"
-#include "server/terrain/planet/places.h"
+#include "server/terrain/planet/places_of_interest.h"
 #include "server/terrain/water/drainage.h"
 
 // Immutable, and safe to read from many threads.

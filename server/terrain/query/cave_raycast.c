@@ -53,7 +53,8 @@ static void hit_nearest_first(search *s, const pd_chunk *blocks, int count, doub
         hit_block(s, blocks[next]);
 }
 
-// A sounding costs as much as going into one child, so it pays only where there is a choice.
+// Finding density bounds costs as much as going into one child, so it pays only where there is a
+// choice.
 static void hit_block(search *s, pd_chunk at) {
     size_t mark = s->scratch->used;
     block space = block_of_chunk(at, DETAIL);
@@ -85,7 +86,8 @@ static bool starts_inside(search s, pd_geodetic start) {
     size_t mark = s.scratch->used;
     probe p = probe_locate(s.cave->ground->shape.mapping, start.direction, s.depth, 0);
     int64_t plane = (int64_t)floor(start.height / pd_spacing(s.cave->ground->shape, s.depth));
-    density_block r = density_block_sample(s.cave, (block){probe_window(&p), plane, 2}, s.scratch);
+    density_block r = density_block_sample(
+        s.cave, (block){.area = probe_window(&p), .floor = plane, .planes = 2}, s.scratch);
     pd_vec3 way = pd_sub(density_block_point(&r, 0), s.path.origin);
     bool inside = r.density[0] > 0;
     s.path.direction = pd_unit(way);
@@ -100,14 +102,17 @@ static bool starts_inside(search s, pd_geodetic start) {
 }
 
 ray_hit raycast_caves(const caves *cave, int level, ray r, arena *scratch) {
-    search s = {cave, chunk_depth_for(level), r, {r.max_distance}, scratch};
+    search s = {.cave = cave,
+                .depth = chunk_depth_for(level),
+                .path = r,
+                .nearest = {.distance = r.max_distance},
+                .scratch = scratch};
     pd_geodetic start = pd_position_to_geodetic(cave->ground->shape, r.origin);
     if (start.height < cave->min_height ||
         (start.height <= cave->max_height && starts_inside(s, start)))
-        s.nearest = (ray_hit){0, start.direction};
+        return (ray_hit){.distance = 0, .normal = start.direction};
     for (int shell = pd_shell_at(cave->ground->shape, 0, cave->max_height);
-         s.nearest.distance > 0 && shell >= pd_shell_at(cave->ground->shape, 0, cave->min_height);
-         shell--) {
+         shell >= pd_shell_at(cave->ground->shape, 0, cave->min_height); shell--) {
         pd_chunk faces[PD_FACES];
         for (int face = 0; face < PD_FACES; face++)
             faces[face] = (pd_chunk){{face}, shell};

@@ -14,7 +14,7 @@ raycaster raycaster_begin(const planet *world, int level, arena *scratch) {
     return (raycaster){
         .world = world,
         .depth = level + PD_TILE_DEPTH,
-        .tree = ancestor_cache_create(&world->ground, SIDE + 2 * MAX_MARGIN, WANT_HEIGHT, scratch),
+        .cache = ancestor_cache_create(&world->ground, SIDE + 2 * MAX_MARGIN, WANT_HEIGHT, scratch),
         .scratch = scratch};
 }
 
@@ -44,7 +44,7 @@ int ray_next_box(double *entries, int count, double limit) {
 
 static void hit_block(const raycaster *caster, ray r, pd_tile tile, ray_hit *nearest) {
     size_t mark = caster->scratch->used;
-    heightfield samples = ancestor_cache_finish(caster->tree, window_of_tile(tile, DETAIL));
+    heightfield samples = ancestor_cache_finish(caster->cache, window_of_tile(tile, DETAIL));
     pd_shape shape = caster->world->ground.shape;
     window_axes axes = window_prepare_axes(samples.area, shape.mapping, caster->scratch);
     vectors points = vectors_take(SIDE * SIDE, caster->scratch);
@@ -69,7 +69,7 @@ static void hit_children(const raycaster *caster, ray r, const pd_tile *parent, 
     double entries[PD_FACES];
     for (int k = 0; k < count; k++) {
         tiles[k] = parent ? pd_tile_child(*parent, k) : (pd_tile){k};
-        bounds extent = tile_ground_estimate(caster->world, tiles[k], DETAIL, caster->tree);
+        bounds extent = tile_ground_estimate(caster->world, tiles[k], DETAIL, caster->cache);
         pd_box box = pd_tile_box(caster->world->ground.shape, tiles[k], extent.min_height,
                                  extent.max_height);
         entries[k] = pd_box_entry(&box, r.origin, r.direction);

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     const planet *world;
     int depth;
-    ancestor_cache *tree;
+    ancestor_cache *cache;
     arena *scratch;
 } raycaster;
 
@@ -37,7 +37,7 @@ double raycast_top(const caves *cave, int level, pd_vec3 direction, arena *scrat
 // The corners are relative to the ray's origin. Only the counter-clockwise side counts.
 void ray_hit_triangle(pd_vec3 direction, pd_vec3 a, pd_vec3 b, pd_vec3 c, ray_hit *nearest);
 
-// The same for all the triangles of some rock, from one side.
+// The same for all the triangles of a block of densities, from one side.
 void ray_hit_density_block(ray path, const density_block *r, bool from_inside, ray_hit *nearest,
                            arena *scratch);
 

@@ -65,12 +65,12 @@ static void read_colours(const task *t, const surface *s, const probe *group, in
 }
 
 // Flat colours cannot be blended, so each direction takes that of its nearest sample.
-static void read_diagram(const task *t, window area, const probe *group, int count) {
+static void read_false_colours(const task *t, window area, const probe *group, int count) {
     uint8_t(*drawn)[3] = arena_take(t->scratch, (size_t)window_samples(area) * sizeof *drawn);
     draw_false_colour(t->with->world, t->with->theme, area, *drawn, t->scratch);
     for (const probe *p = group; p < group + count; p++) {
-        int64_t column = p->cell.i + (p->right > 0.5f) - area.i,
-                row = p->cell.j + (p->down > 0.5f) - area.j;
+        pd_grid_point nearest = probe_nearest_sample(p);
+        int64_t column = nearest.i - area.i, row = nearest.j - area.j;
         memcpy(t->out.colour[p->index], drawn[row * area.columns + column], sizeof *drawn);
     }
 }
@@ -80,13 +80,14 @@ static void read_group(window area, const probe *group, int count, void *context
     const terrain *ground = &t->with->world->ground;
     readings out = t->out;
     if (out.colour && t->with->theme != SHOW_COLOR) {
-        read_diagram(t, area, group, count);
+        read_false_colours(t, area, group, count);
         return;
     }
     want wanted = out.colour || out.surface ? WANT_LOOK : out.water ? WANT_WATER : WANT_HEIGHT;
-    surface s = out.colour || out.normal
-                    ? surface_make(ground, area, wanted, t->scratch)
-                    : (surface){area, synthesise(ground, area, wanted, t->scratch)};
+    surface s =
+        out.colour || out.normal
+            ? surface_make(ground, area, wanted, t->scratch)
+            : (surface){.area = area, .samples = synthesise(ground, area, wanted, t->scratch)};
     for (const probe *p = group; p < group + count; p++) {
         if (out.height)
             out.height[p->index] = probe_height(&s.samples, p);
@@ -94,11 +95,11 @@ static void read_group(window area, const probe *group, int count, void *context
             read_water(&s.samples, p, &out.water[p->index]);
         if (out.normal)
             read_normal(&s, p, out.normal[p->index]);
-        if (out.surface) // biomes cannot be blended
-            paint_surface(ground, &s.samples,
-                          heightfield_index(&s.samples, p->cell.i + (p->right > 0.5f),
-                                            p->cell.j + (p->down > 0.5f)),
+        if (out.surface) { // biomes cannot be blended
+            pd_grid_point nearest = probe_nearest_sample(p);
+            paint_surface(ground, &s.samples, heightfield_index(&s.samples, nearest.i, nearest.j),
                           out.surface[p->index]);
+        }
     }
     if (out.colour)
         read_colours(t, &s, group, count);
@@ -109,6 +110,7 @@ void sampler_read(const sampler *s, const pd_vec3 *directions, int count, readin
     size_t mark = scratch->used;
     probe *probes = ARENA_ARRAY(scratch, probe, count);
     probe_locate_all(s->world->ground.shape.mapping, directions, count, s->depth, probes);
-    probe_groups(probes, count, read_group, &(task){s, out, scratch}, scratch);
+    probe_groups(probes, count, read_group, &(task){.with = s, .out = out, .scratch = scratch},
+                 scratch);
     arena_rewind(scratch, mark);
 }

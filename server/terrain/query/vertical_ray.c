@@ -30,12 +30,14 @@ static interval ground_within(const vertical_ray *p, block cell) {
     return (interval){-INFINITY, (float)(most + rise)};
 }
 
-// From one plane of a depth down to another, or until it hits.
-static void lower(vertical_ray *p, const cave_fields *coarse, int depth, int64_t bottom,
-                  int64_t top) {
+// Follows the ray from one plane of a depth down to another, or until it hits.
+static void descend(vertical_ray *p, const cave_fields *coarse, int depth, int64_t bottom,
+                    int64_t top) {
     const caves *cave = p->cave;
     size_t mark = p->scratch->used;
-    block space = {window_covering(p->area, depth), bottom, (int)(top - bottom) + 1};
+    block space = {.area = window_covering(p->area, depth),
+                   .floor = bottom,
+                   .planes = (int)(top - bottom) + 1};
     bool finest = depth == p->area.depth;
     cave_fields v = cave_fields_refine(cave, cave->ground->shape, coarse,
                                        block_grow(space, finest ? 0 : MARGIN), p->scratch);
@@ -43,13 +45,15 @@ static void lower(vertical_ray *p, const cave_fields *coarse, int depth, int64_t
         density_block r = density_block_of_fields(cave, cave_fields_complete(v, p->scratch),
                                                   p->heights, p->over, p->scratch);
         ray_hit_density_block(p->down, &r, false, &p->nearest, p->scratch);
+        arena_rewind(p->scratch, mark);
+        return;
     }
-    while (!finest && top > bottom && isinf(p->nearest.distance)) {
-        block cell = {space.area, top - 1, 2};
+    while (top > bottom && isinf(p->nearest.distance)) {
+        block cell = {.area = space.area, .floor = top - 1, .planes = 2};
         int64_t next = cell.floor;
         if (density_bounds_classify(cave, &v, cell, ground_within(p, cell), 0) != PD_EMPTY) {
             next = top - RUN_CELLS > bottom ? top - RUN_CELLS : bottom;
-            lower(p, &v, depth + 1, 2 * next, 2 * top);
+            descend(p, &v, depth + 1, 2 * next, 2 * top);
         }
         top = next;
     }
@@ -58,16 +62,16 @@ static void lower(vertical_ray *p, const cave_fields *coarse, int depth, int64_t
 
 static ray_hit cast_down(const caves *cave, window area, ray down, arena *scratch) {
     size_t mark = scratch->used;
-    vertical_ray p = {cave,
-                      area,
-                      synthesise(cave->ground, area, WANT_HEIGHT, scratch).height,
-                      window_verticals(area, cave->ground->shape, scratch),
-                      down,
-                      {INFINITY},
-                      scratch};
-    lower(&p, &(cave_fields){0}, BASE_DEPTH,
-          pd_shell_at(cave->ground->shape, BASE_DEPTH, cave->min_height),
-          pd_shell_at(cave->ground->shape, BASE_DEPTH, cave->max_height) + 1);
+    vertical_ray p = {.cave = cave,
+                      .area = area,
+                      .heights = synthesise(cave->ground, area, WANT_HEIGHT, scratch).height,
+                      .over = window_verticals(area, cave->ground->shape, scratch),
+                      .down = down,
+                      .nearest = {.distance = INFINITY},
+                      .scratch = scratch};
+    descend(&p, &(cave_fields){0}, BASE_DEPTH,
+            pd_shell_at(cave->ground->shape, BASE_DEPTH, cave->min_height),
+            pd_shell_at(cave->ground->shape, BASE_DEPTH, cave->max_height) + 1);
     arena_rewind(scratch, mark);
     return p.nearest;
 }
@@ -75,11 +79,17 @@ static ray_hit cast_down(const caves *cave, window area, ray down, arena *scratc
 // The four cells around the nearest sample hold the ray, unless some are on the next face.
 double raycast_top(const caves *cave, int level, pd_vec3 direction, arena *scratch) {
     double above = cave->max_height + 1;
-    ray down = {pd_geodetic_to_position(cave->ground->shape, direction, above),
-                pd_scale(direction, -1), INFINITY};
+    ray down = {.origin = pd_geodetic_to_position(cave->ground->shape, direction, above),
+                .direction = pd_scale(direction, -1),
+                .max_distance = INFINITY};
     probe p = probe_locate(cave->ground->shape.mapping, direction, chunk_depth_for(level), 0);
-    window nearest = {
-        p.cell.face, p.cell.depth, p.cell.i + (p.right > 0.5f), p.cell.j + (p.down > 0.5f), 1, 1};
+    pd_grid_point sample = probe_nearest_sample(&p);
+    window nearest = {.face = sample.face,
+                      .depth = sample.depth,
+                      .i = sample.i,
+                      .j = sample.j,
+                      .columns = 1,
+                      .rows = 1};
     bool on_edge = window_borders(nearest, (border[PD_SIDES]){0}) > 0;
     return above - (on_edge ? raycast_caves(cave, level, down, scratch)
                             : cast_down(cave, window_grow(nearest, 1), down, scratch))

@@ -1,6 +1,6 @@
 // Places worth a visit.
-#ifndef PLACES_H
-#define PLACES_H
+#ifndef PLACES_OF_INTEREST_H
+#define PLACES_OF_INTEREST_H
 
 #include "server/terrain/core/terrain.h"
 
