@@ -2,7 +2,7 @@
 
 #include "common/cube.h"
 #include "server/base/alloc.h"
-#include "server/base/circle.h"
+#include "server/base/deterministic_trig.h"
 #include "server/base/random.h"
 #include "server/graph/delaunay.h"
 

@@ -1,7 +1,7 @@
 #include "server/mesh/sphere_grids.h"
 
 #include "server/base/alloc.h"
-#include "server/base/circle.h"
+#include "server/base/deterministic_trig.h"
 #include "server/mesh/unfolded_solids.h"
 
 static int add_corner(mesh_builder *h, pd_vec3 direction, double u, double v, bool on_seam) {

@@ -1,6 +1,6 @@
 #include "server/mesh/unfolded_solids.h"
 
-#include "server/base/circle.h"
+#include "server/base/deterministic_trig.h"
 
 #define EDGE_ANGLE 1.1071487177940904 // atan 2
 #define PADDING 0.05                  // of a triangle

@@ -1,6 +1,6 @@
 #include "server/producers/maps.h"
 
-#include "server/base/circle.h"
+#include "server/base/deterministic_trig.h"
 #include "server/mesh/unfolded_solids.h"
 #include "server/producers/producers.h"
 #include "server/producers/query.h"

@@ -1,5 +1,5 @@
 // One flat, north-up landscape, in the forms that engines' terrain tools import.
-#include "server/base/circle.h"
+#include "server/base/deterministic_trig.h"
 #include "server/base/json.h"
 #include "server/encode/gltf.h"
 #include "server/export/canvas.h"

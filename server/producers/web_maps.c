@@ -1,7 +1,7 @@
 #include "server/producers/web_maps.h"
 
 #include "common/simd.h"
-#include "server/base/circle.h"
+#include "server/base/deterministic_trig.h"
 #include "server/export/canvas.h"
 #include "server/producers/producers.h"
 #include "server/producers/query.h"

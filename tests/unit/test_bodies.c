@@ -1,7 +1,7 @@
 // Craters and islands have the shapes that their settings promise, wherever they lie.
 #include "tests/unit/support.h"
 
-#include "server/base/circle.h"
+#include "server/base/deterministic_trig.h"
 #include "server/terrain/core/probe.h"
 #include "server/terrain/query/sampler.h"
 

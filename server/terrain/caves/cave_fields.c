@@ -1,6 +1,6 @@
 #include "server/terrain/caves/cave_fields.h"
 
-#include "server/base/circle.h"
+#include "server/base/deterministic_trig.h"
 #include "server/terrain/core/upsample.h"
 
 block block_of_chunk(pd_chunk chunk, int detail) {

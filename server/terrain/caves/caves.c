@@ -1,7 +1,7 @@
 // The `caves` layer. It leaves heights alone, and plans the field that voxel chunks sample.
 #include "server/terrain/caves/caves.h"
 
-#include "server/base/circle.h"
+#include "server/base/deterministic_trig.h"
 #include "server/base/random.h"
 
 #include <assert.h>

@@ -2,7 +2,7 @@
 #include "server/terrain/layers/heightmap.h"
 
 #include "server/base/alloc.h"
-#include "server/base/circle.h"
+#include "server/base/deterministic_trig.h"
 #include "server/terrain/core/terrain.h"
 
 enum { RUN = RASTER_RUN, MAX_SIDE = 1 << 17 };

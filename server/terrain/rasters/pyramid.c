@@ -1,7 +1,7 @@
 #include "server/terrain/rasters/pyramid.h"
 
 #include "server/base/alloc.h"
-#include "server/base/circle.h"
+#include "server/base/deterministic_trig.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // Sines, cosines and angles without libm, whose last bits vary between machines.
-#ifndef CIRCLE_H
-#define CIRCLE_H
+#ifndef DETERMINISTIC_TRIG_H
+#define DETERMINISTIC_TRIG_H
 
 #include "common/simd.h"
 
