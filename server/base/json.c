@@ -1,7 +1,9 @@
+// Writes JSON text. Whether a value needs a comma is decided from the last byte written.
 #include "server/base/json.h"
 
+#include <assert.h>
 #include <ctype.h>
-#include <stdlib.h>
+#include <string.h>
 
 static void begin_value(buffer *out, const char *key) {
     int last = out->size ? out->bytes[out->size - 1] : '[';
@@ -21,6 +23,36 @@ void json_open(buffer *out, const char *key, char bracket) {
 
 void json_close(buffer *out, char bracket) {
     buffer_append(out, &bracket, 1);
+}
+
+static void begin_nested(json_writer *json, const char *key, char opener, char closer) {
+    assert(json->depth < JSON_MAX_DEPTH);
+    json->closers[json->depth++] = closer;
+    json_open(&json->text, key, opener);
+}
+
+void json_begin_object(json_writer *json, const char *key) {
+    begin_nested(json, key, '{', '}');
+}
+
+void json_begin_array(json_writer *json, const char *key) {
+    begin_nested(json, key, '[', ']');
+}
+
+void json_end(json_writer *json) {
+    assert(json->depth > 0);
+    json_close(&json->text, json->closers[--json->depth]);
+}
+
+void json_embed(json_writer *json, const char *key, const json_writer *value) {
+    assert(value->depth == 0 && value->text.size > 0);
+    begin_value(&json->text, key);
+    buffer_append(&json->text, value->text.bytes, value->text.size);
+}
+
+void json_bool(buffer *out, const char *key, bool value) {
+    begin_value(out, key);
+    buffer_text(out, value ? "true" : "false");
 }
 
 void json_number(buffer *out, const char *key, double value) {
@@ -44,7 +76,7 @@ void json_vec3(buffer *out, const char *key, pd_vec3 value) {
 
 void json_decimal(buffer *out, const char *key, double value) {
     const int places = 6;
-    const double largest = 1e12; // whose digits buffer_decimal can hold
+    const double largest = 1e12; // buffer_decimal holds at most 18 digits
     if (!(fabs(value) < largest)) {
         json_number(out, key, value);
         return;
@@ -73,6 +105,23 @@ void json_box(buffer *out, const char *key, const pd_box *box) {
     json_close(out, ']');
 }
 
+static void write_string(buffer *out, const char *key, const uint8_t *text, size_t size) {
+    begin_value(out, key);
+    uint8_t *at = buffer_reserve(out, 2 * size + 2); // the quotes, and an escape for every byte
+    *at++ = '"';
+    for (size_t k = 0; k < size; k++) {
+        if (text[k] == '"' || text[k] == '\\')
+            *at++ = '\\';
+        *at++ = isprint(text[k]) ? text[k] : '?';
+    }
+    *at++ = '"';
+    out->size = (size_t)(at - out->bytes);
+}
+
+void json_text(buffer *out, const char *key, const char *text) {
+    write_string(out, key, (const uint8_t *)text, strlen(text));
+}
+
 void json_string(buffer *out, const char *key, const char *format, ...) {
     buffer text = {0};
     va_list arguments;
@@ -80,15 +129,7 @@ void json_string(buffer *out, const char *key, const char *format, ...) {
     buffer_vformat(&text, format, arguments);
     va_end(arguments);
 
-    begin_value(out, key);
-    buffer_text(out, "\"");
-    for (size_t k = 0; k < text.size; k++) {
-        uint8_t c = isprint(text.bytes[k]) ? text.bytes[k] : '?';
-        if (c == '"' || c == '\\')
-            buffer_text(out, "\\");
-        buffer_append(out, &c, 1);
-    }
-    buffer_text(out, "\"");
+    write_string(out, key, text.bytes, text.size);
     deallocate(text.bytes);
 }
 

@@ -1,123 +1,237 @@
+// Writes a glTF scene's JSON, and wraps it and the binary data in a GLB container.
 #include "server/encode/gltf.h"
 
 #include "server/base/alloc.h"
 #include "server/base/json.h"
 #include "server/encode/gltf_arrays.h"
+
 #include <assert.h>
 
-enum { GLB_MAGIC = 0x46546c67, JSON_CHUNK = 0x4e4f534a, BINARY_CHUNK = 0x004e4942 };
+enum { GLB_MAGIC = 0x46546c67, GLB_VERSION = 2 };
+enum { JSON_CHUNK = 0x4e4f534a, BINARY_CHUNK = 0x004e4942 };
 
-#define MESHOPT "\"EXT_meshopt_compression\",\"KHR_mesh_quantization\""
-#define SPECULAR "\"KHR_materials_specular\""
+// glTF's codes for samplers.
+enum { LINEAR = 9729, LINEAR_MIPMAP_LINEAR = 9987, CLAMP_TO_EDGE = 33071 };
 
-// Clients draw metal, the default, nearly black. At full strength, water mirrors their idea of a
-// sky, which turns a distant sea grey.
-#define GROUND_MATERIAL "\"pbrMetallicRoughness\":{\"metallicFactor\":0,\"roughnessFactor\":1"
-#define WATER_MATERIAL                                                                             \
-    "\"extensions\":{" SPECULAR ":{\"specularFactor\":0.15}},\"pbrMetallicRoughness\":{"           \
-    "\"metallicFactor\":0,\"roughnessFactor\":0.3"
+#define SPECULAR_EXTENSION "KHR_materials_specular"
 
-// Linear, with mipmaps, and clamped at the edges.
-#define SAMPLER "{\"magFilter\":9729,\"minFilter\":9987,\"wrapS\":33071,\"wrapT\":33071}"
+static bool has_meshes(const gltf_scene *scene) {
+    for (int k = 0; k < scene->node_count; k++)
+        if (scene->nodes[k].primitive_count > 0)
+            return true;
+    return false;
+}
 
-static void write_primitive(const model *m, const mesh *part, int material, gltf_arrays *arrays,
-                            buffer *json) {
-    json_raw(json, NULL, "{\"material\":%d", material);
-    json_open(json, "attributes", '{');
-    json_number(json, "POSITION", gltf_add_positions(arrays, part, m->grain));
-    json_number(json, "NORMAL", gltf_add_normals(arrays, part));
+static bool needs_specular_extension(const gltf_material *material) {
+    return material->specular != 1;
+}
+
+static void write_asset(json_writer *json) {
+    json_begin_object(json, "asset");
+    json_text(&json->text, "version", "2.0");
+    json_text(&json->text, "generator", "planetd");
+    json_end(json);
+}
+
+static void write_extension_list(json_writer *json, const char *key, bool meshopt, bool specular) {
+    if (!meshopt && !specular)
+        return;
+    json_begin_array(json, key);
+    if (meshopt) {
+        json_text(&json->text, NULL, GLTF_MESHOPT_EXTENSION);
+        json_text(&json->text, NULL, "KHR_mesh_quantization");
+    }
+    if (specular)
+        json_text(&json->text, NULL, SPECULAR_EXTENSION);
+    json_end(json);
+}
+
+static void write_extensions(json_writer *json, const gltf_scene *scene, bool meshopt) {
+    bool specular = false;
+    for (int k = 0; k < scene->material_count; k++)
+        specular |= needs_specular_extension(&scene->materials[k]);
+    write_extension_list(json, "extensionsUsed", meshopt, specular);
+    write_extension_list(json, "extensionsRequired", meshopt, false);
+}
+
+// There is one scene, and every node is a root of it.
+static void write_scenes(json_writer *json, const gltf_scene *scene) {
+    json_number(&json->text, "scene", 0);
+    json_begin_array(json, "scenes");
+    json_begin_object(json, NULL);
+    json_begin_array(json, "nodes");
+    for (int k = 0; k < scene->node_count; k++)
+        json_number(&json->text, NULL, k);
+    json_end(json);
+    json_end(json);
+    json_end(json);
+}
+
+static void write_nodes(json_writer *json, const gltf_scene *scene) {
+    int mesh_count = 0;
+    json_begin_array(json, "nodes");
+    for (int k = 0; k < scene->node_count; k++) {
+        const gltf_node *node = &scene->nodes[k];
+        json_begin_object(json, NULL);
+        json_text(&json->text, "name", node->name);
+        if (node->primitive_count > 0) {
+            json_number(&json->text, "mesh", mesh_count++);
+            json_vec3(&json->text, "translation", pd_planet_to_y_up(node->origin));
+        }
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void write_primitive(json_writer *json, const mesh *part, int material, double grain,
+                            gltf_arrays *arrays) {
+    json_begin_object(json, NULL);
+    json_number(&json->text, "material", material);
+    json_begin_object(json, "attributes");
+    json_number(&json->text, "POSITION", gltf_add_positions(arrays, part, grain));
+    json_number(&json->text, "NORMAL", gltf_add_normals(arrays, part));
     if (part->tangents)
-        json_number(json, "TANGENT", gltf_add_tangents(arrays, part));
+        json_number(&json->text, "TANGENT", gltf_add_tangents(arrays, part));
     if (part->uvs)
-        json_number(json, "TEXCOORD_0", gltf_add_uvs(arrays, part));
+        json_number(&json->text, "TEXCOORD_0", gltf_add_uvs(arrays, part));
     if (part->colours)
-        json_number(json, "COLOR_0", gltf_add_colours(arrays, part));
-    json_close(json, '}');
-    json_number(json, "indices", gltf_add_indices(arrays, part));
-    json_close(json, '}');
+        json_number(&json->text, "COLOR_0", gltf_add_colours(arrays, part));
+    json_end(json);
+    json_number(&json->text, "indices", gltf_add_indices(arrays, part));
+    json_end(json);
 }
 
-// Each part is a primitive with a material of its own. A node has the name of its first part.
-static void write_parts(const model *m, gltf_arrays *arrays, buffer *json) {
-    const mesh *parts[] = {m->ground.vertex_count ? &m->ground : &m->water, &m->water};
-    int count = m->ground.vertex_count && m->water.vertex_count ? 2 : 1;
-    int nodes = m->single_mesh ? 1 : count, parts_per_node = count / nodes;
-    json_raw(json, "scene", "0");
-    json_raw(json, "scenes", "[{\"nodes\":[%s]}]", nodes == 1 ? "0" : "0,1");
-    json_open(json, "nodes", '[');
-    for (int k = 0; k < nodes; k++) {
-        json_raw(json, NULL, "{\"name\":\"%s\",\"mesh\":%d", parts[k]->name, k);
-        json_vec3(json, "translation", pd_planet_to_y_up(m->origin));
-        json_close(json, '}');
+static void write_meshes(json_writer *json, const gltf_scene *scene, gltf_arrays *arrays) {
+    json_begin_array(json, "meshes");
+    for (const gltf_node *node = scene->nodes; node < scene->nodes + scene->node_count; node++) {
+        if (node->primitive_count == 0)
+            continue;
+        json_begin_object(json, NULL);
+        json_begin_array(json, "primitives");
+        for (int k = 0; k < node->primitive_count; k++) {
+            gltf_primitive primitive = node->primitives[k];
+            write_primitive(json, primitive.triangles, (int)(primitive.material - scene->materials),
+                            node->grain, arrays);
+        }
+        json_end(json);
+        json_end(json);
     }
-    json_close(json, ']');
-    json_open(json, "meshes", '[');
-    for (int node = 0; node < nodes; node++) {
-        json_raw(json, NULL, "{\"primitives\":[");
-        for (int k = node; k < node + parts_per_node; k++)
-            write_primitive(m, parts[k], k, arrays, json);
-        buffer_text(json, "]}");
+    json_end(json);
+}
+
+static void write_texture_reference(json_writer *json, const char *key, const gltf_scene *scene,
+                                    const gltf_texture *texture) {
+    if (!texture)
+        return;
+    json_begin_object(json, key);
+    json_number(&json->text, "index", (int)(texture - scene->textures));
+    json_end(json);
+}
+
+static void write_material(json_writer *json, const gltf_scene *scene,
+                           const gltf_material *material) {
+    json_begin_object(json, NULL);
+    json_text(&json->text, "name", material->name);
+    if (needs_specular_extension(material)) {
+        json_begin_object(json, "extensions");
+        json_begin_object(json, SPECULAR_EXTENSION);
+        json_decimal(&json->text, "specularFactor", material->specular);
+        json_end(json);
+        json_end(json);
     }
-    json_close(json, ']');
-    json_open(json, "materials", '[');
-    for (int k = 0; k < count; k++)
-        json_raw(json, NULL, "{\"name\":\"%s\",%s%s}%s}", parts[k]->name,
-                 parts[k] == &m->water ? WATER_MATERIAL : GROUND_MATERIAL,
-                 m->jpeg.size ? ",\"baseColorTexture\":{\"index\":0}" : "",
-                 parts[k]->tangents ? ",\"normalTexture\":{\"index\":1}" : "");
-    json_close(json, ']');
+    json_begin_object(json, "pbrMetallicRoughness");
+    // glTF's default is metal, which clients draw nearly black.
+    json_number(&json->text, "metallicFactor", 0);
+    json_decimal(&json->text, "roughnessFactor", material->roughness);
+    write_texture_reference(json, "baseColorTexture", scene, material->colour_texture);
+    json_end(json);
+    write_texture_reference(json, "normalTexture", scene, material->normal_texture);
+    json_end(json);
 }
 
-static void write_textures(const model *m, gltf_arrays *arrays, buffer *json) {
-    json_raw(json, "images", "[{\"bufferView\":%d,\"mimeType\":\"image/jpeg\"}",
-             gltf_add_bytes(arrays, &m->jpeg));
-    if (m->normal_png.size)
-        json_raw(json, NULL, "{\"bufferView\":%d,\"mimeType\":\"image/png\"}",
-                 gltf_add_bytes(arrays, &m->normal_png));
-    json_close(json, ']');
-    json_raw(json, "samplers", "[" SAMPLER "]");
-    json_raw(json, "textures", "[{\"source\":0,\"sampler\":0}%s]",
-             m->normal_png.size ? ",{\"source\":1,\"sampler\":0}" : "");
+static void write_materials(json_writer *json, const gltf_scene *scene) {
+    json_begin_array(json, "materials");
+    for (int k = 0; k < scene->material_count; k++)
+        write_material(json, scene, &scene->materials[k]);
+    json_end(json);
 }
 
-static void write_content(const model *m, gltf_arrays *arrays, buffer *json) {
-    bool wet = m->water.vertex_count > 0;
-    if (arrays->meshopt) {
-        json_raw(json, "extensionsUsed", "[" MESHOPT "%s]", wet ? "," SPECULAR : "");
-        json_raw(json, "extensionsRequired", "[" MESHOPT "]");
-    } else if (wet) {
-        json_raw(json, "extensionsUsed", "[" SPECULAR "]");
+// Each texture has the image of the same index, and all share one sampler.
+static void write_textures(json_writer *json, const gltf_scene *scene, gltf_arrays *arrays) {
+    json_begin_array(json, "images");
+    for (int k = 0; k < scene->texture_count; k++) {
+        json_begin_object(json, NULL);
+        json_number(&json->text, "bufferView", gltf_add_bytes(arrays, scene->textures[k].bytes));
+        json_text(&json->text, "mimeType", scene->textures[k].media_type);
+        json_end(json);
     }
-    write_parts(m, arrays, json);
-    if (m->jpeg.size)
-        write_textures(m, arrays, json);
-    gltf_finish_arrays(arrays, json);
+    json_end(json);
+
+    json_begin_array(json, "samplers");
+    json_begin_object(json, NULL);
+    json_number(&json->text, "magFilter", LINEAR);
+    json_number(&json->text, "minFilter", LINEAR_MIPMAP_LINEAR);
+    json_number(&json->text, "wrapS", CLAMP_TO_EDGE);
+    json_number(&json->text, "wrapT", CLAMP_TO_EDGE);
+    json_end(json);
+    json_end(json);
+
+    json_begin_array(json, "textures");
+    for (int k = 0; k < scene->texture_count; k++) {
+        json_begin_object(json, NULL);
+        json_number(&json->text, "source", k);
+        json_number(&json->text, "sampler", 0);
+        json_end(json);
+    }
+    json_end(json);
 }
 
-void gltf_encode(const model *m, bool meshopt, buffer *out, arena *scratch) {
-    gltf_arrays arrays = {.meshopt = meshopt, .scratch = scratch, .mark = scratch->used};
-    buffer json = {0};
-    json_open(&json, NULL, '{');
-    json_raw(&json, "asset", "{\"version\":\"2.0\",\"generator\":\"planetd\"}");
-    if (m->ground.vertex_count || m->water.vertex_count)
-        write_content(m, &arrays, &json);
-    else
-        json_raw(&json, "scene",
-                 "0,\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{\"name\":\"nothing\"}]");
-    json_close(&json, '}');
-    buffer_align(&json, ' ');
+// Writes the meshes and all that they refer to. Returns the binary chunk's data.
+static buffer write_content(json_writer *json, const gltf_scene *scene, bool meshopt,
+                            arena *scratch) {
+    gltf_arrays arrays = gltf_begin_arrays(meshopt, scratch);
+    write_meshes(json, scene, &arrays);
+    write_materials(json, scene);
+    if (scene->texture_count > 0)
+        write_textures(json, scene, &arrays);
+    return gltf_finish_arrays(&arrays, json);
+}
 
-    // The binary chunk may be very large, so the rest is put before it where it lies.
-    assert(!out->bytes);
-    *out = arrays.binary;
-    size_t binary = out->size;
-    if (binary)
-        buffer_append(&json, (uint32_t[]){(uint32_t)binary, BINARY_CHUNK}, sizeof(uint32_t[2]));
-    uint32_t header[] = {GLB_MAGIC, 2, 0,
-                         (uint32_t)(json.size - (binary ? sizeof(uint32_t[2]) : 0)), JSON_CHUNK};
-    buffer_extend(out, sizeof header + json.size);
-    header[2] = (uint32_t)out->size;
-    memmove(out->bytes + sizeof header + json.size, out->bytes, binary);
-    memcpy(mempcpy(out->bytes, header, sizeof header), json.bytes, json.size);
-    deallocate(json.bytes);
+// `file` holds the binary data, which may be very large, so it is moved up within its own buffer to
+// make room for the headers and the JSON.
+static void wrap_in_glb(buffer *file, buffer *json) {
+    size_t binary_size = file->size;
+    buffer_align(json, ' ');
+    uint32_t json_size = (uint32_t)json->size;
+    if (binary_size)
+        buffer_append(json, (uint32_t[]){(uint32_t)binary_size, BINARY_CHUNK}, sizeof(uint32_t[2]));
+
+    struct {
+        uint32_t magic, version, file_size, json_size, json_type;
+    } header = {.magic = GLB_MAGIC,
+                .version = GLB_VERSION,
+                .file_size = (uint32_t)(sizeof header + json->size + binary_size),
+                .json_size = json_size,
+                .json_type = JSON_CHUNK};
+    buffer_extend(file, sizeof header + json->size);
+    memmove(file->bytes + sizeof header + json->size, file->bytes, binary_size);
+    memcpy(mempcpy(file->bytes, &header, sizeof header), json->bytes, json->size);
+}
+
+void gltf_encode(const gltf_scene *scene, bool meshopt, buffer *out, arena *scratch) {
+    assert(!out->bytes && scene->node_count > 0);
+    bool has_content = has_meshes(scene); // glTF forbids empty lists
+    json_writer json = {0};
+    json_begin_object(&json, NULL);
+    write_asset(&json);
+    if (has_content)
+        write_extensions(&json, scene, meshopt);
+    write_scenes(&json, scene);
+    write_nodes(&json, scene);
+    if (has_content)
+        *out = write_content(&json, scene, meshopt, scratch);
+    json_end(&json);
+    assert(json.depth == 0);
+    wrap_in_glb(out, &json.text);
+    deallocate(json.text.bytes);
 }

@@ -1,12 +1,11 @@
+// Converts a mesh's arrays to glTF's types and axes, and compresses them with meshoptimizer.
 #include "server/encode/gltf_arrays.h"
 
 #include "common/simd.h"
-#include "server/base/json.h"
 
 #include <meshoptimizer.h>
-#include <stdlib.h>
 
-// glTF's own codes.
+// glTF's codes for component types and for the targets of buffer views.
 enum {
     BYTE = 5120,
     UNSIGNED_SHORT = 5123,
@@ -16,15 +15,20 @@ enum {
     INDICES = 34963
 };
 
-enum { MANTISSA_BITS = 24 }; // signed, in meshopt's exponential filter
+enum { MANTISSA_BITS = 24 };  // in meshopt's exponential filter, with the sign
+enum { OCTAHEDRAL_BITS = 8 }; // for each component of a compressed unit vector
+
+// With compression, the views refer to a second buffer that has no data until a client decodes it.
+enum { STORED_BUFFER = 0, DECODED_BUFFER = 1 };
 
 typedef struct {
-    const void *data; // for compressed indices, 32 bits each whatever the stride
+    const void *data; // indices to be compressed have 32 bits each, whatever the stride
     int count, stride, component, target;
-    const char *type, *filter;
+    const char *type;
+    const char *filter; // meshopt's, or NULL
 } array;
 
-// EXT_meshopt_compression fixes these versions, and the library's defaults are others.
+// EXT_meshopt_compression requires these versions, which differ from the library's defaults.
 __attribute__((constructor)) static void choose_meshopt_versions(void) {
     meshopt_encodeVertexVersion(0);
     meshopt_encodeIndexVersion(1);
@@ -41,47 +45,88 @@ static void compress(buffer *out, array a) {
                      : meshopt_encodeVertexBuffer(room, bound, a.data, count, stride);
 }
 
-static void add_view(gltf_arrays *g, array a) {
-    size_t start = g->binary.size, size = (size_t)a.count * (size_t)a.stride;
-    json_raw(&g->views, NULL, "{\"buffer\":%d,\"byteOffset\":%zu,\"byteLength\":%zu,\"target\":%d",
-             g->meshopt, g->meshopt ? g->decoded_size : start, size, a.target);
+gltf_arrays gltf_begin_arrays(bool meshopt, arena *scratch) {
+    gltf_arrays arrays = {.meshopt = meshopt, .scratch = scratch, .mark = scratch->used};
+    json_begin_array(&arrays.views, NULL);
+    json_begin_array(&arrays.accessors, NULL);
+    return arrays;
+}
+
+static void write_byte_range(json_writer *json, int buffer_index, size_t start, size_t size) {
+    json_number(&json->text, "buffer", buffer_index);
+    json_number(&json->text, "byteOffset", (double)start);
+    json_number(&json->text, "byteLength", (double)size);
+}
+
+static void write_compression(json_writer *json, array a, size_t start, size_t size) {
+    json_begin_object(json, "extensions");
+    json_begin_object(json, GLTF_MESHOPT_EXTENSION);
+    write_byte_range(json, STORED_BUFFER, start, size);
+    json_number(&json->text, "byteStride", a.stride);
+    json_number(&json->text, "count", a.count);
+    json_text(&json->text, "mode", a.target == INDICES ? "TRIANGLES" : "ATTRIBUTES");
+    json_text(&json->text, "filter", a.filter ? a.filter : "NONE");
+    json_end(json);
+    json_end(json);
+}
+
+// Returns the view's index.
+static int add_view(gltf_arrays *arrays, array a) {
+    json_writer *json = &arrays->views;
+    size_t start = arrays->binary.size, size = (size_t)a.count * (size_t)a.stride;
+    json_begin_object(json, NULL);
+    if (arrays->meshopt)
+        write_byte_range(json, DECODED_BUFFER, arrays->decoded_size, size);
+    else
+        write_byte_range(json, STORED_BUFFER, start, size);
+    json_number(&json->text, "target", a.target);
     if (a.target == VERTICES)
-        json_number(&g->views, "byteStride", a.stride);
-    if (g->meshopt) {
-        compress(&g->binary, a);
-        json_raw(&g->views, "extensions",
-                 "{\"EXT_meshopt_compression\":{\"buffer\":0,\"byteOffset\":%zu,\"byteLength\":%zu,"
-                 "\"byteStride\":%d,\"count\":%d,\"mode\":\"%s\",\"filter\":\"%s\"}}",
-                 start, g->binary.size - start, a.stride, a.count,
-                 a.target == INDICES ? "TRIANGLES" : "ATTRIBUTES", a.filter ? a.filter : "NONE");
-        g->decoded_size += (size + 3) / 4 * 4;
+        json_number(&json->text, "byteStride", a.stride);
+    if (arrays->meshopt) {
+        compress(&arrays->binary, a);
+        write_compression(json, a, start, arrays->binary.size - start);
+        arrays->decoded_size += (size + 3) / 4 * 4; // views start at multiples of four bytes
     } else {
-        buffer_append(&g->binary, a.data, size);
+        buffer_append(&arrays->binary, a.data, size);
     }
-    json_close(&g->views, '}');
-    buffer_align(&g->binary, 0);
+    json_end(json);
+    buffer_align(&arrays->binary, 0);
+    return arrays->view_count++;
 }
 
-// `range` is the three minima and the three maxima, or NULL.
-static int add_array(gltf_arrays *g, array a, const double *range) {
-    add_view(g, a);
-    arena_rewind(g->scratch, g->mark);
-    json_raw(&g->accessors, NULL,
-             "{\"bufferView\":%d,\"componentType\":%d,\"type\":\"%s\",\"count\":%d", g->count,
-             a.component, a.type, a.count);
+// Returns the accessor's index. `range` is the three minima and then the three maxima, or NULL.
+static int add_array(gltf_arrays *arrays, array a, const double *range) {
+    json_writer *json = &arrays->accessors;
+    json_begin_object(json, NULL);
+    json_number(&json->text, "bufferView", add_view(arrays, a));
+    json_number(&json->text, "componentType", a.component);
+    json_text(&json->text, "type", a.type);
+    json_number(&json->text, "count", a.count);
     if (a.target == VERTICES && a.component != FLOAT)
-        json_raw(&g->accessors, "normalized", "true");
+        json_bool(&json->text, "normalized", true);
     if (range) {
-        json_numbers(&g->accessors, "min", range, 3);
-        json_numbers(&g->accessors, "max", range + 3, 3);
+        json_numbers(&json->text, "min", range, 3);
+        json_numbers(&json->text, "max", range + 3, 3);
     }
-    json_close(&g->accessors, '}');
-    return g->count++;
+    json_end(json);
+    arena_rewind(arrays->scratch, arrays->mark);
+    return arrays->accessor_count++;
 }
 
-// With `stride` floats for each vector.
-static float *turned(gltf_arrays *g, float (*vectors)[3], int count, int stride) {
-    float *out = ARENA_ARRAY(g->scratch, float, count *stride);
+// Describes a vertex attribute that has `width` floats for each vertex, from 2 to 4.
+static array float_attribute(const void *values, int count, int width) {
+    static const char *const types[] = {[2] = "VEC2", [3] = "VEC3", [4] = "VEC4"};
+    return (array){.data = values,
+                   .count = count,
+                   .stride = width * (int)sizeof(float),
+                   .component = FLOAT,
+                   .target = VERTICES,
+                   .type = types[width]};
+}
+
+// Copies vectors into glTF's frame, where y is up, with `stride` floats for each.
+static float *to_y_up(gltf_arrays *arrays, float (*vectors)[3], int count, int stride) {
+    float *out = ARENA_ARRAY(arrays->scratch, float, count *stride);
     for (int k = 0; k < count; k++) {
         out[k * stride + stride - 1] = 1; // a tangent's handedness
         vec3_to_floats(pd_planet_to_y_up(floats_to_vec3(vectors[k])), &out[k * stride]);
@@ -89,7 +134,7 @@ static float *turned(gltf_arrays *g, float (*vectors)[3], int count, int stride)
     return out;
 }
 
-static void measure(const float *values, int count, double range[6]) {
+static void find_range(const float *values, int count, double range[6]) {
     for (int axis = 0; axis < 3; axis++) {
         float low = values[axis], high = low;
         for (int k = axis; k < 3 * count; k += 3) {
@@ -105,10 +150,10 @@ static void measure(const float *values, int count, double range[6]) {
 // neighbours differ only in their low bytes.
 int gltf_add_positions(gltf_arrays *arrays, const mesh *part, double grain) {
     int count = part->vertex_count;
-    float *values = turned(arrays, part->positions, count, 3);
+    float *values = to_y_up(arrays, part->positions, count, 3);
     double range[6];
-    measure(values, count, range);
-    array a = {values, count, sizeof(float[3]), FLOAT, VERTICES, "VEC3"};
+    find_range(values, count, range);
+    array a = float_attribute(values, count, 3);
     if (!arrays->meshopt)
         return add_array(arrays, a, range);
 
@@ -127,15 +172,17 @@ int gltf_add_positions(gltf_arrays *arrays, const mesh *part, double grain) {
 }
 
 static int add_unit_vectors(gltf_arrays *arrays, float (*vectors)[3], int count, int width) {
-    const char *type = width == 3 ? "VEC3" : "VEC4";
-    float *values = turned(arrays, vectors, count, arrays->meshopt ? 4 : width);
-    if (!arrays->meshopt)
-        return add_array(arrays,
-                         (array){values, count, width * (int)sizeof(float), FLOAT, VERTICES, type},
-                         NULL);
-    int8_t *packed = ARENA_ARRAY(arrays->scratch, int8_t, 4 * count);
-    meshopt_encodeFilterOct(packed, (size_t)count, 4, 8, values);
-    return add_array(arrays, (array){packed, count, 4, BYTE, VERTICES, type, "OCTAHEDRAL"}, NULL);
+    float *values = to_y_up(arrays, vectors, count, arrays->meshopt ? 4 : width);
+    array a = float_attribute(values, count, width);
+    if (arrays->meshopt) {
+        int8_t *packed = ARENA_ARRAY(arrays->scratch, int8_t, 4 * count);
+        a.data = packed;
+        a.stride = sizeof(int8_t[4]);
+        a.component = BYTE;
+        a.filter = "OCTAHEDRAL";
+        meshopt_encodeFilterOct(packed, (size_t)count, (size_t)a.stride, OCTAHEDRAL_BITS, values);
+    }
+    return add_array(arrays, a, NULL);
 }
 
 int gltf_add_normals(gltf_arrays *arrays, const mesh *part) {
@@ -147,19 +194,20 @@ int gltf_add_tangents(gltf_arrays *arrays, const mesh *part) {
 }
 
 int gltf_add_uvs(gltf_arrays *arrays, const mesh *part) {
-    return add_array(
-        arrays, (array){part->uvs, part->vertex_count, sizeof *part->uvs, FLOAT, VERTICES, "VEC2"},
-        NULL);
+    return add_array(arrays, float_attribute(part->uvs, part->vertex_count, 2), NULL);
 }
 
-// glTF's vertex colours are linear, which needs 16 bits in the dark.
+// The sRGB transfer function of IEC 61966-2-1, for a value from 0 to 1.
+static double srgb_to_linear(double srgb) {
+    const double linear_limit = 0.04045, slope = 12.92, offset = 0.055, scale = 1.055, gamma = 2.4;
+    return srgb <= linear_limit ? srgb / slope : pow((srgb + offset) / scale, gamma);
+}
+
+// glTF's vertex colours are linear, so they need 16 bits to keep dark shades apart.
 int gltf_add_colours(gltf_arrays *arrays, const mesh *part) {
     uint16_t linear[UINT8_MAX + 1];
-    for (int k = 0; k <= UINT8_MAX; k++) {
-        double srgb = (double)k / UINT8_MAX;
-        double light = srgb <= 0.04045 ? srgb / 12.92 : pow((srgb + 0.055) / 1.055, 2.4);
-        linear[k] = (uint16_t)lrint(light * UINT16_MAX);
-    }
+    for (int k = 0; k <= UINT8_MAX; k++)
+        linear[k] = (uint16_t)lrint(srgb_to_linear((double)k / UINT8_MAX) * UINT16_MAX);
     int count = part->vertex_count;
     uint16_t *values = ARENA_ARRAY(arrays->scratch, uint16_t, 4 * count);
     for (int k = 0; k < count; k++) {
@@ -167,14 +215,22 @@ int gltf_add_colours(gltf_arrays *arrays, const mesh *part) {
             values[4 * k + c] = linear[part->colours[k][c]];
         values[4 * k + 3] = (uint16_t)(part->colours[k][3] * (UINT16_MAX / UINT8_MAX));
     }
-    return add_array(arrays,
-                     (array){values, count, sizeof(uint16_t[4]), UNSIGNED_SHORT, VERTICES, "VEC4"},
-                     NULL);
+    array a = {.data = values,
+               .count = count,
+               .stride = sizeof(uint16_t[4]),
+               .component = UNSIGNED_SHORT,
+               .target = VERTICES,
+               .type = "VEC4"};
+    return add_array(arrays, a, NULL);
 }
 
 int gltf_add_indices(gltf_arrays *arrays, const mesh *part) {
-    array a = {part->indices,  part->index_count, sizeof(uint16_t),
-               UNSIGNED_SHORT, INDICES,           "SCALAR"};
+    array a = {.data = part->indices,
+               .count = part->index_count,
+               .stride = sizeof(uint16_t),
+               .component = UNSIGNED_SHORT,
+               .target = INDICES,
+               .type = "SCALAR"};
     if (part->vertex_count > UINT16_MAX) {
         a.stride = sizeof(uint32_t);
         a.component = UNSIGNED_INT;
@@ -188,23 +244,41 @@ int gltf_add_indices(gltf_arrays *arrays, const mesh *part) {
 }
 
 int gltf_add_bytes(gltf_arrays *arrays, const buffer *bytes) {
-    json_raw(&arrays->views, NULL, "{\"buffer\":0,\"byteOffset\":%zu,\"byteLength\":%zu}",
-             arrays->binary.size, bytes->size);
+    json_begin_object(&arrays->views, NULL);
+    write_byte_range(&arrays->views, STORED_BUFFER, arrays->binary.size, bytes->size);
+    json_end(&arrays->views);
     buffer_append(&arrays->binary, bytes->bytes, bytes->size);
     buffer_align(&arrays->binary, 0);
-    return arrays->count++;
+    return arrays->view_count++;
 }
 
-void gltf_finish_arrays(gltf_arrays *arrays, buffer *json) {
-    json_raw(json, "accessors", "[%.*s]", (int)arrays->accessors.size, arrays->accessors.bytes);
-    json_raw(json, "bufferViews", "[%.*s]", (int)arrays->views.size, arrays->views.bytes);
-    json_raw(json, "buffers", "[{\"byteLength\":%zu}", arrays->binary.size);
+static void write_decoded_buffer(json_writer *json, size_t size) {
+    json_begin_object(json, NULL);
+    json_number(&json->text, "byteLength", (double)size);
+    json_begin_object(json, "extensions");
+    json_begin_object(json, GLTF_MESHOPT_EXTENSION);
+    json_bool(&json->text, "fallback", true);
+    json_end(json);
+    json_end(json);
+    json_end(json);
+}
+
+// Closes a list, copies it into the document and frees it.
+static void move_list(json_writer *json, const char *key, json_writer *list) {
+    json_end(list);
+    json_embed(json, key, list);
+    deallocate(list->text.bytes);
+}
+
+buffer gltf_finish_arrays(gltf_arrays *arrays, json_writer *json) {
+    move_list(json, "accessors", &arrays->accessors);
+    move_list(json, "bufferViews", &arrays->views);
+    json_begin_array(json, "buffers");
+    json_begin_object(json, NULL);
+    json_number(&json->text, "byteLength", (double)arrays->binary.size);
+    json_end(json);
     if (arrays->meshopt)
-        json_raw(json, NULL,
-                 "{\"byteLength\":%zu,\"extensions\":{\"EXT_meshopt_compression\":"
-                 "{\"fallback\":true}}}",
-                 arrays->decoded_size);
-    json_close(json, ']');
-    deallocate(arrays->views.bytes);
-    deallocate(arrays->accessors.bytes);
+        write_decoded_buffer(json, arrays->decoded_size);
+    json_end(json);
+    return arrays->binary;
 }

@@ -1,20 +1,26 @@
-// The binary half of a glTF: a mesh's arrays, plain or compressed, with their views and accessors.
+// Stores a glTF's vertex and index arrays, plain or compressed, with their views and accessors.
 #ifndef GLTF_ARRAYS_H
 #define GLTF_ARRAYS_H
 
 #include "server/base/arena.h"
+#include "server/base/json.h"
 #include "server/mesh/mesh.h"
 
 #include <stdbool.h>
 
+#define GLTF_MESHOPT_EXTENSION "EXT_meshopt_compression"
+
 typedef struct {
     bool meshopt;
     arena *scratch;
-    size_t mark; // to which the scratch goes back after each array
-    buffer binary, views, accessors;
-    int count;           // of views; each accessor has the view of the same index
-    size_t decoded_size; // of all that is compressed
+    size_t mark; // the scratch is rewound to this after each array
+    buffer binary;
+    json_writer views, accessors; // each is an open JSON array
+    int view_count, accessor_count;
+    size_t decoded_size; // the total size of the compressed arrays once decoded
 } gltf_arrays;
+
+gltf_arrays gltf_begin_arrays(bool meshopt, arena *scratch);
 
 // Each returns the index of its accessor.
 int gltf_add_positions(gltf_arrays *arrays, const mesh *part, double grain);
@@ -24,10 +30,11 @@ int gltf_add_uvs(gltf_arrays *arrays, const mesh *part);
 int gltf_add_colours(gltf_arrays *arrays, const mesh *part);
 int gltf_add_indices(gltf_arrays *arrays, const mesh *part);
 
-// Returns the index of a view with no accessor, so it comes after all those.
+// Stores bytes as they are, such as an image's. Returns the index of their view.
 int gltf_add_bytes(gltf_arrays *arrays, const buffer *bytes);
 
-// Writes the JSON's accessors, views and buffers. Only `binary` is left for the caller to free.
-void gltf_finish_arrays(gltf_arrays *arrays, buffer *json);
+// Writes the document's accessors, views and buffers. Returns the binary data, which the caller
+// frees, and releases the rest.
+buffer gltf_finish_arrays(gltf_arrays *arrays, json_writer *json);
 
 #endif

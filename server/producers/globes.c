@@ -2,7 +2,7 @@
 #include "server/producers/globes.h"
 
 #include "server/base/json.h"
-#include "server/encode/gltf.h"
+#include "server/encode/gltf_model.h"
 #include "server/encode/obj.h"
 #include "server/mesh/globe_model.h"
 #include "server/producers/maps.h"
@@ -112,7 +112,7 @@ produce_result produce_globe_glb(resource *r, arena *scratch, buffer *out, probl
         png_encode(canvas_tangent_normals(&texture, q.exaggeration, scratch), &m.normal_png,
                    scratch);
     arena_rewind(scratch, mark);
-    gltf_encode(&m, q.compression, out, scratch);
+    gltf_encode_model(&m, q.compression, out, scratch);
     deallocate(m.jpeg.bytes);
     deallocate(m.normal_png.bytes);
     return PRODUCE_DONE;

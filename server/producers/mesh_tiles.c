@@ -1,5 +1,5 @@
 // Mesh tiles, in each format.
-#include "server/encode/gltf.h"
+#include "server/encode/gltf_model.h"
 #include "server/encode/obj.h"
 #include "server/mesh/tile_model.h"
 #include "server/producers/image_tiles.h"
@@ -16,7 +16,7 @@ produce_result produce_mesh_glb(resource *r, arena *scratch, buffer *out, proble
     if (q.colors == COLORS_TEXTURE)
         jpeg_encode(color_image(r->world, window_of_tile(r->tile, PD_TILE_DEPTH), q.water, scratch),
                     &m.jpeg);
-    gltf_encode(&m, q.compression, out, scratch);
+    gltf_encode_model(&m, q.compression, out, scratch);
     deallocate(m.jpeg.bytes);
     return PRODUCE_DONE;
 }

@@ -1,7 +1,7 @@
 // One flat, north-up landscape, in the forms that engines' terrain tools import.
 #include "server/base/deterministic_trig.h"
 #include "server/base/json.h"
-#include "server/encode/gltf.h"
+#include "server/encode/gltf_model.h"
 #include "server/export/canvas.h"
 #include "server/export/importers.h"
 #include "server/mesh/patch_model.h"
@@ -155,7 +155,7 @@ produce_result produce_patch_mesh(resource *r, arena *scratch, buffer *out, prob
                         scratch);
     if (colors == COLORS_TEXTURE)
         jpeg_encode(picture, &m.jpeg);
-    gltf_encode(&m, r->query.compression, out, scratch);
+    gltf_encode_model(&m, r->query.compression, out, scratch);
     deallocate(m.jpeg.bytes);
     return PRODUCE_DONE;
 }

@@ -1,7 +1,7 @@
 // Voxel chunks, as meshes and as densities.
 #include "server/producers/producers.h"
 
-#include "server/encode/gltf.h"
+#include "server/encode/gltf_model.h"
 #include "server/mesh/chunk_model.h"
 #include "server/terrain/caves/density_block.h"
 
@@ -16,7 +16,7 @@ produce_result produce_voxel_glb(resource *r, arena *scratch, buffer *out, probl
     mesh_options options = {q.skirts, q.water, q.colors == COLORS_NONE ? NULL : &r->world->colours};
     model m = chunk_model(r->world->caves, (pd_chunk){r->tile, r->shell}, options, scratch);
     m.single_mesh = true;
-    gltf_encode(&m, q.compression, out, scratch);
+    gltf_encode_model(&m, q.compression, out, scratch);
     return PRODUCE_DONE;
 }
 
