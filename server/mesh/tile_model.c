@@ -136,9 +136,10 @@ static pd_vec3 origin_at(pd_shape shape, pd_tile tile, double height) {
 model tile_model(const planet *world, pd_tile tile, mesh_options options, arena *scratch) {
     const terrain *ground = &world->ground;
     want wanted = options.vertex_colours ? WANT_LOOK : options.water ? WANT_WATER : WANT_HEIGHT;
-    source from = {.shape = ground->shape,
-                   .skirt = options.skirts ? tile_skirt_depth(world, tile, scratch) : 0};
-    from.s = surface_make(ground, window_of_tile(tile, PD_MESH_DEPTH), wanted, scratch);
+    source from = {.shape = ground->shape};
+    from.s = options.skirts
+                 ? tile_surface(world, tile, wanted, &from.skirt, scratch)
+                 : surface_make(ground, window_of_tile(tile, PD_MESH_DEPTH), wanted, scratch);
     from.origin = origin_at(ground->shape, tile,
                             from.s.samples.height[surface_index(&from.s, CELLS / 2, CELLS / 2)]);
     if (options.vertex_colours) {

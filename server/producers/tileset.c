@@ -133,7 +133,7 @@ static void write_column(const writer *w, pd_tile tile) {
 }
 
 static pd_box tile_box(const writer *w, pd_tile tile) {
-    return tile_bounds_of(w->world, tile, w->tree).box;
+    return tile_bounds_among_siblings(w->world, tile, w->tree).box;
 }
 
 // Chunks always start a tileset.

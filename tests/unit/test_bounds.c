@@ -13,6 +13,14 @@ typedef struct {
     heightfield samples;
 } ancestor;
 
+static double skirt_of(const planet *world, pd_tile tile, arena *scratch) {
+    size_t mark = scratch->used;
+    double skirt;
+    tile_surface(world, tile, WANT_HEIGHT, &skirt, scratch);
+    arena_rewind(scratch, mark);
+    return skirt;
+}
+
 static void assert_in_box(const pd_box *box, const model *m, const mesh *part) {
     for (int k = 0; k < part->vertex_count; k += 2)
         assert_near(pd_box_distance(box, pd_add(m->origin, floats_to_vec3(part->positions[k]))), 0,
@@ -55,7 +63,7 @@ static void descend(const planet *world, pd_tile tile, double sign, const pd_vec
         here->extent = tile_bounds_of(world, tile, cache);
         here->error = tile_error(world, tile, cache);
         here->level_error = bounds_level_error(ground, tile.level, world->max_height);
-        here->skirt = tile_skirt_depth(world, tile, scratch);
+        here->skirt = skirt_of(world, tile, scratch);
         assert_at_most(here->skirt, level_skirt_depth(world, tile.level));
         here->samples =
             synthesise(ground, window_of_tile(tile, PD_MESH_DEPTH), WANT_HEIGHT, scratch);
@@ -123,7 +131,7 @@ static void a_tile_has_one_box_whatever_was_asked_before(void **state) {
         for (pd_tile tile = {draw_below(PD_FACES)}; tile.level <= world->ground.max_level;
              tile = pd_tile_child(tile, draw_below(4))) {
             tile_bounds_of(world, draw_tile(tile.level), shared);
-            tile_bounds walked = tile_bounds_of(world, tile, shared);
+            tile_bounds walked = tile_bounds_among_siblings(world, tile, shared);
             tile_bounds direct = fresh_bounds(world, tile, scratch);
             assert_memory_equal(&walked, &direct, sizeof walked);
         }
@@ -140,8 +148,7 @@ static void skirts_and_errors_follow_the_ground_under_the_tile(void **state) {
     for (int k = 0; k < TILES; k++) {
         arena *scratch = fresh_scratch();
         pd_tile tile = draw_tile(LEVEL);
-        short_skirts +=
-            tile_skirt_depth(terra, tile, scratch) < level_skirt_depth(terra, LEVEL) / 2;
+        short_skirts += skirt_of(terra, tile, scratch) < level_skirt_depth(terra, LEVEL) / 2;
         small_errors +=
             tile_error(terra, tile, tile_bounds_cache(terra, scratch)) < level_error / 2;
     }

@@ -67,11 +67,10 @@ static void find_corner_normal(surface *s, pd_shape shape, int64_t i, int64_t j)
     float_vectors_set(s->normal, index, mirrored ? unit_normal(v, u) : unit_normal(u, v));
 }
 
-surface surface_make(const terrain *ground, window area, want wanted, arena *scratch) {
-    window bordered = window_grow(area, 1);
+surface surface_from_samples(const terrain *ground, heightfield samples, arena *scratch) {
+    window bordered = samples.area, area = window_grow(bordered, -1);
     int count = window_samples(bordered);
-    surface s = {.area = area};
-    s.samples = synthesise(ground, bordered, wanted, scratch);
+    surface s = {.area = area, .samples = samples};
     s.direction = vectors_take(count, scratch);
     s.normal =
         (float_vectors){ARENA_ARRAY(scratch, float, count), ARENA_ARRAY(scratch, float, count),
@@ -86,4 +85,9 @@ surface surface_make(const terrain *ground, window area, want wanted, arena *scr
     for (int corner = 0; corner < 4; corner++)
         find_corner_normal(&s, ground->shape, corner % 2 * edge, corner / 2 * edge);
     return s;
+}
+
+surface surface_make(const terrain *ground, window area, want wanted, arena *scratch) {
+    return surface_from_samples(ground, synthesise(ground, window_grow(area, 1), wanted, scratch),
+                                scratch);
 }

@@ -17,6 +17,9 @@ typedef struct {
 // face where need be, so all windows that hold a sample give it the same normal.
 surface surface_make(const terrain *ground, window area, want wanted, arena *scratch);
 
+// The same, from the samples of the area and its border.
+surface surface_from_samples(const terrain *ground, heightfield samples, arena *scratch);
+
 static inline pd_vec3 surface_position(const surface *s, pd_shape shape, int index) {
     return pd_geodetic_to_position(shape, vectors_get(s->direction, index),
                                    s->samples.height[index]);

@@ -85,12 +85,12 @@ const heightfield *ancestor_cache_cover(ancestor_cache *cache, window area, refi
     return cache->slots[area.depth];
 }
 
-heightfield ancestor_cache_finish(ancestor_cache *cache, window area) {
+heightfield ancestor_cache_finish(ancestor_cache *cache, window area, refinement_goal goal) {
     heightfield finished =
         heightfield_take(cache->ground, window_samples(area), cache->wanted, cache->scratch);
     heightfield *kept = cache->slots[area.depth];
     cache->slots[area.depth] = &finished;
-    refine_down_to(cache->ground, cache->slots, area, GOAL_ROUNDED, FILTER_WIDE, cache->scratch);
+    refine_down_to(cache->ground, cache->slots, area, goal, FILTER_WIDE, cache->scratch);
     cache->slots[area.depth] = kept;
     return finished;
 }

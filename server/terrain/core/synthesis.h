@@ -28,8 +28,8 @@ ancestor_cache *ancestor_cache_create(const terrain *ground, int side, want want
 // the next call on this cache.
 const heightfield *ancestor_cache_cover(ancestor_cache *cache, window area, refinement_goal goal);
 
-// What synthesise_with_channels gives, in new room from the cache's arena. The window may be up to
-// twice as wide as the cache's.
-heightfield ancestor_cache_finish(ancestor_cache *cache, window area);
+// The samples as they are served, in new room from the cache's arena. `goal` is at least
+// GOAL_ROUNDED. The window may be up to twice as wide as the cache's.
+heightfield ancestor_cache_finish(ancestor_cache *cache, window area, refinement_goal goal);
 
 #endif

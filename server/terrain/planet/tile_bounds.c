@@ -7,6 +7,7 @@
 enum {
     BOUNDS_DETAIL = PD_MESH_DEPTH - 1, // of the finest grid that a tile's bounds come from
     COARSER_NEIGHBOUR = 2,             // the most levels that a skirt allows for
+    LEAST_LOCAL_DETAIL = 4, // for smaller windows, asking the layers costs more than it saves
 };
 
 static int side_with_margin(int detail) {
@@ -14,7 +15,7 @@ static int side_with_margin(int detail) {
 }
 
 ancestor_cache *tile_bounds_cache(const planet *world, arena *scratch) {
-    return ancestor_cache_create(&world->ground, side_with_margin(BOUNDS_DETAIL), WANT_WATER,
+    return ancestor_cache_create(&world->ground, side_with_margin(BOUNDS_DETAIL + 1), WANT_WATER,
                                  scratch);
 }
 
@@ -84,24 +85,38 @@ tile_bounds tile_bounds_of(const planet *world, pd_tile tile, ancestor_cache *ca
                                             extent.min_height - found.skirt, extent.max_height)};
 }
 
+tile_bounds tile_bounds_among_siblings(const planet *world, pd_tile tile, ancestor_cache *cache) {
+    if (tile.level > 0) {
+        window siblings = window_of_tile(pd_tile_parent(tile), BOUNDS_DETAIL + 1);
+        ancestor_cache_cover(cache, window_grow(siblings, MAX_MARGIN), GOAL_DESCRIBED);
+    }
+    return tile_bounds_of(world, tile, cache);
+}
+
 double tile_error(const planet *world, pd_tile tile, ancestor_cache *cache) {
     if (tile.level == terrain_finest_mesh(&world->ground))
         return 0;
     window area = window_of_tile(tile, PD_MESH_DEPTH);
-    heightfield samples = ancestor_cache_finish(cache, window_grow(area, MAX_MARGIN));
+    heightfield samples = ancestor_cache_finish(cache, window_grow(area, MAX_MARGIN), GOAL_ROUNDED);
     return bounds_of_window(&world->ground, &samples, area).error;
 }
 
-double tile_skirt_depth(const planet *world, pd_tile tile, arena *scratch) {
-    const int detail = PD_MESH_DEPTH - COARSER_NEIGHBOUR;
-    if (world->caves)
-        return widest_gap(world, tile.level);
-    size_t mark = scratch->used;
+// One walk down the depths serves both the skirt and the surface.
+surface tile_surface(const planet *world, pd_tile tile, want wanted, double *skirt,
+                     arena *scratch) {
+    const terrain *ground = &world->ground;
+    window area = window_of_tile(tile, PD_MESH_DEPTH);
+    if (world->caves) {
+        *skirt = widest_gap(world, tile.level);
+        return surface_make(ground, area, wanted, scratch);
+    }
     ancestor_cache *cache =
-        ancestor_cache_create(&world->ground, side_with_margin(detail), WANT_HEIGHT, scratch);
-    double skirt = narrow_down_to(world, tile, detail, GOAL_REFINED, cache).skirt;
-    arena_rewind(scratch, mark);
-    return skirt;
+        ancestor_cache_create(ground, side_with_margin(BOUNDS_DETAIL), wanted, scratch);
+    *skirt =
+        narrow_down_to(world, tile, PD_MESH_DEPTH - COARSER_NEIGHBOUR, GOAL_REFINED, cache).skirt;
+    heightfield samples =
+        ancestor_cache_finish(cache, window_grow(area, 1), GOAL_ROUNDED_WITHOUT_CHANNELS);
+    return surface_from_samples(ground, samples, scratch);
 }
 
 bounds tile_ground_estimate(const planet *world, pd_tile tile, int detail, ancestor_cache *cache) {
@@ -110,5 +125,8 @@ bounds tile_ground_estimate(const planet *world, pd_tile tile, int detail, ances
         return bounds_of_planet(world);
     window shared = window_grow(window_of_tile(pd_tile_parent(tile), detail), MAX_MARGIN);
     const heightfield *samples = ancestor_cache_cover(cache, shared, GOAL_REFINED);
-    return bounds_narrow(bounds_of_planet(world), bounds_of_window(&world->ground, samples, area));
+    bounds found = detail < LEAST_LOCAL_DETAIL
+                       ? bounds_of_window_loosely(&world->ground, samples, area)
+                       : bounds_of_window(&world->ground, samples, area);
+    return bounds_narrow(bounds_of_planet(world), found);
 }

@@ -3,6 +3,7 @@
 #define TILE_BOUNDS_H
 
 #include "server/terrain/core/bounds.h"
+#include "server/terrain/core/surface.h"
 #include "server/terrain/planet/planet.h"
 
 // A cache that suits the functions below. Each is cheapest just after a tile's parent or sibling.
@@ -15,12 +16,15 @@ typedef struct {
 
 tile_bounds tile_bounds_of(const planet *world, pd_tile tile, ancestor_cache *cache);
 
+// The same bounds, for less work where the tile's siblings are wanted too.
+tile_bounds tile_bounds_among_siblings(const planet *world, pd_tile tile, ancestor_cache *cache);
+
 // How far any finer mesh strays from the tile's.
 double tile_error(const planet *world, pd_tile tile, ancestor_cache *cache);
 
-// How far a mesh's skirt hangs. It covers the gap to a neighbour that is any number of levels finer
-// or up to two coarser, and is never deeper than its parent's.
-double tile_skirt_depth(const planet *world, pd_tile tile, arena *scratch);
+// The surface of a tile's mesh, and how far its skirt must hang. That covers the gap to a neighbour
+// that is any number of levels finer or up to two coarser, and is never deeper than its parent's.
+surface tile_surface(const planet *world, pd_tile tile, want wanted, double *skirt, arena *scratch);
 
 // The deepest skirt of any mesh or chunk of a level.
 double level_skirt_depth(const planet *world, int level);

@@ -44,7 +44,8 @@ int ray_next_box(double *entries, int count, double limit) {
 
 static void hit_block(const raycaster *caster, ray r, pd_tile tile, ray_hit *nearest) {
     size_t mark = caster->scratch->used;
-    heightfield samples = ancestor_cache_finish(caster->cache, window_of_tile(tile, DETAIL));
+    heightfield samples = ancestor_cache_finish(caster->cache, window_of_tile(tile, DETAIL),
+                                                GOAL_ROUNDED_WITHOUT_CHANNELS);
     pd_shape shape = caster->world->ground.shape;
     window_axes axes = window_prepare_axes(samples.area, shape.mapping, caster->scratch);
     vectors points = vectors_take(SIDE * SIDE, caster->scratch);
