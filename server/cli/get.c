@@ -3,7 +3,7 @@
 
 #include "server/api/call.h"
 #include "server/base/files.h"
-#include "server/store/identity.h"
+#include "server/store/database_detect.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,7 +53,7 @@ static bool check_target(const char *path, const char *config_path, problem *why
     struct stat target;
     if (stat(path, &target) != 0 || !S_ISREG(target.st_mode))
         return true;
-    if (identity_is_part_of_cache(path))
+    if (database_owns_file(path))
         return FAIL(why, "-o: %s belongs to a planetd cache; name another file", path);
     return !config_path || !is_or_names(config_path, true, &target) ||
            FAIL(why, "-o: %s is the config, or a file that it names; name another file", path);

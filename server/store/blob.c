@@ -1,3 +1,4 @@
+// Blobs in memory and in temporary files.
 #include "server/store/blob.h"
 
 #include "server/base/alloc.h"
@@ -5,21 +6,21 @@
 
 #include <sys/mman.h>
 
-// Allows for the struct, a cache entry with its key, and the memos.
-enum { OVERHEAD = 1536 };
+// Each blob is counted as this much larger, for its struct, its cache entry and key, and its memos.
+enum { OVERHEAD_BYTES = 1536 };
 
-blob *blob_adopt(buffer *content, atomic_size_t *ledger) {
+blob *blob_adopt(buffer *content, atomic_size_t *byte_count) {
     blob *b = blob_retain(allocate(sizeof *b));
     b->bytes = reallocate(content->bytes, content->size);
     b->size = content->size;
-    b->ledger = ledger;
-    if (ledger)
-        atomic_fetch_add(ledger, b->size + OVERHEAD);
+    b->byte_count = byte_count;
+    if (byte_count)
+        atomic_fetch_add(byte_count, b->size + OVERHEAD_BYTES);
     *content = (buffer){0};
     return b;
 }
 
-blob *blob_spool(buffer *content, atomic_size_t *ledger) {
+blob *blob_spool(buffer *content, atomic_size_t *byte_count) {
     FILE *file = open_temporary_file();
     if (!file)
         return NULL;
@@ -30,7 +31,7 @@ blob *blob_spool(buffer *content, atomic_size_t *ledger) {
         fclose(file);
         return NULL;
     }
-    blob *b = blob_adopt(content, ledger);
+    blob *b = blob_adopt(content, byte_count);
     deallocate(b->bytes);
     b->bytes = mapped;
     b->file = file;
@@ -48,8 +49,8 @@ void blob_release(blob *b) {
     for (int k = 0; k < BLOB_MEMOS; k++)
         if (b->memos[k])
             b->free_memo(b->memos[k]);
-    if (b->ledger)
-        atomic_fetch_sub(b->ledger, b->size + OVERHEAD);
+    if (b->byte_count)
+        atomic_fetch_sub(b->byte_count, b->size + OVERHEAD_BYTES);
     if (b->file) {
         munmap(b->bytes, b->size);
         fclose(b->file);

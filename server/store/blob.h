@@ -13,8 +13,8 @@ typedef struct {
     atomic_int references;
     uint8_t *bytes;
     size_t size;
-    atomic_size_t *ledger;
-    FILE *file; // of which `bytes` is a mapping, or NULL
+    atomic_size_t *byte_count; // a running total that includes this blob, or NULL
+    FILE *file;                // the temporary file that `bytes` maps, or NULL
 
     // For a zlib stream: the size and CRC-32 of what it holds.
     size_t plain_size;
@@ -25,13 +25,13 @@ typedef struct {
     void (*_Atomic free_memo)(void *memo);
 } blob;
 
-// Takes over the buffer's memory, and leaves it empty. The blob counts towards `*ledger`, if there
-// is one, for as long as it lives.
-blob *blob_adopt(buffer *content, atomic_size_t *ledger);
+// Takes over the buffer's memory, and leaves it empty. The blob counts towards `*byte_count`, if
+// there is one, for as long as it lives.
+blob *blob_adopt(buffer *content, atomic_size_t *byte_count);
 
-// The same, but the bytes move to a temporary file. NULL, with the buffer as it was, if they
-// cannot.
-blob *blob_spool(buffer *content, atomic_size_t *ledger);
+// Like blob_adopt, but moves the bytes to a temporary file. If that fails, it returns NULL and
+// leaves the buffer as it was.
+blob *blob_spool(buffer *content, atomic_size_t *byte_count);
 
 blob *blob_retain(blob *b);
 

@@ -31,14 +31,15 @@ void database_destroy(database *db);
 // Creates the file and its folders if need be. It does nothing if it is connected.
 bool database_connect(database *db, problem *why);
 
-// Of the last call.
+// Returns what went wrong in the last call, if anything did.
 database_fault database_last_fault(const database *db);
 
 // Empties a damaged cache.
 bool database_reset(database *db, problem *why);
 
-// A record, or NULL if there is none or there is a fault. `id` is its row's.
-blob *database_read(database *db, const char *key, atomic_size_t *ledger, int64_t *id);
+// Returns the key's record, and sets `*id` to its row's id. Returns NULL if there is none or there
+// is a fault.
+blob *database_read(database *db, const char *key, atomic_size_t *byte_count, int64_t *id);
 
 typedef struct {
     const char *key;
@@ -52,20 +53,23 @@ typedef struct {
     int evicted; // by that write
 } database_extent;
 
-// One transaction, which also evicts until the file is within its limit. `count` may be 0.
+// Writes the rows in one transaction, which also evicts until the file is within its limit. `count`
+// may be 0.
 bool database_write(database *db, const database_row *rows, int count, database_extent *after,
                     problem *why);
 
-// The rest is for upkeep, and needs database_connect first.
+// The remaining functions are for maintenance, and need database_connect first.
 
-// The limit that a write would now keep to. This writes nothing.
+// Finds the limit that a write would now keep to. This writes nothing.
 bool database_limit(database *db, size_t *limit, problem *why);
 
-// Once for each planet's version in the file, which is what its keys start with.
-typedef void database_census(const char *name, size_t rows, size_t bytes, void *context);
-bool database_count(database *db, database_census *report, void *context, problem *why);
+// Calls `report` once for each planet version in the file. `name` is "id@version", with which that
+// version's keys start.
+typedef void database_count_callback(const char *name, size_t rows, size_t bytes, void *context);
+bool database_count(database *db, database_count_callback *report, void *context, problem *why);
 
-// Reads everything. It fails if the file's structure is damaged; rows that are, it only counts.
+// Reads the whole file, and counts its rows and the damaged ones. It fails only if the file cannot
+// be read or its structure is damaged.
 bool database_verify(database *db, size_t *rows, size_t *damaged, problem *why);
 
 // Removes damaged rows and those past the limit, and gives the space back.

@@ -1,4 +1,4 @@
-// The one way for bytes to come about:
+// Finds the bytes for a key in the caches, or has them made:
 //
 //     key -> memory -> SQLite -> a worker runs the producer -> memory, reply, write-behind
 //
@@ -9,25 +9,25 @@
 
 #include "server/base/arena.h"
 #include "server/base/attempt.h"
-#include "server/store/account.h"
-#include "server/store/disk.h"
-#include "server/store/memory.h"
+#include "server/store/client_account.h"
+#include "server/store/disk_cache.h"
+#include "server/store/memory_cache.h"
 
 typedef struct store store;
 
 typedef struct {
-    const char *path; // of the SQLite file, or NULL for none; it must outlive the store
-    size_t memory_limit, disk_limit;
+    const char *path;                // the SQLite file, or NULL for none; it must outlive the store
+    size_t memory_limit, disk_limit; // in bytes
     int workers;
-    int max_queue; // of the jobs that one client may have waiting
-    bool patient;  // workers wait for the file, and nothing is refused for want of memory
+    int max_queue; // how many jobs one client may have waiting
+    bool patient;  // workers wait to write, and no job is refused for lack of memory
 } store_options;
 
 // How to make bytes that are in no cache.
 typedef struct {
     const char *key;   // names the bytes for ever, and lives as long as `work`; NULL to not cache
     bool compressible; // false for bytes that are compressed already, which have no gzip form
-    int rank;          // lower goes first, but waiting makes up for it, so nothing starves
+    int rank;          // a lower rank overtakes recent jobs only, so nothing starves
     void *work;
     // Fills `out`. A long job does a slice, returns PRODUCE_MORE, and is called again later.
     // `cancel` is requested once all who wait for the bytes have left.
@@ -37,15 +37,15 @@ typedef struct {
     lane lane; // where the bytes are made
 } store_order;
 
-// Someone who wants an order's bytes. The callbacks run on any thread, with no lock held.
+// One request that waits for an order's bytes. The callbacks run on any thread, with no lock held.
 typedef struct store_waiter {
     form wanted;
-    // A job is dropped when this is true of all its waiters. It is NULL for one that stays.
+    // A job is dropped when this is true of all its waiters. It is NULL if the waiter never leaves.
     bool (*has_left)(struct store_waiter *self);
     // Runs exactly once, maybe within store_request. `body` is a new reference, or NULL with `why`.
     void (*deliver)(struct store_waiter *self, blob *body, const problem *why);
-    account *client; // whose turn and budget it takes, or NULL for the program's own
-    bool generated;  // by the time of delivery: whether a worker had to make the bytes
+    account *client; // whose queue and budget it uses, or NULL for the program's own
+    bool generated;  // set before delivery: whether a worker had to make the bytes
     struct store_waiter *next;
 } store_waiter;
 
@@ -61,14 +61,14 @@ store *store_open(store_options options, problem *why);
 // out must have been released.
 void store_close(store *s);
 
-// From the memory tier: a new reference, or NULL.
+// Looks only in the memory cache. Returns a new reference, or NULL.
 blob *store_find(store *s, const char *key, form wanted);
 
 // Takes over `order.work`. All requests for one key share one job, which runs at the first turn of
 // any of their clients. A client that is over its budget gets nothing until it has read more.
 void store_request(store *s, store_order order, store_waiter *waiter);
 
-// A new reference to the account of the client with this name.
+// Returns a new reference to the account of the client with this name.
 account *store_account(store *s, const char *name);
 
 // Whoever sends an answer charges its size to the client, and refunds it once it has been read.
@@ -77,7 +77,7 @@ void store_refund(store *s, account *client, budget which, size_t size);
 
 store_stats store_read_stats(store *s);
 
-// The same, once all writes are committed or dropped.
+// Waits until all writes are committed or dropped, and then reads the statistics.
 store_stats store_settle(store *s);
 
 #endif

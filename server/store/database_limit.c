@@ -1,9 +1,10 @@
 // The limit on the cache file's size, which the file itself records so that all who share it agree.
-// The table is optional within schema 1: planetd 0.1.0 neither makes it nor minds it.
+// The table is optional within schema 1: planetd 0.1.0 neither makes it nor reads it.
 #include "server/base/alloc.h"
-#include "server/store/connection.h"
+#include "server/store/database_internal.h"
 
-#define ROOM_FOR_RECORD MEGABYTE
+// A limit that is taken from a file's size gets this much more, to make room for the table.
+#define LIMIT_TABLE_BYTES MEGABYTE
 #define BYTES_IN_USE_SQL                                                                           \
     "SELECT (page_count - freelist_count) * page_size"                                             \
     "  FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
@@ -16,7 +17,7 @@ static bool read_number(database *db, const char *sql, int64_t *number, problem 
 }
 
 // A file with no record is taken to have been allowed the size that it has.
-static bool read_record(database *db, bool *found, size_t *bytes, problem *why) {
+static bool read_recorded_limit(database *db, bool *found, size_t *bytes, problem *why) {
     int64_t tables = 0, number = 0;
     bool read = read_number(db, "SELECT count(*) FROM sqlite_master WHERE name = 'size_limit'",
                             &tables, why) &&
@@ -27,19 +28,20 @@ static bool read_record(database *db, bool *found, size_t *bytes, problem *why) 
     return read;
 }
 
-// Also tells whether the file should record the limit.
-static bool choose_limit(database *db, size_t *limit, bool *due, problem *why) {
+// Applies the rule that database_create describes, and tells whether the file should record the
+// limit.
+static bool choose_limit(database *db, size_t *limit, bool *must_record, problem *why) {
     bool found;
     size_t recorded;
-    if (!read_record(db, &found, &recorded, why))
+    if (!read_recorded_limit(db, &found, &recorded, why))
         return false;
-    if (db->own_limit == DEFAULT_DISK_LIMIT) {
-        bool larger = recorded > db->own_limit;
-        *due = larger && !found;
-        *limit = larger ? recorded + (*due ? ROOM_FOR_RECORD : 0) : db->own_limit;
+    if (db->configured_limit == DEFAULT_DISK_LIMIT) {
+        bool larger = recorded > db->configured_limit;
+        *must_record = larger && !found;
+        *limit = larger ? recorded + (*must_record ? LIMIT_TABLE_BYTES : 0) : db->configured_limit;
     } else {
-        *limit = found && db->limit_recorded ? recorded : db->own_limit;
-        *due = !found || *limit != recorded;
+        *limit = found && db->limit_recorded ? recorded : db->configured_limit;
+        *must_record = !found || *limit != recorded;
     }
     return true;
 }
@@ -48,7 +50,7 @@ bool database_limit(database *db, size_t *limit, problem *why) {
     return choose_limit(db, limit, &(bool){false}, why);
 }
 
-static bool write_record(database *db, problem *why) {
+static bool record_limit(database *db, problem *why) {
     buffer sql = {0};
     buffer_format(&sql,
                   "CREATE TABLE IF NOT EXISTS size_limit (bytes INTEGER NOT NULL);"
@@ -60,6 +62,7 @@ static bool write_record(database *db, problem *why) {
 }
 
 bool sql_settle_limit(database *db, problem *why) {
-    bool due;
-    return choose_limit(db, &db->limit, &due, why) && (!due || write_record(db, why));
+    bool must_record;
+    return choose_limit(db, &db->limit, &must_record, why) &&
+           (!must_record || record_limit(db, why));
 }

@@ -1,5 +1,6 @@
-// The layouts are those of https://www.sqlite.org/fileformat2.html.
-#include "server/store/identity.h"
+// Reads the headers of SQLite's database, journal and write-ahead log files. The layouts are those
+// of https://www.sqlite.org/fileformat2.html.
+#include "server/store/database_detect.h"
 
 #include "server/base/alloc.h"
 #include "server/base/buffer.h"
@@ -16,7 +17,7 @@ typedef struct {
 
 typedef struct {
     uint32_t magic, format, page_size, checkpoint, salt[2], checksum[2];
-} log_header;
+} wal_header;
 
 typedef struct {
     uint32_t page, pages_after_commit, salt[2], checksum[2];
@@ -30,7 +31,7 @@ static bool is_cache(const database_header *header) {
     return is_sqlite(header) && ntohl(header->application_id) == APPLICATION_ID;
 }
 
-bool identity_check_header(const database_header *header, problem *why) {
+bool database_check_header(const database_header *header, problem *why) {
     if (!is_sqlite(header))
         return FAIL(why, "file is not a database");
     if (!is_cache(header))
@@ -50,9 +51,10 @@ static bool journal_is_foreign(int file) {
     return read_at(file, &header, sizeof header, 0) && header.original_pages != 0;
 }
 
-// A cache that is deleted after a crash leaves its log, which holds copies of its first page.
-static bool log_is_foreign(int file) {
-    log_header header;
+// A cache that is deleted after a crash leaves its write-ahead log behind. A copy of page 1 in the
+// log tells whose it is. A log that has frames but no such copy counts as foreign.
+static bool wal_is_foreign(int file) {
+    wal_header header;
     if (!read_at(file, &header, sizeof header, 0))
         return false;
     struct {
@@ -97,7 +99,7 @@ static bool is_missing_or_empty(const char *path) {
     return stat(path, &file) != 0 || file.st_size == 0;
 }
 
-bool identity_check_path(const char *path, problem *why) {
+bool database_check_path(const char *path, problem *why) {
     struct stat file;
     if (stat(path, &file) == 0 && !S_ISREG(file.st_mode))
         return FAIL(why, "not a regular file");
@@ -105,7 +107,7 @@ bool identity_check_path(const char *path, problem *why) {
         return true;
     char *resolved = resolve_links(path);
     const char *foreign = test_file(resolved, "-journal", journal_is_foreign) ? "-journal"
-                          : test_file(resolved, "-wal", log_is_foreign)       ? "-wal"
+                          : test_file(resolved, "-wal", wal_is_foreign)       ? "-wal"
                                                                               : NULL;
     // Another planetd may have created the cache meanwhile, and then these files are that one's.
     bool usable =
@@ -115,7 +117,7 @@ bool identity_check_path(const char *path, problem *why) {
     return usable;
 }
 
-bool identity_is_part_of_cache(const char *path) {
+bool database_owns_file(const char *path) {
     char *resolved = resolve_links(path), *suffix = strrchr(resolved, '-');
     bool part = test_file(resolved, "", starts_as_cache);
     if (!part && suffix && (strcmp(suffix, "-wal") == 0 || strcmp(suffix, "-shm") == 0)) {

@@ -1,35 +1,35 @@
-// `lock` guards the table. An account's last reference is given up under it, so that account_open
-// never finds one that is about to be freed.
-#include "server/store/account.h"
+// The table of clients' accounts. `lock` guards the table. An account's last reference is given up
+// under it, so that account_open never finds one that is about to be freed.
+#include "server/store/client_account.h"
 
 #include <pthread.h>
 #include <string.h>
 
 struct accounts {
     pthread_mutex_t lock;
-    table by_name;
+    hash_table by_name;
 };
 
 accounts *accounts_create(void) {
     accounts *all = ALLOCATE(accounts, 1);
     pthread_mutex_init(&all->lock, NULL);
-    all->by_name = table_create();
+    all->by_name = hash_table_create();
     return all;
 }
 
 void accounts_destroy(accounts *all) {
-    table_destroy(&all->by_name);
+    hash_table_destroy(&all->by_name);
     deallocate(all);
 }
 
 account *account_open(accounts *all, const char *name) {
     pthread_mutex_lock(&all->lock);
-    account *client = (account *)table_find(&all->by_name, name);
+    account *client = (account *)hash_table_find(&all->by_name, name);
     if (!client) {
         size_t size = strlen(name) + 1;
         client = allocate(sizeof *client + size);
         client->owner = all;
-        table_insert(&all->by_name, &client->node, memcpy(client->name, name, size));
+        hash_table_insert(&all->by_name, &client->node, memcpy(client->name, name, size));
     }
     account_retain(client);
     pthread_mutex_unlock(&all->lock);
@@ -50,7 +50,7 @@ void account_release(account *client) {
     pthread_mutex_lock(&all->lock);
     bool last = atomic_fetch_sub(&client->references, 1) == 1;
     if (last)
-        table_remove(&all->by_name, &client->node);
+        hash_table_remove(&all->by_name, &client->node);
     pthread_mutex_unlock(&all->lock);
     if (!last)
         return;

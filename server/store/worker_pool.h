@@ -1,11 +1,11 @@
 // Threads that run clients' tasks by fair queueing. The next task is that of the client which has
 // had the least of the pool's time, and among one client's tasks the earliest due goes first. A
 // client that is over its budget of unread bytes is passed over.
-#ifndef POOL_H
-#define POOL_H
+#ifndef WORKER_POOL_H
+#define WORKER_POOL_H
 
 #include "server/base/arena.h"
-#include "server/store/account.h"
+#include "server/store/client_account.h"
 
 typedef struct pool pool;
 

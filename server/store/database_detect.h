@@ -1,7 +1,7 @@
-// Telling a cache from any other file by its bytes alone. SQLite must not be asked, because even a
+// Tells a cache from any other file by its bytes alone. SQLite must not be asked, because even a
 // read may roll back a journal, or merge and delete a write-ahead log.
-#ifndef IDENTITY_H
-#define IDENTITY_H
+#ifndef DATABASE_DETECT_H
+#define DATABASE_DETECT_H
 
 #include "server/base/problem.h"
 
@@ -18,14 +18,14 @@ typedef struct {
 } database_header;
 
 // Fails unless the header is that of a cache whose schema is known.
-bool identity_check_header(const database_header *header, problem *why);
+bool database_check_header(const database_header *header, problem *why);
 
 // Fails if the path is no regular file, or if it is missing or empty and another database's journal
 // or log lies beside it. SQLite would delete those.
-bool identity_check_path(const char *path, problem *why);
+bool database_check_path(const char *path, problem *why);
 
 // Whether this is a cache of any schema, or the log or the index of one. The process must have no
 // cache open, because closing a file drops all its locks on that file.
-bool identity_is_part_of_cache(const char *path);
+bool database_owns_file(const char *path);
 
 #endif

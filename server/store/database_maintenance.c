@@ -1,7 +1,6 @@
-// Counting, verifying and pruning the cache file. All are safe beside a running daemon.
-#include "server/store/connection.h"
+// Counts, verifies and prunes the cache file. All three are safe beside a running daemon.
+#include "server/store/database_internal.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // Deleting in short transactions leaves the write lock to a daemon in between.
@@ -14,7 +13,7 @@ static bool end_rows(database *db, sqlite3_stmt *rows, int result, problem *why)
     return whole;
 }
 
-bool database_count(database *db, database_census *report, void *context, problem *why) {
+bool database_count(database *db, database_count_callback *report, void *context, problem *why) {
     sqlite3_stmt *rows;
     if (!sql_prepare(
             db,
@@ -68,7 +67,7 @@ bool database_verify(database *db, size_t *rows, size_t *damaged, problem *why) 
     return read;
 }
 
-static bool delete_rows(database *db, const int64_t *ids, size_t count, problem *why) {
+static bool delete_in_one_statement(database *db, const int64_t *ids, size_t count, problem *why) {
     buffer sql = {0};
     for (size_t k = 0; k < count; k++)
         buffer_format(&sql, "%s%lld", k ? "," : "DELETE FROM tiles WHERE id IN (",
@@ -79,13 +78,20 @@ static bool delete_rows(database *db, const int64_t *ids, size_t count, problem 
     return deleted;
 }
 
+static bool delete_rows(database *db, const int64_t *ids, size_t count, problem *why) {
+    for (size_t k = 0; k < count; k += ROWS_PER_DELETE) {
+        size_t group = count - k < ROWS_PER_DELETE ? count - k : ROWS_PER_DELETE;
+        if (!delete_in_one_statement(db, ids + k, group, why))
+            return false;
+    }
+    return true;
+}
+
 bool database_prune(database *db, size_t *removed, problem *why) {
     buffer ids = {0};
     bool done = find_damaged(db, &(size_t){0}, &ids, why);
     *removed = ids.size / sizeof(int64_t);
-    for (size_t k = 0; done && k < *removed; k += ROWS_PER_DELETE)
-        done = delete_rows(db, (int64_t *)ids.bytes + k,
-                           *removed - k < ROWS_PER_DELETE ? *removed - k : ROWS_PER_DELETE, why);
+    done = done && delete_rows(db, (int64_t *)ids.bytes, *removed, why);
     deallocate(ids.bytes);
     database_extent after = {0};
     done = done && database_write(db, NULL, 0, &after, why) &&

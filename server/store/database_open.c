@@ -1,11 +1,12 @@
-// Opening the cache file, creating it, and emptying it when it is damaged.
-#include "server/store/connection.h"
+// Opens the cache file, creates it, and empties it when it is damaged. The helpers that run SQL and
+// classify its errors are here too.
+#include "server/store/database_internal.h"
 
 #include "common/clock.h"
 #include "server/base/alloc.h"
 #include "server/base/folders.h"
 #include "server/base/thread.h"
-#include "server/store/identity.h"
+#include "server/store/database_detect.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -14,7 +15,10 @@
 #define QUOTE(text) #text
 #define SQL_NUMBER(macro) QUOTE(macro)
 
-enum { BUSY_TIMEOUT_MS = 1000, LEAST_LOG_PAGES = 32, MOST_LOG_PAGES = 512 };
+enum { BUSY_TIMEOUT_MS = 1000, PRIMARY_CODE_MASK = 0xff };
+
+// The write-ahead log is checkpointed at this fraction of the file's limit, within these bounds.
+enum { WAL_DIVISOR = 8, MIN_WAL_PAGES = 32, MAX_WAL_PAGES = 512 };
 
 // clang-format off
 // page_size and auto_vacuum count only before the first write.
@@ -54,14 +58,15 @@ __attribute__((constructor)) static void hook_writes(void) {
     files->xSetSystemCall(files, "pwrite64", (sqlite3_syscall_ptr)write_and_offer_cpu);
 }
 
-// Our SQL is sound, so a plain error means that the schema is not what it was.
+// Our SQL is valid, so SQLITE_ERROR means that the file's schema has been changed or damaged.
 bool sql_explain(database *db, problem *why) {
-    int code = sqlite3_errcode(db->connection) & 0xff, cause = sqlite3_system_errno(db->connection);
+    int code = sqlite3_errcode(db->connection) & PRIMARY_CODE_MASK;
+    int cause = sqlite3_system_errno(db->connection);
     bool damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR;
     db->fault = damaged ? FAULT_DAMAGED : code == SQLITE_BUSY ? FAULT_LOCKED : FAULT_UNUSABLE;
-    bool of_system = cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
+    bool has_system_cause = cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
     return FAIL_WITH(why, STATUS_UNAVAILABLE, "%s%s%s", sqlite3_errmsg(db->connection),
-                     of_system ? ": " : "", of_system ? strerror(cause) : "");
+                     has_system_cause ? ": " : "", has_system_cause ? strerror(cause) : "");
 }
 
 bool sql_execute(database *db, const char *sql, problem *why) {
@@ -94,7 +99,7 @@ static bool check_header(database *db, bool *empty, problem *why) {
     int result = file->pMethods->xRead(file, &header, sizeof header, 0);
     if (result != SQLITE_OK && result != SQLITE_IOERR_SHORT_READ)
         return FAIL_WITH(why, STATUS_UNAVAILABLE, "%s", sqlite3_errstr(result));
-    if (identity_check_header(&header, why))
+    if (database_check_header(&header, why))
         return true;
     db->fault = FAULT_FOREIGN;
     return false;
@@ -104,16 +109,16 @@ static bool check_header(database *db, bool *empty, problem *why) {
 // ever finds content there without the application id. Copying no pages takes the write lock, under
 // which the header is read again: another process may have been first.
 static bool write_empty_cache(database *db, bool replace, problem *why) {
-    sqlite3 *model;
-    sqlite3_open(":memory:", &model);
-    sqlite3_exec(must(model), create_sql, NULL, NULL, NULL);
-    sqlite3_backup *copy = must(sqlite3_backup_init(db->connection, "main", model, "main"));
+    sqlite3 *empty_cache;
+    sqlite3_open(":memory:", &empty_cache);
+    sqlite3_exec(must(empty_cache), create_sql, NULL, NULL, NULL);
+    sqlite3_backup *copy = must(sqlite3_backup_init(db->connection, "main", empty_cache, "main"));
     bool empty = false, locked = sqlite3_backup_step(copy, 0) == SQLITE_OK;
     bool allowed = !locked || check_header(db, &empty, why);
     if (locked && allowed && (empty || replace))
         sqlite3_backup_step(copy, -1);
     bool written = sqlite3_backup_finish(copy) == SQLITE_OK || sql_explain(db, why);
-    sqlite3_close(model);
+    sqlite3_close(empty_cache);
     return allowed && written;
 }
 
@@ -128,25 +133,26 @@ static bool configure(database *db, problem *why) {
     return true;
 }
 
-// Readers that never all pause would let the log grow, so a long one waits for them.
+// Checkpoints the write-ahead log. Overlapping readers can keep a passive checkpoint from ever
+// resetting the log, so at twice the threshold this waits for them.
 static int after_commit(void *context, sqlite3 *connection, const char *name, int pages) {
     const database *db = context;
-    size_t usual = db->limit / PAGE_SIZE / 8;
-    usual = usual < LEAST_LOG_PAGES  ? LEAST_LOG_PAGES
-            : usual > MOST_LOG_PAGES ? MOST_LOG_PAGES
-                                     : usual;
-    if ((size_t)pages >= usual)
+    size_t threshold = db->limit / PAGE_SIZE / WAL_DIVISOR;
+    threshold = threshold < MIN_WAL_PAGES   ? MIN_WAL_PAGES
+                : threshold > MAX_WAL_PAGES ? MAX_WAL_PAGES
+                                            : threshold;
+    if ((size_t)pages >= threshold)
         sqlite3_wal_checkpoint_v2(connection, name,
-                                  (size_t)pages >= 2 * usual ? SQLITE_CHECKPOINT_RESTART
-                                                             : SQLITE_CHECKPOINT_PASSIVE,
+                                  (size_t)pages >= 2 * threshold ? SQLITE_CHECKPOINT_RESTART
+                                                                 : SQLITE_CHECKPOINT_PASSIVE,
                                   NULL, NULL);
     return SQLITE_OK;
 }
 
-// It fails, with nothing read by SQLite, unless the file is a cache or is empty.
+// Unless the file is a cache or is empty, this fails before SQLite has read any of it.
 static bool open_file(database *db, bool *empty, problem *why) {
     db->fault = FAULT_FOREIGN;
-    if (!identity_check_path(db->path, why))
+    if (!database_check_path(db->path, why))
         return false;
     db->fault = FAULT_UNUSABLE;
     if (!make_folders(db->path, why))
@@ -171,16 +177,22 @@ static void disconnect(database *db) {
     db->connection = NULL;
 }
 
+static bool prepare_statements(database *db, problem *why) {
+    for (int k = 0; k < STATEMENTS; k++)
+        if (!sql_prepare(db, statement_sql[k], &db->statements[k], why))
+            return false;
+    return true;
+}
+
 bool database_connect(database *db, problem *why) {
     if (db->connection)
         return true;
     bool empty;
     bool open = open_file(db, &empty, why) && (!empty || write_empty_cache(db, false, why)) &&
-                configure(db, why);
-    for (int k = 0; open && k < STATEMENTS; k++)
-        open = sql_prepare(db, statement_sql[k], &db->statements[k], why);
-    db->fault = open ? FAULT_NONE : db->fault;
-    if (!open)
+                configure(db, why) && prepare_statements(db, why);
+    if (open)
+        db->fault = FAULT_NONE;
+    else
         disconnect(db);
     return open;
 }
@@ -209,7 +221,7 @@ bool database_reset(database *db, problem *why) {
 
 database *database_create(const char *path, size_t limit) {
     database *db = ALLOCATE(database, 1);
-    *db = (database){.path = path, .own_limit = limit, .limit = limit};
+    *db = (database){.path = path, .configured_limit = limit, .limit = limit};
     return db;
 }
 

@@ -1,13 +1,17 @@
-// Reading and writing rows.
+// Reads, writes and evicts the rows of the cache file.
 #include "common/clock.h"
 #include "server/base/deflate.h"
 #include "server/base/thread.h"
-#include "server/store/connection.h"
+#include "server/store/database_internal.h"
 
 #include <string.h>
 #include <xxhash.h>
 
-#define RETRY_SECONDS 1.0 // so that not every read waits for a lock
+// After a lock has kept a reader from connecting, its reads miss for this long instead of waiting.
+#define RETRY_SECONDS 1.0
+
+// The file is shrunk once it exceeds its limit by this fraction of it.
+enum { VACUUM_SLACK_DIVISOR = 8 };
 
 // Covers the key too, so that a damaged index cannot hand out another tile's row.
 static int64_t checksum_of(const char *key, const blob *record) {
@@ -16,12 +20,12 @@ static int64_t checksum_of(const char *key, const blob *record) {
                      crc_of(record->bytes, record->size));
 }
 
-blob *sql_record(sqlite3_stmt *row, const char *key, atomic_size_t *ledger) {
+blob *sql_record(sqlite3_stmt *row, const char *key, atomic_size_t *byte_count) {
     enum { ID, SIZE, CRC, CHECKSUM, DATA };
     const void *data = sqlite3_column_blob(row, DATA);
     buffer stream = {0};
     buffer_append(&stream, data, (size_t)sqlite3_column_bytes(row, DATA));
-    blob *record = blob_adopt(&stream, ledger);
+    blob *record = blob_adopt(&stream, byte_count);
     record->plain_size = (uint32_t)sqlite3_column_int64(row, SIZE);
     record->crc = (uint32_t)sqlite3_column_int64(row, CRC);
     if (sqlite3_column_int64(row, CHECKSUM) == checksum_of(key, record))
@@ -30,7 +34,7 @@ blob *sql_record(sqlite3_stmt *row, const char *key, atomic_size_t *ledger) {
     return NULL;
 }
 
-blob *database_read(database *db, const char *key, atomic_size_t *ledger, int64_t *id) {
+blob *database_read(database *db, const char *key, atomic_size_t *byte_count, int64_t *id) {
     problem why;
     if (pd_seconds() < db->next_read_at)
         return NULL;
@@ -41,7 +45,7 @@ blob *database_read(database *db, const char *key, atomic_size_t *ledger, int64_
     sqlite3_stmt *row = db->statements[SQL_READ];
     sqlite3_bind_text(row, 1, key, -1, SQLITE_STATIC);
     int result = sqlite3_step(row);
-    blob *record = result == SQLITE_ROW ? sql_record(row, key, ledger) : NULL;
+    blob *record = result == SQLITE_ROW ? sql_record(row, key, byte_count) : NULL;
     *id = record ? sqlite3_column_int64(row, 0) : 0;
     db->fault = result == SQLITE_ROW && !record ? FAULT_BAD_ROW : FAULT_NONE;
     bool read = result == SQLITE_ROW || result == SQLITE_DONE || sql_explain(db, &why);
@@ -62,24 +66,31 @@ static bool insert(database *db, database_row row, problem *why) {
     return sql_run(db, statement, NULL, 0, why);
 }
 
+static bool insert_all(database *db, const database_row *rows, int count, problem *why) {
+    for (int k = 0; k < count; k++)
+        if (!insert(db, rows[k], why))
+            return false;
+    return true;
+}
+
 // Free pages are reused by the next write, so the file only shrinks when it is far over.
 static bool evict(database *db, database_extent *after, problem *why) {
-    enum { FILE_BYTES, FREE_BYTES, OLDEST, NEWEST, FACTS };
-    int64_t facts[FACTS];
+    enum { FILE_BYTES, FREE_BYTES, OLDEST, NEWEST, COLUMNS };
+    int64_t extent[COLUMNS];
     for (int evicted = 0;; evicted += sqlite3_changes(db->connection)) {
-        if (!sql_run(db, db->statements[SQL_EXTENT], facts, FACTS, why))
+        if (!sql_run(db, db->statements[SQL_EXTENT], extent, COLUMNS, why))
             return false;
-        *after = (database_extent){.bytes = (size_t)(facts[FILE_BYTES] - facts[FREE_BYTES]),
+        *after = (database_extent){.bytes = (size_t)(extent[FILE_BYTES] - extent[FREE_BYTES]),
                                    .limit = db->limit,
-                                   .oldest_id = facts[OLDEST],
-                                   .newest_id = facts[NEWEST],
+                                   .oldest_id = extent[OLDEST],
+                                   .newest_id = extent[NEWEST],
                                    .evicted = evicted};
-        if (after->bytes <= db->limit || !facts[OLDEST])
+        if (after->bytes <= db->limit || !extent[OLDEST])
             break;
         if (!sql_run(db, db->statements[SQL_EVICT], NULL, 0, why))
             return false;
     }
-    return (size_t)facts[FILE_BYTES] <= db->limit + db->limit / 8 ||
+    return (size_t)extent[FILE_BYTES] <= db->limit + db->limit / VACUUM_SLACK_DIVISOR ||
            sql_execute(db, "PRAGMA incremental_vacuum", why);
 }
 
@@ -88,10 +99,9 @@ bool database_write(database *db, const database_row *rows, int count, database_
     if (!database_connect(db, why))
         return false;
     db->fault = FAULT_NONE;
-    bool written = sql_execute(db, "BEGIN IMMEDIATE", why) && sql_settle_limit(db, why);
-    for (int k = 0; written && k < count; k++)
-        written = insert(db, rows[k], why);
-    written = written && evict(db, after, why) && sql_execute(db, "COMMIT", why);
+    bool written = sql_execute(db, "BEGIN IMMEDIATE", why) && sql_settle_limit(db, why) &&
+                   insert_all(db, rows, count, why) && evict(db, after, why) &&
+                   sql_execute(db, "COMMIT", why);
     db->limit_recorded |= written;
     if (!written)
         sql_recover(db);
