@@ -1,8 +1,8 @@
 // The TileJSON documents that lead web maps to a planet's tiles.
 #include "server/api/call.h"
 #include "server/base/json.h"
+#include "server/export/projections.h"
 #include "server/producers/query_string.h"
-#include "server/producers/web_maps.h"
 
 // An answer that holds its client's own Host must not be kept for others, so it is not immutable.
 static void write_base_url(api_call *call, buffer *out) {

@@ -1,4 +1,4 @@
-// The globes that can be made of a planet.
+// What the daemon needs to know about globes before it makes one.
 #ifndef GLOBES_H
 #define GLOBES_H
 

@@ -1,5 +1,5 @@
 // Tiles of the ground's height and the water's, in each format.
-#include "server/export/canvas.h"
+#include "server/export/height_encodings.h"
 #include "server/producers/producers.h"
 #include "server/producers/query.h"
 

@@ -1,11 +1,11 @@
-// The whole planet on one canvas, for maps and for globes' textures.
+// The raster of the whole planet that maps and the textures of globes share.
 #ifndef MAPS_H
 #define MAPS_H
 
-#include "server/export/canvas.h"
+#include "server/export/projected_raster.h"
 #include "server/producers/resource.h"
 
 // Its width is the query's, or else the projection's default.
-canvas map_canvas(const resource *r, map_projection projection);
+projected_raster map_raster(const resource *r, map_projection projection);
 
 #endif

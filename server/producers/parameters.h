@@ -3,12 +3,12 @@
 #define PARAMETERS_H
 
 #include "server/base/setting.h"
+#include "server/export/projections.h"
 #include "server/mesh/sphere_grids.h"
 #include "server/terrain/query/sampler.h"
 
 typedef enum { COLORS_TEXTURE, COLORS_VERTEX, COLORS_NONE } mesh_colors;
 typedef enum { SHADING_SMOOTH, SHADING_FLAT } mesh_shading;
-typedef enum { MAP_EQUIRECT, MAP_ICO, MAP_CUBE } map_projection;
 
 // The values of every query parameter. A route reads those that it declares.
 typedef struct {

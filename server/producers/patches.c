@@ -1,43 +1,26 @@
-// One flat, north-up landscape, in the forms that engines' terrain tools import.
-#include "server/base/deterministic_trig.h"
+// Produces a patch: one flat, north-up landscape, in the forms that engines' terrain tools import.
+#include "server/base/integers.h"
 #include "server/base/json.h"
 #include "server/encode/gltf_model.h"
-#include "server/export/canvas.h"
-#include "server/export/importers.h"
+#include "server/export/engine_settings.h"
+#include "server/export/height_encodings.h"
+#include "server/export/projected_raster.h"
 #include "server/mesh/patch_model.h"
 #include "server/producers/producers.h"
 #include "server/producers/query.h"
 
-#include <stdlib.h>
-
 enum { MAX_MESH_SAMPLES = 2049 };
 
-#define DEFAULT_SIZE 4096.0
+#define DEFAULT_SIZE 4096.0 // metres; at most half the radius on a small planet
 #define MAX_SIZE_IN_RADII 2.0
-
-// An azimuthal equidistant projection. `east` and `south` are the angles from sample to sample.
-typedef struct {
-    pd_vec3 up, east, south;
-    double size, spacing;
-} patch_frame;
-
-static void project(const canvas *c, double column, int row, int count, pd_vec3 *out) {
-    const patch_frame *f = c->frame;
-    double middle = (c->width - 1) / 2.0;
-    for (int k = 0; k < count; k++) {
-        pd_vec3 away = pd_along(pd_scale(f->south, row - middle), f->east, column + k - middle);
-        double squared = pd_dot(away, away), cosine = 1, sine = 1; // the sine over the angle
-        for (int n = 18; n > 0; n -= 2) {
-            cosine = 1 - cosine * squared * (1.0 / (n * (n - 1)));
-            sine = 1 - sine * squared * (1.0 / (n * (n + 1)));
-        }
-        out[k] = pd_along(pd_scale(f->up, cosine), away, sine);
-    }
-}
 
 static double size_of(const resource *r) {
     return isnan(r->query.size) ? fmin(DEFAULT_SIZE, r->definition->ground.shape.radius / 2)
                                 : r->query.size;
+}
+
+static double spacing_of(const resource *r) {
+    return size_of(r) / (r->query.samples - 1);
 }
 
 bool check_patch(const resource *r, problem *why) {
@@ -52,40 +35,30 @@ bool check_patch_mesh(const resource *r, problem *why) {
                : FAIL(why, "samples: must be from 2 to %d for a mesh", MAX_MESH_SAMPLES);
 }
 
-// A spheroid curves by different radii along its meridians and across them.
-static canvas patch_canvas(const resource *r, patch_frame *f) {
-    const terrain *ground = &r->world->ground;
-    parameters q = r->query;
-    pd_vec3 up = on_sphere(q.lat, q.lon), east = on_sphere(0, q.lon + 90);
-    double squash = ground->shape.polar_radius / ground->shape.radius;
-    double shrink = 1 - (1 - squash * squash) * up.z * up.z, spacing = size_of(r) / (q.samples - 1);
-    double across = ground->shape.radius / sqrt(shrink), along = across * squash * squash / shrink;
-    *f = (patch_frame){up, pd_scale(east, spacing / across),
-                       pd_scale(pd_cross(east, up), spacing / along), size_of(r), spacing};
-    return (canvas){.source = query_sampler(r, sampler_depth(ground, spacing)),
-                    .width = q.samples,
-                    .height = q.samples,
-                    .project = project,
-                    .frame = f};
+static projected_raster patch_raster(const resource *r) {
+    pd_lat_lon centre = {.lat = r->query.lat, .lon = r->query.lon};
+    pixel_grid grid = azimuthal_grid(&r->world->ground, centre, r->query.samples, spacing_of(r));
+    return (projected_raster){.grid = grid, .source = query_sampler(r, grid.depth)};
 }
 
 typedef struct {
-    patch_frame frame;
-    canvas view;
+    projected_raster raster;
     int count;
-    double *heights, min, max;
-} relief;
+    double *heights;
+    double min, max; // the heights that 16 bits span; only read_heights_and_range sets them
+} patch_heights;
 
-static void survey(const resource *r, relief *out, double *water, arena *scratch) {
-    out->view = patch_canvas(r, &out->frame);
-    out->count = r->query.samples * r->query.samples;
-    out->heights = ARENA_ARRAY(scratch, double, out->count);
-    canvas_heights(&out->view, out->heights, water, scratch);
+// `water` is as for render_heights.
+static patch_heights read_heights(const resource *r, double *water, arena *scratch) {
+    patch_heights patch = {.raster = patch_raster(r), .count = r->query.samples * r->query.samples};
+    patch.heights = ARENA_ARRAY(scratch, double, patch.count);
+    render_heights(&patch.raster, patch.heights, water, scratch);
+    return patch;
 }
 
-// Also finds the heights that 16 bits span: those of the options, or else the patch's own range.
-static bool survey_range(resource *r, relief *out, arena *scratch, problem *why) {
-    survey(r, out, NULL, scratch);
+// The range is the query's `min` and `max`, which default to the patch's lowest and highest points.
+static bool read_heights_and_range(resource *r, patch_heights *out, arena *scratch, problem *why) {
+    *out = read_heights(r, NULL, scratch);
     double lowest = out->heights[0], highest = lowest;
     for (const double *h = out->heights; h < out->heights + out->count; h++) {
         lowest = *h < lowest ? *h : lowest;
@@ -98,58 +71,55 @@ static bool survey_range(resource *r, relief *out, arena *scratch, problem *why)
 }
 
 produce_result produce_patch_f32(resource *r, arena *scratch, buffer *out, problem *why) {
-    relief land;
-    survey(r, &land, NULL, scratch);
-    float *values = buffer_extend(out, (size_t)land.count * sizeof *values);
-    for (int k = 0; k < land.count; k++)
-        values[k] = (float)land.heights[k];
+    patch_heights patch = read_heights(r, NULL, scratch);
+    float *values = buffer_extend(out, (size_t)patch.count * sizeof *values);
+    for (int k = 0; k < patch.count; k++)
+        values[k] = (float)patch.heights[k];
     return PRODUCE_DONE;
 }
 
 produce_result produce_patch_r16(resource *r, arena *scratch, buffer *out, problem *why) {
-    relief land;
-    if (!survey_range(r, &land, scratch, why))
+    patch_heights patch;
+    if (!read_heights_and_range(r, &patch, scratch, why))
         return PRODUCE_FAILED;
-    heights_to_16_bits(land.heights, land.count, land.min, land.max,
-                       buffer_extend(out, (size_t)land.count * sizeof(uint16_t)));
+    heights_to_16_bits(patch.heights, patch.count, patch.min, patch.max,
+                       buffer_extend(out, (size_t)patch.count * sizeof(uint16_t)));
     return PRODUCE_DONE;
 }
 
 produce_result produce_patch_png(resource *r, arena *scratch, buffer *out, problem *why) {
     image picture = image_take(r->query.samples, r->query.samples, IMAGE_GREY16, scratch);
-    relief land;
-    if (!survey_range(r, &land, scratch, why))
+    patch_heights patch;
+    if (!read_heights_and_range(r, &patch, scratch, why))
         return PRODUCE_FAILED;
-    heights_to_16_bits(land.heights, land.count, land.min, land.max, (uint16_t *)picture.pixels);
+    heights_to_16_bits(patch.heights, patch.count, patch.min, patch.max,
+                       (uint16_t *)picture.pixels);
     png_encode(picture, out, scratch);
     return PRODUCE_DONE;
 }
 
 produce_result produce_patch_color(resource *r, arena *scratch, buffer *out, problem *why) {
-    patch_frame frame;
-    canvas c = patch_canvas(r, &frame);
-    png_encode(canvas_colours(&c, scratch), out, scratch);
+    projected_raster raster = patch_raster(r);
+    png_encode(render_colours(&raster, scratch), out, scratch);
     return PRODUCE_DONE;
 }
 
 produce_result produce_patch_surface(resource *r, arena *scratch, buffer *out, problem *why) {
-    patch_frame frame;
-    canvas c = patch_canvas(r, &frame);
-    png_encode(canvas_surface(&c, scratch), out, scratch);
+    projected_raster raster = patch_raster(r);
+    png_encode(render_surface(&raster, scratch), out, scratch);
     return PRODUCE_DONE;
 }
 
 produce_result produce_patch_mesh(resource *r, arena *scratch, buffer *out, problem *why) {
     int side = r->query.samples;
     double *water = r->query.water ? ARENA_ARRAY(scratch, double, side *side) : NULL;
-    relief land;
-    survey(r, &land, water, scratch);
+    patch_heights patch = read_heights(r, water, scratch);
     mesh_colors colors = r->query.colors;
-    image picture = colors == COLORS_NONE ? (image){0} : canvas_colours(&land.view, scratch);
+    image picture = colors == COLORS_NONE ? (image){0} : render_colours(&patch.raster, scratch);
     model m =
         landscape_model((landscape){.side = side,
-                                    .spacing = land.frame.spacing,
-                                    .height = land.heights,
+                                    .spacing = spacing_of(r),
+                                    .height = patch.heights,
                                     .water = water,
                                     .colours = colors == COLORS_VERTEX ? picture.pixels : NULL},
                         scratch);
@@ -161,25 +131,25 @@ produce_result produce_patch_mesh(resource *r, arena *scratch, buffer *out, prob
 }
 
 produce_result produce_patch_info(resource *r, arena *scratch, buffer *out, problem *why) {
-    relief land;
-    if (!survey_range(r, &land, scratch, why))
+    patch_heights patch;
+    if (!read_heights_and_range(r, &patch, scratch, why))
         return PRODUCE_FAILED;
     json_open(out, NULL, '{');
     json_number(out, "lat", r->query.lat);
     json_number(out, "lon", r->query.lon);
-    json_number(out, "size", land.frame.size);
+    json_number(out, "size", size_of(r));
     json_number(out, "samples", r->query.samples);
-    json_number(out, "spacing", land.frame.spacing);
-    json_number(out, "level", fmax(0, land.view.source.depth - PD_TILE_DEPTH));
-    json_number(out, "min_height", land.min);
-    json_number(out, "max_height", land.max);
+    json_number(out, "spacing", spacing_of(r));
+    json_number(out, "level", max_int(0, patch.raster.grid.depth - PD_TILE_DEPTH));
+    json_number(out, "min_height", patch.min);
+    json_number(out, "max_height", patch.max);
     json_number(out, "sea_level", r->world->ground.sea_level);
-    importers_write((patch_extent){.samples = r->query.samples,
-                                   .size = land.frame.size,
-                                   .spacing = land.frame.spacing,
-                                   .min = land.min,
-                                   .max = land.max},
-                    out);
+    engine_settings_write((patch_extent){.samples = r->query.samples,
+                                         .size = size_of(r),
+                                         .spacing = spacing_of(r),
+                                         .min = patch.min,
+                                         .max = patch.max},
+                          out);
     buffer_text(out, "}\n");
     return PRODUCE_DONE;
 }

@@ -1,10 +1,10 @@
 // The settings with which the terrain importers of Unity, Unreal and Terrain3D read a patch.
-#ifndef IMPORTERS_H
-#define IMPORTERS_H
+#ifndef ENGINE_SETTINGS_H
+#define ENGINE_SETTINGS_H
 
 #include "server/base/buffer.h"
 
-// Lengths are in metres.
+// The dimensions of a patch. Lengths are in metres.
 typedef struct {
     int samples; // along a side
     double size, spacing;
@@ -13,6 +13,6 @@ typedef struct {
 
 // Adds a JSON member for each engine. Where its importer would crop or clamp the patch, the member
 // has only `error`, which says what to ask for instead.
-void importers_write(patch_extent heightfield, buffer *out);
+void engine_settings_write(patch_extent patch, buffer *out);
 
 #endif
