@@ -1,72 +1,110 @@
 // Where one crater lies, and its shape.
 //
-// Each lattice cell holds one ball, and the ball's slice through the ground is a crater with its
-// ejecta, so a sample looks at one cell only.
+// Each cell of a 3D lattice holds one ball. The disc where the ground cuts the ball is a crater
+// with its ejecta, so a sample looks at one cell only. The rim is at half of the disc's radius.
 #ifndef CRATER_SHAPE_H
 #define CRATER_SHAPE_H
 
 #include "server/terrain/core/noise.h"
 
-#define RIM 0.24f  // its height, over the depth from rim to floor
-#define PEAK 0.5f  // likewise
-#define FLOOR 0.5f // a complex crater's, in radii
+// A ball's radius, in cells. The largest fills its cell.
+#define MIN_BALL_RADIUS 0.36f
+#define BALL_RADIUS_SPREAD 0.14f
+#define MIN_DISC_SQUARED 1e-6f // stands in for the disc's squared radius where there is no disc
+
+// Distances from the centre are stretched by a share that varies with direction, so that craters
+// are not perfect circles. It is never negative, so a crater stays inside its ball.
+#define MEAN_STRETCH 0.06f
+#define MAX_STRETCH 0.14f
+#define STRETCH_VARIATION 0.5f
+
+// Heights, as shares of the depth from rim to floor.
+#define RIM_HEIGHT 0.24f
+#define PEAK_HEIGHT 0.5f
+
+// Distances from the centre, in crater radii.
+#define FLOOR_RADIUS 0.5f // of a complex crater
+#define PEAK_RADIUS 0.25f
+#define EJECTA_RADIUS 2.0f
+
+// Widths over which the rim is rounded.
+#define ROUNDING_SAMPLES 1.2f // at least this many samples
+#define WORN_ROUNDING 0.3f    // in crater radii, for the oldest craters
+// The limits of that rounding as a difference in height, over the crater's depth.
+#define MIN_RIM_BLEND 1e-3f
+#define MAX_RIM_BLEND 2.0f
+
+#define MIN_RADIUS_SAMPLES 0.7f // a crater fades in once its radius spans this many samples
 
 // What the craters of one lattice share.
 typedef struct {
-    float cell;       // in metres
-    float curvature;  // of the ground, for each cell
-    float depth;      // over the radius, when fresh
-    float complexity; // 1 for a flat floor and a central peak
-    float flooding;   // how far it lets lava in
-    float drowning;   // the youth that it needs to show through the maria
-    float density;
-} family;
+    float cell;           // in metres
+    float curvature;      // the cell over the planet's radius
+    float depth;          // over the crater's radius, when fresh
+    float complexity;     // 0 for a bowl, and 1 for a flat floor with a central peak
+    float flooding;       // what a crater adds to the lava field, so that maria fill large basins
+    float mare_freshness; // how fresh a crater must be to show through the maria
+    float density;        // the share of cells that have a crater
+} crater_family;
 
+// One byte of a hash, from 0 to 1.
 PD_INLINE float unit_field(uint32_t hash, int field) {
     return (float)(int32_t)(hash >> 8 * field & 0xff) * (1.0f / 255);
 }
 
+// The crater of a cell, as seen from one sample.
 typedef struct {
-    float radius; // in cells; 0 if the cell has no crater here
-    float out;    // how far the sample is from its centre, in radii
-    float youth;  // 0..1
-} impact;
+    float radius;    // in cells; 0 if the cell has no crater
+    float distance;  // of the sample from its centre, in crater radii
+    float freshness; // 0 for the oldest, and 1 for the newest
+} crater_sample;
 
-PD_INLINE impact impact_at(const octave *o, const family *f, const float3 axes[3],
-                           pd_vec3 direction) {
+// `axes` are the lattice's, as unit vectors.
+PD_INLINE crater_sample crater_at(const octave *o, const crater_family *f, const float3 axes[3],
+                                  pd_vec3 direction) {
     lattice_span x = lattice_locate(o, 0, direction), y = lattice_locate(o, 1, direction);
     lattice_span z = lattice_locate(o, 2, direction);
     uint32_t first = lattice_hash(lattice_hash(o->salt ^ x.low ^ y.low ^ z.low));
     uint32_t second = lattice_hash(first);
-    float ball = 0.36f + 0.14f * unit_field(first, 0), play = 1 - 2 * ball;
-    float3 from = {x.offset - ball - play * unit_field(first, 1),
-                   y.offset - ball - play * unit_field(first, 2),
-                   z.offset - ball - play * unit_field(first, 3)};
+    float ball = MIN_BALL_RADIUS + BALL_RADIUS_SPREAD * unit_field(first, 0), jitter = 1 - 2 * ball;
+    // From the ball's centre to the sample, in cells.
+    float3 from = {x.offset - ball - jitter * unit_field(first, 1),
+                   y.offset - ball - jitter * unit_field(first, 2),
+                   z.offset - ball - jitter * unit_field(first, 3)};
     float3 up = float3_from(direction);
     float squared = float3_dot(from, from);
-    float sunk = from.x * float3_dot(axes[0], up) + from.y * float3_dot(axes[1], up) +
-                 from.z * float3_dot(axes[2], up) - 0.5f * f->curvature * squared;
-    float slice = pd_clamp(ball * ball - sunk * sunk, 1e-6f, 1), thinness = 1 / slice;
-    float level = pd_clamp(squared - sunk * sunk, 0, 1);
-    // A little lopsidedness, which only ever shrinks the crater.
-    float lobes = (from.x * from.y - from.z * from.x * (unit_field(second, 1) - 0.5f)) * thinness;
-    float out = 2 * sqrtf(level * thinness) * (1 + pd_clamp(0.06f + 0.5f * lobes, 0, 0.14f));
-    return (impact){unit_field(second, 3) < f->density ? sqrtf(slice) / 2 : 0, pd_clamp(out, 0, 2),
-                    unit_field(second, 2)};
+    // How far the centre lies under the curved ground.
+    float buried = from.x * float3_dot(axes[0], up) + from.y * float3_dot(axes[1], up) +
+                   from.z * float3_dot(axes[2], up) - 0.5f * f->curvature * squared;
+    float disc_squared = pd_clamp(ball * ball - buried * buried, MIN_DISC_SQUARED, 1);
+    float per_disc = 1 / disc_squared;
+    float horizontal_squared = pd_clamp(squared - buried * buried, 0, 1);
+    float lobes = (from.x * from.y - from.z * from.x * (unit_field(second, 1) - 0.5f)) * per_disc;
+    float distance = EJECTA_RADIUS * sqrtf(horizontal_squared * per_disc) *
+                     (1 + pd_clamp(MEAN_STRETCH + STRETCH_VARIATION * lobes, 0, MAX_STRETCH));
+    return (crater_sample){
+        .radius = unit_field(second, 3) < f->density ? sqrtf(disc_squared) / EJECTA_RADIUS : 0,
+        .distance = pd_clamp(distance, 0, EJECTA_RADIUS),
+        .freshness = unit_field(second, 2)};
 }
 
-// The crater's height over its depth, on a grid with this many samples to its radius.
-PD_INLINE float profile(impact hit, float complexity, float samples) {
-    float floor = FLOOR * complexity, steepness = 1 / (1 - floor);
-    float wall = pd_clamp((hit.out - floor) * steepness, 0, INFINITY), apron = 2 - hit.out;
-    float peak = pd_smoothstep(1 - 4 * hit.out) * pd_smoothstep(0.25f * samples - 1);
-    float inside = RIM - 1 + wall * wall + PEAK * complexity * peak;
-    float outside = RIM * apron * apron * apron;
-    float worn = 0.3f * (1 - hit.youth) * (1 - hit.youth);
-    float blur = pd_clamp((2 * steepness + 3 * RIM) * pd_clamp(1.2f / samples, worn, 1), 1e-3f, 2);
-    float overlap = pd_clamp(1 - fabsf(inside - outside) / blur, 0, 1);
-    return ((inside < outside ? inside : outside) - 0.25f * blur * overlap * overlap) *
-           pd_smoothstep(samples - 0.7f);
+// The crater's height over its depth, on a grid with this many samples to its radius. It is the
+// smooth minimum of a parabolic bowl and a cubic apron of ejecta, which cross at the rim.
+PD_INLINE float crater_profile(crater_sample hit, float complexity, float samples) {
+    float floor = FLOOR_RADIUS * complexity, steepness = 1 / (1 - floor);
+    float wall = pd_clamp((hit.distance - floor) * steepness, 0, INFINITY),
+          apron = EJECTA_RADIUS - hit.distance;
+    float peak = pd_smoothstep(1 - (1 / PEAK_RADIUS) * hit.distance) *
+                 pd_smoothstep(PEAK_RADIUS * samples - 1);
+    float inside = RIM_HEIGHT - 1 + wall * wall + PEAK_HEIGHT * complexity * peak;
+    float outside = RIM_HEIGHT * apron * apron * apron;
+    float worn = WORN_ROUNDING * (1 - hit.freshness) * (1 - hit.freshness);
+    float slope_change = 2 * steepness + 3 * RIM_HEIGHT; // the two curves' derivatives at the rim
+    float blend = pd_clamp(slope_change * pd_clamp(ROUNDING_SAMPLES / samples, worn, 1),
+                           MIN_RIM_BLEND, MAX_RIM_BLEND);
+    float overlap = pd_clamp(1 - fabsf(inside - outside) / blend, 0, 1);
+    return ((inside < outside ? inside : outside) - 0.25f * blend * overlap * overlap) *
+           pd_smoothstep(samples - MIN_RADIUS_SAMPLES);
 }
 
 #endif

@@ -17,25 +17,66 @@ typedef struct {
     crater_settings given;
     pd_shape shape;
     octaves lattices[LATTICES], lava;
-    family families[LATTICES][MAX_OCTAVES];
-    float mare_depth, shore;
+    crater_family families[LATTICES][MAX_OCTAVES];
+    float mare_depth, mare_threshold;
     double max_displacement[MAX_DEPTH + 1];
 } craters;
 
-// YOUTH is that of the last impact here, which has wiped out older ones. LAVA is above 0 in maria.
-enum { YOUTH, LAVA, GLARE, CHANNELS };
+// The channels. FRESHNESS is that of the newest crater here, which has erased older ones. LAVA is
+// above `mare_threshold` in maria. EJECTA is how much bright ejecta covers the ground.
+enum { FRESHNESS, LAVA, EJECTA, CHANNELS };
 
-// Depths after its first at which a crater is sharpened.
-static const int stages[] = {0, 1, 3, 5};
+// A crater is drawn at these depths, counted from the first that carries it.
+static const int stage_depths[] = {0, 1, 3, 5};
 
 #define DEFAULT_LARGEST_IN_RADII 0.5
-#define DEFAULT_SMALLEST 0.5
-#define MOON_TRANSITION (15000 * 1737400.0) // the diameter, times the radius
-#define MARE_DEPTH 4000.0                   // on a planet of Earth's size
+#define DEFAULT_SMALLEST 0.5 // metres
+// The diameter at which craters turn complex, times the body's radius, in square metres.
+#define MOON_TRANSITION (15000 * 1737400.0)
 #define SPACINGS_PER_CRATER_CELL 8.0
-#define LEAST_RADIUS 0.07f // in cells
-#define OLDEST_DEPTH 0.3f  // over a fresh crater's
-#define YOUTH_DECAY 0.8f   // small craters are on the whole younger than large ones
+#define MIN_RADIUS 0.07f      // in cells; craters fade in between this and twice this
+#define OLDEST_DEPTH 0.3f     // over a fresh crater's
+#define SAMPLES_EPSILON 1e-6f // keeps a count of samples above 0, since it is a divisor
+
+// Complexity rises from 0 to 1 over this span of diameters, in transition diameters.
+#define COMPLEX_START 0.7
+#define COMPLEX_SPAN 3
+
+// A later stage changes only the peak, and what was this many samples from the rim on the last
+// grid.
+#define RIM_SAMPLES 4.0f
+#define HARD_STEP 1e9f // a slope that makes a clamped ramp into a step
+
+// A crater that is older than the ground that it lies in is fainter.
+#define FRESHNESS_DECAY 0.8f // of the ground at each depth, since small craters tend to be newer
+#define FADE_PER_AGE 4       // the share of its depth that it loses, for each unit of freshness
+#define MIN_VISIBILITY 0.12f // the share that it always keeps
+// It erases older craters out to COVER_EDGE / COVER_FALLOFF crater radii.
+#define COVER_EDGE 2.6f
+#define COVER_FALLOFF 2
+#define BRIGHT_ONE_IN 10 // only the freshest of this many craters has bright ejecta
+
+// The lava field is a sum of octaves.
+#define LAVA_WAVELENGTH_IN_RADII 1.1
+#define LAVA_GAIN 0.52
+// Its threshold falls as the `maria` setting rises, and is 0 at MARIA_AT_ZERO_LAVA.
+#define LAVA_PER_MARIA 1.5
+#define MARIA_AT_ZERO_LAVA 0.55
+#define MARE_DEPTH 4000.0 // metres, on a planet of Earth's size
+#define MIN_RADIUS_IN_MARE_DEPTHS 50
+// A mare's colour and its depth each rise from 0 to 1 at these rates, for each unit of lava.
+#define MARE_COLOUR_RATE 5
+#define MARE_DEPTH_RATE 1.6f
+#define MARE_DEPTH_AT_THRESHOLD 0.6f // how far along that rise the depth is at the threshold
+#define MARE_FRESHNESS 0.95          // that the largest craters need to show through a mare
+#define BASIN_SIZE_RANGE 3           // craters within this factor of the largest are basins
+#define BASIN_FLOODING 0.45f         // what a basin adds to the lava field
+#define EJECTA_LOSS_PER_FLOODING 2
+
+// Opacities of the colours.
+#define MARE_OPACITY 0.7f
+#define EJECTA_OPACITY 0.55f // for each crater
+#define MAX_EJECTA_OPACITY 0.7f
 
 static const setting setting_table[] = {
     {SETTING(crater_settings, largest, SETTING_NUMBER), UNSET, MIN_WAVELENGTH, MAX_HEIGHT,
@@ -54,23 +95,31 @@ static double depth_ratio(const craters *c, double diameter) {
     return c->given.depth * root * root * root;
 }
 
-static family family_of(const craters *c, double cell) {
+static crater_family family_of(const craters *c, double cell) {
     double widest = cell / 2;
-    return (family){(float)cell,
-                    (float)(cell / c->shape.radius),
-                    (float)(2 * depth_ratio(c, widest)),
-                    pd_smoothstep((float)(widest / c->given.transition - 0.7) / 3),
-                    c->given.maria > 0 && widest > c->given.largest / 3 ? 0.45f : 0,
-                    (float)(0.95 * sqrt(sqrt(fmin(1, widest / c->given.transition)))),
-                    widest < c->given.smallest ? 0 : (float)c->given.density};
+    bool basin = c->given.maria > 0 && widest > c->given.largest / BASIN_SIZE_RANGE;
+    return (crater_family){
+        .cell = (float)cell,
+        .curvature = (float)(cell / c->shape.radius),
+        .depth = (float)(2 * depth_ratio(c, widest)),
+        .complexity =
+            pd_smoothstep((float)(widest / c->given.transition - COMPLEX_START) / COMPLEX_SPAN),
+        .flooding = basin ? BASIN_FLOODING : 0,
+        .mare_freshness =
+            (float)(MARE_FRESHNESS * sqrt(sqrt(fmin(1, widest / c->given.transition)))),
+        .density = widest < c->given.smallest ? 0 : (float)c->given.density};
 }
 
+// A depth may move the ground by its deepest crater, and the base grid by one of each size.
 static void plan_displacement(craters *c) {
+    const double max_radius = 0.25; // of a crater, in cells
+    const double decay =
+        0.25; // a depth allows at least this share of the one before, to sharpen its craters
     for (int l = 0; l < LATTICES; l++) {
         for (int depth = BASE_DEPTH; depth <= MAX_DEPTH; depth++) {
             for (int k = c->lattices[l].first[depth]; k < c->lattices[l].first[depth + 1]; k++) {
-                const family *f = &c->families[l][k];
-                double deepest = f->density > 0 ? f->depth * f->cell / 4 : 0;
+                const crater_family *f = &c->families[l][k];
+                double deepest = f->density > 0 ? f->depth * f->cell * max_radius : 0;
                 c->max_displacement[depth] = depth == BASE_DEPTH
                                                  ? c->max_displacement[depth] + deepest
                                                  : fmax(c->max_displacement[depth], deepest);
@@ -79,7 +128,7 @@ static void plan_displacement(craters *c) {
     }
     for (int depth = BASE_DEPTH + 1; depth <= MAX_DEPTH; depth++)
         c->max_displacement[depth] =
-            fmax(c->max_displacement[depth], c->max_displacement[depth - 1] / 4);
+            fmax(c->max_displacement[depth], c->max_displacement[depth - 1] * decay);
     c->max_displacement[BASE_DEPTH] += c->mare_depth;
 }
 
@@ -100,45 +149,51 @@ static void prepare(void *layer, const void *settings, const layer_context *cont
     uint64_t seed = context->seed;
     for (int l = 0; l < LATTICES; l++) {
         double cell = 2 * c->given.largest * (l ? sqrt(0.5) : 1);
-        octaves_plan(&c->lattices[l], (spectrum){cell}, SPACINGS_PER_CRATER_CELL, c->shape,
-                     terrain_finest_depth(context->below), random_next(&seed));
+        octaves_plan(&c->lattices[l], (spectrum){.wavelength = cell}, SPACINGS_PER_CRATER_CELL,
+                     c->shape, terrain_finest_depth(context->below), random_next(&seed));
         for (int k = 0; k < c->lattices[l].first[MAX_DEPTH + 1]; k++)
             c->families[l][k] = family_of(c, ldexp(cell, -k));
     }
     if (c->given.maria > 0) {
-        octaves_plan(&c->lava, (spectrum){1.1 * radius, 1, 0.52}, SPACINGS_PER_CELL, c->shape,
-                     (int)fmin(terrain_finest_depth(context->below), BASE_DEPTH + LAVA_OCTAVES),
+        spectrum lava = {
+            .wavelength = LAVA_WAVELENGTH_IN_RADII * radius, .amplitude = 1, .gain = LAVA_GAIN};
+        octaves_plan(&c->lava, lava, SPACINGS_PER_CELL, c->shape,
+                     min_int(terrain_finest_depth(context->below), BASE_DEPTH + LAVA_OCTAVES),
                      random_next(&seed));
-        c->mare_depth = (float)fmin(MARE_DEPTH * relief_scale(c->shape), radius / 50);
+        c->mare_depth =
+            (float)fmin(MARE_DEPTH * relief_scale(c->shape), radius / MIN_RADIUS_IN_MARE_DEPTHS);
     }
-    c->shore = c->given.maria > 0 ? (float)(1.5 * (0.55 - c->given.maria)) : 1;
+    c->mare_threshold =
+        c->given.maria > 0 ? (float)(LAVA_PER_MARIA * (MARIA_AT_ZERO_LAVA - c->given.maria)) : 1;
     plan_displacement(c);
 }
 
-PD_INLINE float mare_at(float lava, float shore) {
-    return pd_smoothstep((lava - shore) * 5 + 0.5f);
+// 1 in a mare, and 0 in the highlands.
+PD_INLINE float mare_at(float lava, float mare_threshold) {
+    return pd_smoothstep((lava - mare_threshold) * MARE_COLOUR_RATE + 0.5f);
 }
 
 // Some samples of a strip, and the change in their heights so far.
 typedef struct {
     vectors direction;
     int count;
-    float *youth, *lava, *glare;
-    float shore, change[RUN];
+    float *freshness, *lava, *ejecta;
+    float mare_threshold, change[RUN];
 } run;
 
-// What a stage works with. The grids have `now` and `before` samples to a cell.
+// One lattice's craters under a run, at one stage.
 typedef struct {
-    family kind;
-    float now, before;
-    float radius[RUN], out[RUN], youth[RUN];
-} stage_of;
+    crater_family family;
+    float now,
+        before; // samples to a cell, on this grid and at the last stage (0 if there was none)
+    float radius[RUN], distance[RUN], freshness[RUN];
+} crater_pass;
 
-// A later stage changes only rims and peaks, so most of its vectors can be skipped.
-PD_KERNEL(aim, (const octave *lattice, const run *r, stage_of *s), (lattice, r, s)) {
-    const float rim_samples = 4, peak = 0.25f;
+// Finds the crater under each sample. The radius is 0 where this stage changes nothing, so that
+// most vectors of a later stage can be skipped.
+PD_KERNEL(locate_craters, (const octave *lattice, const run *r, crater_pass *s), (lattice, r, s)) {
     octave o = *lattice;
-    family f = s->kind;
+    crater_family f = s->family;
     float3 axes[3];
     for (int k = 0; k < 3; k++)
         axes[k] = float3_from(pd_scale(o.axes[k], f.curvature));
@@ -147,84 +202,103 @@ PD_KERNEL(aim, (const octave *lattice, const run *r, stage_of *s), (lattice, r, 
     int count = r->count;
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
-        impact hit = impact_at(&o, &f, axes, vectors_get(direction, k));
-        float off_rim =
-            fabsf(hit.out - 1) * hit.radius * before * pd_clamp(1e9f * (hit.out - peak), 0, 1);
-        float kept = off_rim < rim_samples ? hit.radius : 0;
-        s->radius[k] = (2 - hit.out) * pd_clamp(kept - LEAST_RADIUS, 0, 1) > 0 ? kept : 0;
-        s->out[k] = hit.out;
-        s->youth[k] = hit.youth;
+        crater_sample hit = crater_at(&o, &f, axes, vectors_get(direction, k));
+        float off_rim = fabsf(hit.distance - 1) * hit.radius * before *
+                        pd_clamp(HARD_STEP * (hit.distance - PEAK_RADIUS), 0, 1);
+        float kept = off_rim < RIM_SAMPLES ? hit.radius : 0;
+        s->radius[k] =
+            (EJECTA_RADIUS - hit.distance) * pd_clamp(kept - MIN_RADIUS, 0, 1) > 0 ? kept : 0;
+        s->distance[k] = hit.distance;
+        s->freshness[k] = hit.freshness;
     }
 }
 
-PD_INLINE void strike_vector(const stage_of *s, bool first, int start, run *r) {
-    family f = s->kind;
-    float *youth = r->youth + start, *lava = r->lava + start, *glare = r->glare + start;
-    float now = s->now, before = s->before, shore = r->shore;
+// Adds what this stage changes in PD_LANES samples. The first stage also updates the channels.
+PD_INLINE void add_crater_lanes(const crater_pass *s, bool first, int start, run *r) {
+    crater_family f = s->family;
+    float *freshness = r->freshness + start, *lava = r->lava + start, *ejecta = r->ejecta + start;
+    float now = s->now, before = s->before, mare_threshold = r->mare_threshold;
     PD_INDEPENDENT
     for (int k = 0; k < PD_LANES; k++) {
-        impact hit = {s->radius[start + k], s->out[start + k], s->youth[start + k]};
-        float needed = pd_clamp(f.drowning * mare_at(lava[k], shore), youth[k], 1);
-        float present = pd_smoothstep(hit.radius * (1 / LEAST_RADIUS) - 1);
-        float shown = present * pd_clamp(1 + 4 * (hit.youth - needed), 0.12f, 1);
-        float depth =
-            shown * f.depth * f.cell * hit.radius * pd_mix(OLDEST_DEPTH, 1, hit.youth * hit.youth);
-        float was = first ? 0 : profile(hit, f.complexity, hit.radius * before + 1e-6f);
+        crater_sample hit = {.radius = s->radius[start + k],
+                             .distance = s->distance[start + k],
+                             .freshness = s->freshness[start + k]};
+        float needed =
+            pd_clamp(f.mare_freshness * mare_at(lava[k], mare_threshold), freshness[k], 1);
+        float present = pd_smoothstep(hit.radius * (1 / MIN_RADIUS) - 1);
+        float shown =
+            present * pd_clamp(1 + FADE_PER_AGE * (hit.freshness - needed), MIN_VISIBILITY, 1);
+        float depth = shown * f.depth * f.cell * hit.radius *
+                      pd_mix(OLDEST_DEPTH, 1, hit.freshness * hit.freshness);
+        float was =
+            first ? 0 : crater_profile(hit, f.complexity, hit.radius * before + SAMPLES_EPSILON);
         r->change[start + k] +=
-            depth * (profile(hit, f.complexity, hit.radius * now + 1e-6f) - was);
+            depth * (crater_profile(hit, f.complexity, hit.radius * now + SAMPLES_EPSILON) - was);
         if (!first)
             continue;
-        float cover = present * pd_smoothstep(2.6f - 2 * hit.out), apron = 1 - hit.out / 2;
-        float fresh = pd_clamp(10 * hit.youth - 9, 0, 1) * pd_smoothstep(hit.radius * now - 0.7f);
-        youth[k] = cover * hit.youth > youth[k] ? cover * hit.youth : youth[k];
+        float cover = present * pd_smoothstep(COVER_EDGE - COVER_FALLOFF * hit.distance);
+        float apron = 1 - hit.distance / EJECTA_RADIUS;
+        float bright = pd_clamp(BRIGHT_ONE_IN * hit.freshness - (BRIGHT_ONE_IN - 1), 0, 1) *
+                       pd_smoothstep(hit.radius * now - MIN_RADIUS_SAMPLES);
+        freshness[k] = cover * hit.freshness > freshness[k] ? cover * hit.freshness : freshness[k];
         lava[k] += cover * f.flooding;
-        glare[k] += present * fresh * apron * (1 - f.flooding * 2);
+        ejecta[k] += present * bright * apron * (1 - f.flooding * EJECTA_LOSS_PER_FLOODING);
     }
 }
 
-PD_KERNEL(strike, (const stage_of *s, run *r), (s, r)) {
-    static const float missed[PD_LANES];
+PD_INLINE bool has_any_crater(const float radius[PD_LANES]) {
+    static const float none[PD_LANES];
+    return memcmp((const char *)radius, (const char *)none, sizeof none) != 0;
+}
+
+PD_KERNEL(add_craters, (const crater_pass *s, run *r), (s, r)) {
     for (int start = 0; start < r->count; start += PD_LANES) {
         if (s->before == 0)
-            strike_vector(s, true, start, r);
-        else if (memcmp((const char *)(s->radius + start), (const char *)missed, sizeof missed) !=
-                 0)
-            strike_vector(s, false, start, r);
+            add_crater_lanes(s, true, start, r);
+        else if (has_any_crater(s->radius + start))
+            add_crater_lanes(s, false, start, r);
     }
 }
 
-// Lava sinks the ground on the first grid only. Finer ones just fray its shores.
-PD_KERNEL(flood, (const craters *c, int depth, run *r), (c, depth, r)) {
-    float *lava = r->lava, *youth = r->youth, shore = r->shore;
+// Starts each change with the depth of the maria, and ages the ground. Maria are lowered on the
+// base grid only: finer octaves of lava change just the outline of their colour.
+PD_KERNEL(begin_run, (const craters *c, int depth, run *r), (c, depth, r)) {
+    float *lava = r->lava, *freshness = r->freshness, mare_threshold = r->mare_threshold;
     float sinking = depth == BASE_DEPTH ? c->mare_depth : 0;
     int count = r->count;
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
-        r->change[k] = -sinking * pd_smoothstep((lava[k] - shore) * 1.6f + 0.6f);
-        youth[k] *= YOUTH_DECAY;
+        r->change[k] = -sinking * pd_smoothstep((lava[k] - mare_threshold) * MARE_DEPTH_RATE +
+                                                MARE_DEPTH_AT_THRESHOLD);
+        freshness[k] *= FRESHNESS_DECAY;
     }
 }
 
-static void strike_all(const craters *c, int depth, run *r) {
-    stage_of s;
-    for (int stage = COUNT_OF(stages) - 1; stage >= 0; stage--) {
-        int born = depth - stages[stage];
-        for (int l = 0; born >= BASE_DEPTH && l < LATTICES; l++) {
-            for (int k = c->lattices[l].first[born]; k < c->lattices[l].first[born + 1]; k++) {
-                s.kind = c->families[l][k];
-                s.now = (float)(s.kind.cell / pd_spacing(c->shape, depth));
-                s.before = stage ? s.now / (float)(1 << (stages[stage] - stages[stage - 1])) : 0;
-                if (s.kind.density > 0) {
-                    aim(&c->lattices[l].at[k], r, &s);
-                    strike(&s, r);
+static void add_all_craters(const craters *c, int depth, run *r) {
+    crater_pass s;
+    for (int stage = COUNT_OF(stage_depths) - 1; stage >= 0; stage--) {
+        int first_depth = depth - stage_depths[stage];
+        if (first_depth < BASE_DEPTH)
+            continue;
+        for (int l = 0; l < LATTICES; l++) {
+            for (int k = c->lattices[l].first[first_depth];
+                 k < c->lattices[l].first[first_depth + 1]; k++) {
+                s.family = c->families[l][k];
+                s.now = (float)(s.family.cell / pd_spacing(c->shape, depth));
+                s.before =
+                    stage ? s.now / (float)(1 << (stage_depths[stage] - stage_depths[stage - 1]))
+                          : 0;
+                if (s.family.density > 0) {
+                    locate_craters(&c->lattices[l].at[k], r, &s);
+                    add_craters(&s, r);
                 }
             }
         }
     }
 }
 
-// Craters that pile up are held to the reach of one, which keeps the bounds tight.
-PD_KERNEL(settle, (const run *r, float limit, double *height), (r, limit, height)) {
+// Overlapping craters are clamped to the displacement of one, which keeps the bounds tight.
+PD_KERNEL(apply_changes, (const run *r, float limit, double *height), (r, limit, height)) {
     for (int k = 0; k < r->count; k++)
         height[k] += pd_clamp(r->change[k], -limit, limit);
 }
@@ -237,29 +311,33 @@ static void refine(const void *layer, const strip *s) {
             s->channels[LAVA][k] += c->lava.at[next].amplitude * noise[k];
     }
     run r;
-    r.shore = c->shore;
+    r.mare_threshold = c->mare_threshold;
     for (int start = 0; start < s->count; start += RUN) {
         r.direction = vectors_from(s->direction, start);
         r.count = s->count - start < RUN ? pd_round_up(s->count - start, PD_LANES) : RUN;
-        r.youth = s->channels[YOUTH] + start;
+        r.freshness = s->channels[FRESHNESS] + start;
         r.lava = s->channels[LAVA] + start;
-        r.glare = s->channels[GLARE] + start;
-        flood(c, s->area.depth, &r);
-        strike_all(c, s->area.depth, &r);
-        settle(&r, (float)c->max_displacement[s->area.depth], s->height + start);
+        r.ejecta = s->channels[EJECTA] + start;
+        begin_run(c, s->area.depth, &r);
+        add_all_craters(c, s->area.depth, &r);
+        apply_changes(&r, (float)c->max_displacement[s->area.depth], s->height + start);
     }
 }
 
 PD_KERNEL(describe, (const void *layer, const strip *samples), (layer, samples)) {
-    const float3 basalt = {58, 58, 62}, ejecta = {226, 224, 218};
+    const float3 basalt = {58, 58, 62}, fresh_rock = {226, 224, 218}; // red, green and blue
     strip s = *samples;
-    float shore = ((const craters *)layer)->shore;
-    const float *lava = s.channels[LAVA], *glare = s.channels[GLARE];
-    int count = s.wanted == WANT_LOOK ? s.count : 0;
+    float mare_threshold = ((const craters *)layer)->mare_threshold;
+    const float *lava = s.channels[LAVA], *ejecta = s.channels[EJECTA];
+    int count = s.count;
+    if (s.wanted != WANT_LOOK)
+        return;
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
-        dye_over(&s.about, k, basalt.x, basalt.y, basalt.z, 0.7f * mare_at(lava[k], shore));
-        dye_over(&s.about, k, ejecta.x, ejecta.y, ejecta.z, pd_clamp(0.55f * glare[k], 0, 0.7f));
+        dye_over(&s.about, k, basalt.x, basalt.y, basalt.z,
+                 MARE_OPACITY * mare_at(lava[k], mare_threshold));
+        dye_over(&s.about, k, fresh_rock.x, fresh_rock.y, fresh_rock.z,
+                 pd_clamp(EJECTA_OPACITY * ejecta[k], 0, MAX_EJECTA_OPACITY));
     }
 }
 

@@ -8,7 +8,7 @@
 #include "server/terrain/rasters/raster_layer.h"
 
 typedef struct {
-    pd_vec3 centre, right, down; // the last two are scaled to the width of its sheets
+    pd_vec3 centre, right, down; // the last two turn a direction into fractions of its raster
     pyramid relief;
 } island;
 
@@ -24,7 +24,10 @@ typedef struct {
     island *grown;
 } deposition;
 
-enum { EDGE_CELLS = 3, MAX_ISLANDS = 10000 };
+enum {
+    EDGE_CELLS = 3, // empty cells around an island, so that its interpolation ends at 0
+    MAX_ISLANDS = 10000,
+};
 
 #define DEFAULT_RANGE_IN_RADII 0.09
 #define MAX_RANGE_IN_RADII 0.5
@@ -32,9 +35,10 @@ enum { EDGE_CELLS = 3, MAX_ISLANDS = 10000 };
 #define MAX_STEPS_IN_RANGE 500.0
 #define FULL_HEIGHT_STEP 5000.0 // metres; with shorter steps, the default heights shrink
 #define SHORTEST_WAVE_IN_STEPS 4
+// Limits for all islands together.
 #define MAX_CELLS 5e7
 #define MAX_TOTAL_STEPS 2e8
-// On a planet of Earth's size.
+// In metres, on a planet of Earth's size.
 #define DEFAULT_DEPOSIT 420.0
 #define DEFAULT_FLOOR (-900.0)
 
@@ -51,14 +55,16 @@ static const setting setting_table[] = {
     {0},
 };
 
-// A step that would leave the range is not taken.
+// Walks at random from the raster's centre, and drops a particle at each step. A step that would
+// leave the range is not taken.
 static void walk(const deposition *d, const float_raster *s, uint64_t *seed) {
     double share = random_between(seed, 0, 1), limit = d->given.range / d->given.step;
-    int steps = (int)ceil(d->given.steps * (1 - d->given.variety * (1 - share * share))), x = 0,
-        y = 0;
+    int steps = (int)ceil(d->given.steps * (1 - d->given.variety * (1 - share * share)));
+    int x = 0, y = 0;
     float *start = float_raster_row(s, s->height / 2) + s->width / 2;
     for (int k = 0; k < steps; k++) {
         start[y * float_raster_stride(s) + x] += (float)d->given.deposit;
+        // The top two random bits choose the axis and the sign.
         int way = (int)(random_next(seed) >> 62), sign = 2 * (way & 1) - 1;
         int next_x = x + sign * (way >> 1), next_y = y + sign * !(way >> 1);
         if (next_x * next_x + next_y * next_y <= limit * limit) {
@@ -68,7 +74,7 @@ static void walk(const deposition *d, const float_raster *s, uint64_t *seed) {
     }
 }
 
-// The weights 1, 2, 1, across and then down.
+// Blurs a raster with the weights 1, 2, 1, across and then down.
 static void smooth(const float_raster *s, const float_raster *spare) {
     for (int pass = 0; pass < 2; pass++) {
         ptrdiff_t step = pass ? float_raster_stride(s) : 1;
@@ -81,6 +87,7 @@ static void smooth(const float_raster *s, const float_raster *spare) {
     }
 }
 
+// Makes one island at a random place, on a raster of `side` cells each way.
 static island grow(const deposition *d, int side, uint64_t *seed) {
     pd_vec3 centre = random_direction(seed);
     pd_vec3 right = pd_scale(pd_unit(pd_cross(centre, random_direction(seed))),
@@ -90,13 +97,19 @@ static island grow(const deposition *d, int side, uint64_t *seed) {
     for (int round = 0; round < d->given.smoothing; round++)
         smooth(&s, &spare);
     deallocate(spare.values);
-    return (island){centre, right, pd_cross(right, centre), pyramid_build(s, false)};
+    return (island){.centre = centre,
+                    .right = right,
+                    .down = pd_cross(right, centre),
+                    .relief = pyramid_build(s, false)};
 }
 
 PD_KERNEL(add_island,
           (const island *isle, int level, vectors directions, int count, float *heights),
           (isle, level, directions, count, heights)) {
-    double right[RASTER_RUN], down[RASTER_RUN], outside[RASTER_RUN];
+    const double radius = 0.5; // of the disc that the raster covers, in its widths
+    double right[RASTER_RUN], down[RASTER_RUN];
+    double
+        outside[RASTER_RUN]; // the squared distance from its centre, plus 1 on the far hemisphere
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
         pd_vec3 direction = vectors_get(directions, k);
@@ -106,30 +119,33 @@ PD_KERNEL(add_island,
             right[k] * right[k] + down[k] * down[k] + (pd_dot(direction, isle->centre) > 0 ? 0 : 1);
     }
     for (int k = 0; k < count; k++)
-        if (outside[k] < 0.25)
+        if (outside[k] < radius * radius)
             heights[k] +=
-                float_raster_at(&isle->relief.levels[level], right[k] + 0.5, down[k] + 0.5);
+                float_raster_at(&isle->relief.levels[level], right[k] + radius, down[k] + radius);
 }
 
-// Narrows down the islands as it halves the samples, until few enough are left of either.
+// Adds the islands that are near some directions. It halves the directions, and keeps the
+// candidates near each half, until few are left of either. NULL candidates stand for all islands.
 static void add_near(const deposition *d, int level, const uint16_t *candidates,
                      int candidate_count, vectors directions, int count, float *heights) {
-    const double chord_per_sine = 1.04; // up to the largest extent
+    const double chord_per_sine = 1.04; // at most, for the angle that the largest island spans
+    const double split_range = 1.5; // in island radii; below this, halving rules out few islands
     pd_vec3 middle = vectors_get(directions, count / 2);
     double spread = 0;
     for (int k = 0; k < count; k++) {
         pd_vec3 apart = pd_sub(vectors_get(directions, k), middle);
         spread = pd_dot(apart, apart) > spread ? pd_dot(apart, apart) : spread;
     }
-    double own = chord_per_sine * d->extent / 2 / d->plan.shape.radius, reach = sqrt(spread) + own;
+    double island_chord = chord_per_sine * d->extent / 2 / d->plan.shape.radius,
+           range = sqrt(spread) + island_chord;
     uint16_t near[MAX_ISLANDS];
     int near_count = 0;
     for (int k = 0; k < candidate_count; k++) {
         uint16_t index = candidates ? candidates[k] : (uint16_t)k;
-        if (2 - 2 * pd_dot(d->grown[index].centre, middle) <= reach * reach)
+        if (2 - 2 * pd_dot(d->grown[index].centre, middle) <= range * range)
             near[near_count++] = index;
     }
-    if (near_count > 1 && count > PD_LANES && reach > 1.5 * own) {
+    if (near_count > 1 && count > PD_LANES && range > split_range * island_chord) {
         add_near(d, level, near, near_count, directions, count / 2, heights);
         add_near(d, level, near, near_count, vectors_from(directions, count / 2), count - count / 2,
                  heights + count / 2);
@@ -148,7 +164,7 @@ static void source(const void *layer, int depth, vectors directions, int count, 
         add_near(d, level, NULL, d->given.islands, directions, count, heights);
 }
 
-// Of an island's raster, in cells.
+// The side of an island's raster, in cells.
 static int side_of(const deposition_settings *given) {
     return 2 * ((int)(given->range / given->step) + 2 * given->smoothing + EDGE_CELLS) + 1;
 }

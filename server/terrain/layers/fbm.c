@@ -1,5 +1,4 @@
 // The `fbm` layer: octaves of noise, summed.
-#include "server/terrain/core/layer.h"
 #include "server/terrain/core/noise.h"
 #include "server/terrain/core/terrain.h"
 

@@ -29,11 +29,14 @@ static const setting setting_table[] = {
     {0},
 };
 
-// As fractions of the chart.
+// Finds where directions lie on a map, as fractions of its width and height.
 PD_KERNEL(locate,
           (const equirect_raster *map, vectors directions, int count, double *right, double *down),
           (map, directions, count, right, down)) {
-    double start = map->left / 360 - 2, top = 0.25 + map->margin / 360, scale = 0.5 / top;
+    // Angles are in turns. Two whole ones keep `turns` positive, so that a cast rounds it down.
+    const double degrees_per_turn = 360, whole_turns = 2, north_pole = 0.25;
+    double start = map->left / degrees_per_turn - whole_turns;
+    double top = north_pole + map->margin / degrees_per_turn, scale = 0.5 / top;
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
         pd_vec3 d = vectors_get(directions, k);
@@ -44,8 +47,13 @@ PD_KERNEL(locate,
     }
 }
 
+static double pole_to_pole(pd_shape shape) {
+    return PD_PI * shape.radius;
+}
+
+// The level of a pyramid that a depth reads.
 static int level_for(const heightmap *h, const pyramid *p, int depth) {
-    return pyramid_level(p, PD_PI * h->plan.shape.radius / pd_spacing(h->plan.shape, depth));
+    return pyramid_level(p, pole_to_pole(h->plan.shape) / pd_spacing(h->plan.shape, depth));
 }
 
 static void source(const void *layer, int depth, vectors directions, int count, float *heights) {
@@ -57,23 +65,23 @@ static void source(const void *layer, int depth, vectors directions, int count, 
         heights[k] = float_raster_at(s, right[k], down[k]);
 }
 
-// One channel at a time goes through a pyramid of floats, and is kept as bytes.
-static void build_drape(heightmap_settings *h) {
+// Builds the colour's levels as bytes. It filters one channel at a time, in a pyramid of floats.
+static void build_colour_levels(heightmap_settings *h) {
     const float_raster *packed = &h->colour.cells;
     for (int channel = 0; channel < 3; channel++) {
         float_raster plane = float_raster_create(packed->width, packed->height);
         for (ptrdiff_t k = 0; k < float_raster_index(&plane, 0, plane.height); k++)
             plane.values[k] = (float)((uint32_t)packed->values[k] >> 8 * (2 - channel) & 0xff);
-        h->drape = pyramid_build(plane, true);
-        for (int level = 0; level < h->drape.count; level++) {
-            const float_raster *s = &h->drape.levels[level];
+        h->colour_levels = pyramid_build(plane, true);
+        for (int level = 0; level < h->colour_levels.count; level++) {
+            const float_raster *s = &h->colour_levels.levels[level];
             ptrdiff_t count = float_raster_index(s, 0, s->height + 1);
             if (channel == 0)
                 h->texels[level] = allocate((size_t)count * sizeof *h->texels[level]);
             for (ptrdiff_t k = 0; k < count; k++)
                 h->texels[level][k][channel] = (uint8_t)(s->values[k] + 0.5f);
         }
-        pyramid_destroy(&h->drape);
+        pyramid_destroy(&h->colour_levels);
     }
     deallocate(h->colour.cells.values);
     h->colour.cells.values = NULL;
@@ -85,12 +93,8 @@ static bool resolve(void *settings, const layer_scope *scope, problem *why) {
     h->elevation.cells.values = NULL;
     h->relief = pyramid_build(cells, true);
     if (h->colour.cells.values)
-        build_drape(h);
+        build_colour_levels(h);
     return true;
-}
-
-static double pole_to_pole(pd_shape shape) {
-    return PD_PI * shape.radius;
 }
 
 static double unresolved(const void *settings, pd_shape shape) {
@@ -104,9 +108,10 @@ static void prepare(void *layer, const void *settings, const layer_context *cont
     raster_layer_include(&h->plan, &h->maps->relief, pole_to_pole(h->plan.shape));
 }
 
-static void drape_run(const heightmap *h, const strip *s, int start, int count) {
-    int level = level_for(h, &h->maps->drape, s->area.depth);
-    const float_raster *size = &h->maps->drape.levels[level];
+// Dyes some samples with the colour map, interpolated bilinearly.
+static void dye_run(const heightmap *h, const strip *s, int start, int count) {
+    int level = level_for(h, &h->maps->colour_levels, s->area.depth);
+    const float_raster *size = &h->maps->colour_levels.levels[level];
     double right[RUN], down[RUN];
     locate(&h->maps->colour, vectors_from(s->direction, start), count, right, down);
     for (int k = 0; k < count; k++) {
@@ -124,9 +129,10 @@ static void drape_run(const heightmap *h, const strip *s, int start, int count) 
 
 static void describe(const void *layer, const strip *s) {
     const heightmap *h = layer;
-    for (int start = 0; h->maps->drape.count && s->wanted == WANT_LOOK && start < s->count;
-         start += RUN)
-        drape_run(h, s, start, s->count - start < RUN ? s->count - start : RUN);
+    if (h->maps->colour_levels.count == 0 || s->wanted != WANT_LOOK)
+        return;
+    for (int start = 0; start < s->count; start += RUN)
+        dye_run(h, s, start, min_int(s->count - start, RUN));
 }
 
 static void release_settings(void *settings) {
@@ -134,7 +140,7 @@ static void release_settings(void *settings) {
     deallocate(h->elevation.cells.values);
     deallocate(h->colour.cells.values);
     pyramid_destroy(&h->relief);
-    for (int level = 0; level < h->drape.count; level++)
+    for (int level = 0; level < h->colour_levels.count; level++)
         deallocate(h->texels[level]);
 }
 

@@ -21,11 +21,11 @@ typedef struct {
     int width, height;
 
     equirect_raster elevation; // in metres, and NaN where there is no data
-    equirect_raster colour;    // 0xRRGGBB as floats, or with no cells
+    equirect_raster colour;    // 0xRRGGBB as floats; its values are NULL if there is none
 
     // Resolving the settings moves the cells into these, which all planets of the definition share.
     pyramid relief;
-    pyramid drape;                            // gives only the sizes of the colour's levels
+    pyramid colour_levels;                    // holds only the sizes; `texels` has the values
     uint8_t (*texels[MAX_PYRAMID_LEVELS])[3]; // red, green and blue, for each of those levels
 } heightmap_settings;
 

@@ -14,7 +14,7 @@ typedef struct {
     octaves octaves;
 } ridged;
 
-// How much of the next octave a sample takes, 0..1.
+// WEIGHT is the share of the next octave that a sample takes, from 0 to 1.
 enum { WEIGHT, CHANNELS };
 
 #define DEFAULT_WAVELENGTH_IN_RADII 0.125
@@ -112,7 +112,8 @@ static double max_displacement(const void *layer, int depth) {
     return octaves_amplitude(&((const ridged *)layer)->octaves, depth);
 }
 
-// Once the ranges stand, an octave moves the ground only by its weight, which grows slowly.
+// After the first octave, each moves the ground by its amplitude times the weight, and raises the
+// weight by a bounded share. So ground of low weight moves less than `anywhere`.
 static double local_displacement(const void *layer, const layer_window *here, double anywhere) {
     const float growth = 1 + WEIGHT_RENEWAL * (1 - MEAN_CREST) / MEAN_CREST;
     const octaves *plan = &((const ridged *)layer)->octaves;

@@ -1,20 +1,22 @@
+// Interpolates the regions' values onto a grid over the cube, and reads windows of it back.
 #include "server/terrain/rasters/cube_raster.h"
 
 #include "server/base/alloc.h"
 #include "server/base/heap.h"
 #include "server/terrain/core/upsample.h"
 
-enum { SQUARE = 16 };
+enum { SQUARE = 16 }; // the side of the squares that are drawn at a time, in samples
 
 window cube_raster_window(int face, int depth) {
     return window_grow(window_of_tile((pd_tile){.face = face}, depth), MAX_MARGIN);
 }
 
-float *cube_raster_face(const cube_raster *a, int face) {
-    return a->values + face * window_samples(cube_raster_window(face, a->depth));
+float *cube_raster_face(const cube_raster *raster, int face) {
+    return raster->values + face * window_samples(cube_raster_window(face, raster->depth));
 }
 
-// Regions are numbered from north to south, so squares in that order find them in the cache.
+// Cuts the faces into squares, and queues them from north to south. Regions are numbered in that
+// order, so each square finds its own in the CPU's cache.
 static heap queue_squares(pd_mapping mapping, int depth, window *squares) {
     heap queue = {0};
     for (int face = 0; face < PD_FACES; face++) {
@@ -22,20 +24,21 @@ static heap queue_squares(pd_mapping mapping, int depth, window *squares) {
         for (int row = 0; row < all.rows; row += SQUARE) {
             for (int column = 0; column < all.columns; column += SQUARE) {
                 window square = squares[queue.count] =
-                    (window){face,
-                             depth,
-                             all.i + column,
-                             all.j + row,
-                             (int)fmin(SQUARE, all.columns - column),
-                             (int)fmin(SQUARE, all.rows - row)};
+                    (window){.face = face,
+                             .depth = depth,
+                             .i = all.i + column,
+                             .j = all.j + row,
+                             .columns = min_int(SQUARE, all.columns - column),
+                             .rows = min_int(SQUARE, all.rows - row)};
                 double z = pd_grid_to_direction(mapping, window_point(square, 0)).z;
-                heap_push(&queue, (heap_entry){-z, .index = queue.count});
+                heap_push(&queue, (heap_entry){.key = -z, .index = queue.count});
             }
         }
     }
     return queue;
 }
 
+// Where a row of a window starts in a raster's values.
 static ptrdiff_t index_of(window area, int row) {
     int64_t side = (1 << area.depth) + 1 + 2 * MAX_MARGIN;
     return (area.face * side + area.j + MAX_MARGIN + row) * side + area.i + MAX_MARGIN;
@@ -61,8 +64,9 @@ static void draw_square(const regions *graph, window_axes axes, float *const *va
 void cube_raster_draw(const regions *graph, pd_mapping mapping, int depth, float *const *values,
                       int count, cube_raster *out) {
     int side = cube_raster_window(0, depth).columns, across = side / SQUARE + 1;
+    int samples = PD_FACES * side * side;
     for (int k = 0; k < count; k++)
-        out[k] = (cube_raster){depth, ALLOCATE(float, PD_FACES *side *side + UPSAMPLE_SLACK)};
+        out[k] = (cube_raster){.depth = depth, .values = ALLOCATE(float, samples + UPSAMPLE_SLACK)};
     arena scratch = arena_create();
     vectors directions = vectors_take(SQUARE, &scratch);
     window *squares = ARENA_ARRAY(&scratch, window, PD_FACES * across * across);
@@ -74,18 +78,18 @@ void cube_raster_draw(const regions *graph, pd_mapping mapping, int depth, float
     arena_destroy(&scratch);
 }
 
-const float *cube_raster_row(const cube_raster *a, window area, int row) {
-    return a->values + index_of(area, row);
+const float *cube_raster_row(const cube_raster *raster, window area, int row) {
+    return raster->values + index_of(area, row);
 }
 
-void cube_raster_prefetch(const cube_raster *a, window area) {
+void cube_raster_prefetch(const cube_raster *raster, window area) {
     for (int row = 0; row < area.rows; row++)
-        __builtin_prefetch(cube_raster_row(a, area, row));
+        __builtin_prefetch(cube_raster_row(raster, area, row));
 }
 
-void cube_raster_add(const cube_raster *a, window area, float *sums) {
+void cube_raster_add(const cube_raster *raster, window area, float *sums) {
     for (int row = 0; row < area.rows; row++) {
-        const float *values = cube_raster_row(a, area, row);
+        const float *values = cube_raster_row(raster, area, row);
         for (int column = 0; column < area.columns; column++)
             *sums++ += values[column];
     }

@@ -11,21 +11,21 @@ typedef struct {
     float *values;
 } cube_raster;
 
-// Makes one atlas of each of `count` arrays.
+// Makes one raster from each of `count` arrays, which have a value for each region.
 void cube_raster_draw(const regions *graph, pd_mapping mapping, int depth, float *const *values,
                       int count, cube_raster *out);
 
-// A face with its margin, and its values.
+// The window of a whole face with its margin, and that window's values.
 window cube_raster_window(int face, int depth);
-float *cube_raster_face(const cube_raster *a, int face);
+float *cube_raster_face(const cube_raster *raster, int face);
 
-// One row of a window at the atlas's depth.
-const float *cube_raster_row(const cube_raster *a, window area, int row);
+// One row of a window at the raster's depth.
+const float *cube_raster_row(const cube_raster *raster, window area, int row);
 
-// Starts to load a small window, so that the waits for several atlases overlap.
-void cube_raster_prefetch(const cube_raster *a, window area);
+// Starts to load a small window, so that the waits for several rasters overlap.
+void cube_raster_prefetch(const cube_raster *raster, window area);
 
 // Adds the window's values to an array of its samples.
-void cube_raster_add(const cube_raster *a, window area, float *sums);
+void cube_raster_add(const cube_raster *raster, window area, float *sums);
 
 #endif

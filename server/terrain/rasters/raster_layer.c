@@ -1,19 +1,27 @@
-// A change is held to the reach that was planned, so the bounds are sound whatever the data. What
-// is held back is made up at the next depth.
+// Adds stored relief to each grid. A change is clamped to the planned displacement, so the bounds
+// hold whatever the data. What the clamp holds back is made up at the next depth.
 #include "server/terrain/rasters/raster_layer.h"
 
 #include "server/terrain/core/slope.h"
 #include "server/terrain/core/terrain.h"
 
-enum { GIVEN, GIVEN_SLOPE, RUN = RASTER_RUN };
+// The channels hold what the layer has added so far: a height, then three components of slope.
+enum { ADDED_HEIGHT, ADDED_SLOPE, RUN = RASTER_RUN };
 
+// The last grid that reads a pyramid has this many spacings to each of its finest cells.
 #define SPACINGS_PER_CELL_AT_LAST 3.0
+// A finer level moves the ground by up to this share of its largest second difference.
 #define DETAIL_PER_BEND 0.7
-#define REACH_DECAY 0.35
+// Each depth keeps this share of the displacement before, and less where it reads a new level.
+#define DISPLACEMENT_DECAY 0.35
+#define NEW_LEVEL_DECAY 0.25
 
 raster_layer raster_layer_begin(raster_layer_source *source, const layer_context *context) {
-    return (raster_layer){source, context->below->shape, context->steers,
-                          terrain_finest_depth(context->below), BASE_DEPTH};
+    return (raster_layer){.source = source,
+                          .shape = context->below->shape,
+                          .steered = context->steers,
+                          .finest_depth = terrain_finest_depth(context->below),
+                          .last_depth = BASE_DEPTH};
 }
 
 static double largest_in(const float_raster *s) {
@@ -25,25 +33,28 @@ static double largest_in(const float_raster *s) {
 }
 
 void raster_layer_include(raster_layer *plan, const pyramid *relief, double extent) {
-    double reach = 0, rows = fmax(relief->levels[0].height, relief->levels[0].width / 2.0);
-    for (int depth = BASE_DEPTH, before = relief->count; depth <= plan->finest; depth++) {
+    double displacement = 0, rows = fmax(relief->levels[0].height, relief->levels[0].width / 2.0);
+    for (int depth = BASE_DEPTH, before = relief->count; depth <= plan->finest_depth; depth++) {
         double cells = extent / pd_spacing(plan->shape, depth);
         int level = pyramid_level(relief, cells);
         const float_raster *s = &relief->levels[level];
-        reach *= REACH_DECAY;
+        displacement *= DISPLACEMENT_DECAY;
         if (level < before)
-            reach = before == relief->count ? UPSAMPLE_OVERSHOOT * largest_in(s)
-                                            : DETAIL_PER_BEND * float_raster_bend(s) + reach / 4;
+            displacement = before == relief->count ? UPSAMPLE_OVERSHOOT * largest_in(s)
+                                                   : DETAIL_PER_BEND * float_raster_bend(s) +
+                                                         displacement * NEW_LEVEL_DECAY;
         before = level;
-        plan->max_displacement[depth] = fmax(plan->max_displacement[depth], reach);
-        plan->last_depth = depth > plan->last_depth ? depth : plan->last_depth;
+        plan->max_displacement[depth] = fmax(plan->max_displacement[depth], displacement);
+        plan->last_depth = max_int(depth, plan->last_depth);
         if (cells >= SPACINGS_PER_CELL_AT_LAST * rows)
             return;
     }
 }
 
-static void steer(const raster_layer *plan, const strip *s, int start, int count,
-                  const float *heights) {
+// Measures the source's slope by finite differences, and puts it in the steering in place of the
+// slope that the layer added before.
+static void update_slope(const raster_layer *plan, const strip *s, int start, int count,
+                         const float *heights) {
     double metres = NUDGE_IN_SPACINGS * pd_spacing(plan->shape, s->area.depth);
     double x[RUN], y[RUN], z[RUN];
     float beside[RUN];
@@ -51,29 +62,31 @@ static void steer(const raster_layer *plan, const strip *s, int start, int count
         nudge_directions(vectors_from(s->direction, start), count, axis,
                          metres / plan->shape.radius, (vectors){x, y, z});
         plan->source(plan, s->area.depth, (vectors){x, y, z}, count, beside);
-        float *given = s->channels[GIVEN_SLOPE + axis] + start;
+        float *added = s->channels[ADDED_SLOPE + axis] + start;
         for (int k = 0; k < count; k++) {
             float slope = (beside[k] - heights[k]) / (float)metres;
-            s->steering[SLOPE_X + axis][start + k] += slope - given[k];
-            given[k] = slope;
+            s->steering[SLOPE_X + axis][start + k] += slope - added[k];
+            added[k] = slope;
         }
     }
 }
 
 void raster_layer_refine(const void *layer, const strip *s) {
     const raster_layer *plan = layer;
+    if (s->area.depth > plan->last_depth)
+        return;
     float limit = (float)plan->max_displacement[s->area.depth], heights[RUN];
-    for (int start = 0; s->area.depth <= plan->last_depth && start < s->count; start += RUN) {
-        int count = s->count - start < RUN ? s->count - start : RUN;
+    for (int start = 0; start < s->count; start += RUN) {
+        int count = min_int(s->count - start, RUN);
         plan->source(layer, s->area.depth, vectors_from(s->direction, start), count, heights);
-        float *given = s->channels[GIVEN] + start;
+        float *added = s->channels[ADDED_HEIGHT] + start;
         for (int k = 0; k < count; k++) {
-            float change = pd_clamp(heights[k] - given[k], -limit, limit);
+            float change = pd_clamp(heights[k] - added[k], -limit, limit);
             s->height[start + k] += change;
-            given[k] += change;
+            added[k] += change;
         }
         if (plan->steered && (s->steering_read || s->area.depth == plan->last_depth))
-            steer(plan, s, start, count, heights);
+            update_slope(plan, s, start, count, heights);
     }
 }
 
@@ -83,5 +96,5 @@ double raster_layer_max_displacement(const void *layer, int depth) {
 
 int raster_layer_channels(const void *layer, int depth, want wanted) {
     const raster_layer *plan = layer;
-    return depth > plan->last_depth ? 0 : plan->steered ? GIVEN_SLOPE + 3 : GIVEN_SLOPE;
+    return depth > plan->last_depth ? 0 : plan->steered ? ADDED_SLOPE + 3 : ADDED_SLOPE;
 }

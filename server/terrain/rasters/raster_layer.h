@@ -1,5 +1,6 @@
 // The common part of layers whose relief is stored in pyramids. Each depth replaces what the layer
-// gave before with the sheet that suits it, until the finest is held well enough to interpolate.
+// gave before with the level that suits it, until the grid is fine enough for interpolation to do
+// the rest.
 #ifndef RASTER_LAYER_H
 #define RASTER_LAYER_H
 
@@ -8,22 +9,25 @@
 
 enum { RASTER_RUN = 8 * PD_LANES };
 
-// The layer's whole relief, as a depth sees it, under at most IMPRINT_RUN directions.
+// Gives the layer's whole relief, as a depth sees it, under at most RASTER_RUN directions.
 typedef void raster_layer_source(const void *layer, int depth, vectors directions, int count,
                                  float *heights);
 
-// The first member of such a layer, which the functions below can then serve as its own.
+// Make this the first member of the layer's state. The last three functions below can then go
+// straight into its layer_type.
 typedef struct {
     raster_layer_source *source;
     pd_shape shape;
-    bool steered;
-    int finest, last_depth;
+    bool steered; // whether it must keep the steering's slope up to date
+    int finest_depth;
+    int last_depth; // that reads the source
     double max_displacement[MAX_DEPTH + 1];
 } raster_layer;
 
 raster_layer raster_layer_begin(raster_layer_source *source, const layer_context *context);
 
-// Allows for a pyramid that is `extent` metres from top to bottom.
+// Raises `last_depth` and `max_displacement` to allow for a pyramid that is `extent` metres from
+// top to bottom.
 void raster_layer_include(raster_layer *plan, const pyramid *relief, double extent);
 
 void raster_layer_refine(const void *layer, const strip *samples);
