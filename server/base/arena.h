@@ -14,8 +14,9 @@
 #define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
 #endif
 
-// Only the pages that a job touches become resident.
-enum { ARENA_CAPACITY = 48 << 20, ARENA_ALIGNMENT = 64 };
+// Only the pages that a job touches become resident. The end of the block is kept for the notes of
+// pieces that are on the heap.
+enum { ARENA_CAPACITY = 48 << 20, ARENA_NOTES = 4 << 20, ARENA_ALIGNMENT = 64 };
 
 // Stands in the block for a piece that is on the heap.
 typedef struct arena_overflow {
@@ -44,7 +45,7 @@ static inline size_t arena_padded(size_t size) {
 // Uninitialised and aligned for any vector. Running out of memory is as for `allocate`.
 __attribute__((malloc, returns_nonnull)) static inline void *arena_take(arena *scratch,
                                                                         size_t size) {
-    if (arena_padded(size) > (ARENA_CAPACITY - scratch->used) / 4)
+    if (4 * arena_padded(size) + scratch->used > ARENA_CAPACITY - ARENA_NOTES)
         return arena_take_from_heap(scratch, size);
     char *piece = scratch->memory + scratch->used;
     scratch->used += arena_padded(size);

@@ -119,7 +119,10 @@ static void bounds_hold_in_the_deepest_valleys_and_in_lakes(void **state) {
 }
 
 static tile_bounds fresh_bounds(const planet *world, pd_tile tile, arena *scratch) {
-    return tile_bounds_of(world, tile, tile_bounds_cache(world, scratch));
+    size_t mark = scratch->used;
+    tile_bounds extent = tile_bounds_of(world, tile, tile_bounds_cache(world, scratch));
+    arena_rewind(scratch, mark);
+    return extent;
 }
 
 // A tileset reaches a tile through its ancestors, and the tile's metadata goes straight to it.
