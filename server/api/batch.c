@@ -1,5 +1,6 @@
-// `lock` guards `ready`, `references`, `paused`, `closed` and the bodies of the lines, which
-// deliveries touch from other threads. The rest belongs to the reader's thread.
+// Requests the lines of a batch from the store, and sends each as a frame. `lock` guards `ready`,
+// `references`, `paused`, `closed` and the bodies of the lines, which deliveries touch from other
+// threads. The rest belongs to the reader's thread.
 #include "server/api/batch.h"
 
 #include "common/frame.h"
@@ -9,9 +10,11 @@
 #include <pthread.h>
 #include <string.h>
 
-enum { LINES_IN_HAND = 32 };
+// A line is in flight from when it is started until its frame has been sent.
+enum { MAX_LINES_IN_FLIGHT = 32 };
 #define TYPICAL_LINE_BYTES (MEGABYTE / 4) // what a line counts for while it is being made
-#define MAX_WHOLE_BYTES (8 * MEGABYTE)
+#define MAX_WHOLE_BYTES (8 * MEGABYTE)    // a larger batch is streamed
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 typedef struct line {
     store_waiter waiter; // first, so that a waiter is its line
@@ -40,7 +43,7 @@ struct batch {
     line *sending;
     size_t offset; // into the frame of `sending`
     int count, started, sent;
-    bool export_in_hand;
+    bool export_in_flight;
     line lines[];
 };
 
@@ -51,7 +54,7 @@ static void drop_body(line *l) {
     l->body = NULL;
 }
 
-// Call with the lock held, which this lets go.
+// Call with the lock held. This unlocks it.
 static void release(batch *b) {
     bool last = --b->references == 0;
     pthread_mutex_unlock(&b->lock);
@@ -68,8 +71,9 @@ static void release(batch *b) {
 static void deliver(store_waiter *waiter, blob *body, const problem *why) {
     line *l = (line *)waiter;
     batch *b = l->owner;
-    l->header = (pd_frame_header){(uint32_t)(l - b->lines), body ? STATUS_OK : why->status,
-                                  body && waiter->wanted == FORM_GZIP ? PD_FRAME_GZIP : 0};
+    l->header = (pd_frame_header){.line = (uint32_t)(l - b->lines),
+                                  .status = body ? STATUS_OK : why->status,
+                                  .flags = body && waiter->wanted == FORM_GZIP ? PD_FRAME_GZIP : 0};
     if (!body) {
         buffer text = {0};
         problem_write(why, &text);
@@ -100,29 +104,29 @@ static bool has_left(store_waiter *waiter) {
     return left;
 }
 
-// A batch may always have one line in hand. It works further ahead only while its client has used
+// A batch may always have one line in flight. It works further ahead only while its client has used
 // under half of its budget, so that the client's other requests go on beside a slow reader.
 static bool may_work_ahead(const batch *b) {
     size_t expected = (size_t)b->client->batch_lines * TYPICAL_LINE_BYTES;
     return b->started == b->sent || b->client->unread[BUDGET_TILES] + expected < MAX_UNREAD / 2;
 }
 
-typedef enum { LINE_ANSWERED, LINE_REQUESTED, LINE_PUT_OFF } line_start;
+typedef enum { LINE_ANSWERED, LINE_REQUESTED, LINE_DEFERRED } line_start;
 
-// Exports are large, so only one is in hand at a time.
+// Exports are large, so only one is in flight at a time.
 static line_start start_next(batch *b) {
     if (!may_work_ahead(b))
-        return LINE_PUT_OFF;
+        return LINE_DEFERRED;
     line *l = &b->lines[b->started];
-    api_call wanted;
+    api_call call;
     problem why;
-    bool valid = call_parse_under(b->service, b->served, l->path, l->length, &wanted, &why);
-    l->budget = valid ? call_budget(&wanted) : BUDGET_TILES;
-    if (l->budget == BUDGET_EXPORTS && b->export_in_hand) {
-        call_release(&wanted);
-        return LINE_PUT_OFF;
+    bool valid = call_parse_under(b->service, b->served, l->path, l->length, &call, &why);
+    l->budget = valid ? call_budget(&call) : BUDGET_TILES;
+    if (l->budget == BUDGET_EXPORTS && b->export_in_flight) {
+        call_release(&call);
+        return LINE_DEFERRED;
     }
-    b->export_in_hand |= l->budget == BUDGET_EXPORTS;
+    b->export_in_flight |= l->budget == BUDGET_EXPORTS;
     b->started++;
     atomic_fetch_add(&b->client->batch_lines, 1);
     pthread_mutex_lock(&b->lock);
@@ -131,16 +135,16 @@ static line_start start_next(batch *b) {
 
     blob *body = NULL;
     if (valid) {
-        wanted.client = b->client;
-        l->waiter.wanted = call_form(&wanted, b->accepts_gzip);
-        body = call_find(&wanted, l->waiter.wanted, &why);
+        call.client = b->client;
+        l->waiter.wanted = call_form(&call, b->accepts_gzip);
+        body = call_find(&call, l->waiter.wanted, &why);
     }
     bool at_once = body || why.status != STATUS_OK;
     if (at_once)
         deliver(&l->waiter, body, &why);
     else
-        call_request(&wanted, &l->waiter);
-    call_release(&wanted);
+        call_request(&call, &l->waiter);
+    call_release(&call);
     return at_once ? LINE_ANSWERED : LINE_REQUESTED;
 }
 
@@ -173,8 +177,9 @@ batch *batch_open(api_call *request, bool accepts_gzip, batch_reader reader, pro
 
     buffer_text(&b->text, "\n");
     const char *path = (char *)b->text.bytes;
-    if (b->text.size > 3 && memcmp(path, "\xef\xbb\xbf", 3) == 0) // a byte order mark
-        path += 3;
+    size_t mark_size = strlen(BYTE_ORDER_MARK);
+    if (b->text.size > mark_size && memcmp(path, BYTE_ORDER_MARK, mark_size) == 0)
+        path += mark_size;
     for (int k = 0; k < count; k++) {
         const char *end = rawmemchr(path, '\n');
         size_t length = (size_t)(end - path) - (end > path && end[-1] == '\r');
@@ -212,7 +217,7 @@ static size_t copy_frame(batch *b, char *into, size_t room) {
     b->offset += size;
     if (b->offset == sizeof l->header + l->body->size) {
         drop_body(l);
-        b->export_in_hand &= l->budget != BUDGET_EXPORTS;
+        b->export_in_flight &= l->budget != BUDGET_EXPORTS;
         b->sending = NULL;
         b->offset = 0;
         b->sent++;
@@ -220,10 +225,11 @@ static size_t copy_frame(batch *b, char *into, size_t room) {
     return size;
 }
 
-// Returns false if there is none, having paused the reader when `may_pause` is set.
+// Starts more lines, and makes the next finished one `sending`. If there is none, it returns false,
+// and first pauses the reader if `may_pause` is set.
 static bool take_ready(batch *b, bool may_pause, bool *paused) {
-    while (b->started < b->count && b->started - b->sent < LINES_IN_HAND)
-        if (start_next(b) == LINE_PUT_OFF)
+    while (b->started < b->count && b->started - b->sent < MAX_LINES_IN_FLIGHT)
+        if (start_next(b) == LINE_DEFERRED)
             break;
     pthread_mutex_lock(&b->lock);
     b->sending = STAILQ_FIRST(&b->ready);

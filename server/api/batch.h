@@ -8,7 +8,8 @@
 
 typedef struct batch batch;
 
-// The link to the reader. These run under the batch's lock, and never after batch_close.
+// Callbacks to the connection that reads the batch. They run under the batch's lock, and never
+// after batch_close.
 typedef struct {
     void *context;
     bool (*pause)(void *context); // false to cut the stream short instead
@@ -19,15 +20,16 @@ typedef struct {
 // Takes over the request's body, which has a path on each line. The request must have a client.
 batch *batch_open(api_call *request, bool accepts_gzip, batch_reader reader, problem *why);
 
-// If the memory tier held all of a modest batch, these pieces are the whole answer, valid until
-// batch_close. Otherwise this is NULL, and the answer comes through batch_read.
+// If the batch is small and all of it is in the memory cache, this returns the pieces of the whole
+// answer, valid until batch_close. Otherwise it returns NULL, and the answer comes through
+// batch_read.
 const struct iovec *batch_whole(batch *b, int *count);
 
 enum { BATCH_END = -1, BATCH_CUT_SHORT = -2 };
 
-// The number of bytes written, or one of those. At 0, the reader has been paused, and will be
-// resumed when there is more. Only a few megabytes are in hand at a time, however slow the reader
-// is.
+// Returns the number of bytes written, BATCH_END or BATCH_CUT_SHORT. At 0, the reader has been
+// paused, and will be resumed when there is more. A batch holds only a few megabytes at a time,
+// however slow the reader is.
 ssize_t batch_read(batch *b, char *into, size_t room);
 
 void batch_close(batch *b);

@@ -1,3 +1,4 @@
+// Gets the bytes for a call: at once, from the memory cache, or through a job in the store.
 #include "server/api/call.h"
 
 #include "server/generator/entry.h"
@@ -5,10 +6,11 @@
 
 #include <semaphore.h>
 
+// Other jobs are ranked by their tile's level, so this goes before all of them.
 enum { URGENT_RANK = -1000 };
 
 // An immediate answer up to this size goes even to a client that is over its budget.
-enum { SMALL_ANSWER = 16 << 10 };
+enum { SMALL_ANSWER_BYTES = 16 << 10 };
 
 void call_release(api_call *call) {
     served_planet_release(call->served);
@@ -27,7 +29,7 @@ blob *call_find(api_call *call, form wanted, problem *why) {
         return over_budget ? NULL : store_find(call->service->store, call->key, wanted);
     buffer body = {0};
     if (answer_at_once(call, &body, why) == PRODUCE_DONE &&
-        (!over_budget || body.size <= SMALL_ANSWER))
+        (!over_budget || body.size <= SMALL_ANSWER_BYTES))
         return blob_adopt(&body, NULL);
     deallocate(body.bytes);
     return NULL;

@@ -1,4 +1,5 @@
-// What a client needs to know about a planet before it asks for tiles.
+// Writes a planet's manifest, which a client reads before it asks for tiles, and the list of all
+// planets.
 #include "server/api/call.h"
 
 #include "server/base/json.h"
@@ -16,7 +17,7 @@ static void write_places(const places *list, buffer *out) {
     json_close(out, ']');
 }
 
-// What a client needs to shade the rock by itself.
+// Writes the rock gradient, with which a client shades caves by itself.
 static void write_caves(const planet *world, buffer *out) {
     if (!world->caves) {
         json_raw(out, "caves", "null");

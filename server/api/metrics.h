@@ -14,7 +14,7 @@ typedef struct {
     atomic_size_t reloads, failed_reloads, dropped_log_lines;
 } metrics;
 
-// In seconds. After the last comes a bucket for all the rest.
+// The upper bound of a histogram bucket, in seconds. One more bucket after these holds the rest.
 static inline double latency_bound(int bucket) {
     static const double bounds[LATENCY_BUCKETS] = {0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03,
                                                    0.1,    0.3,    1,     3,     10,   30};

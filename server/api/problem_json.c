@@ -1,3 +1,4 @@
+// Writes a problem as application/problem+json.
 #include "server/api/problem_json.h"
 
 #include "server/base/json.h"

@@ -1,3 +1,4 @@
+// Builds the daemon's route table from the generator's rows, the batch route and its own rows.
 #include "server/api/routes.h"
 
 #include <string.h>

@@ -9,7 +9,7 @@
 // Ended by a NULL pattern.
 extern const route routes[];
 
-// By its name in the manifest, or NULL.
+// Finds a route by its name in the manifest, or returns NULL.
 const route *route_named(const char *name);
 
 // The resource that these producers are given is part of an api_call.

@@ -1,3 +1,4 @@
+// Opens and closes the store and the catalog together.
 #include "server/api/service.h"
 
 bool service_open(service *out, config *settings, store_options options, problem *why) {

@@ -1,4 +1,4 @@
-// All that a running planetd is.
+// The state that all requests share: the config, the planets, the store and the metrics.
 #ifndef SERVICE_H
 #define SERVICE_H
 

@@ -1,4 +1,4 @@
-// The TileJSON documents that lead web maps to a planet's tiles.
+// Writes the TileJSON documents, which tell web maps where a planet's tiles are.
 #include "server/api/call.h"
 #include "server/base/json.h"
 #include "server/export/projections.h"

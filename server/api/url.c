@@ -1,4 +1,4 @@
-// From a URL to a call and its canonical key.
+// Parses a URL into a call, and makes the call's canonical cache key.
 #include "server/api/call.h"
 #include "server/producers/paths.h"
 #include "server/producers/query_string.h"
@@ -21,9 +21,10 @@ static bool parse_planet(const char **path, api_call *call, problem *why) {
 static void make_key(api_call *call, const char *path, bool has_query) {
     const resource *r = &call->resource;
     char *end = call->key;
-    if (r->definition)
-        end = stpcpy(stpcpy(stpcpy(stpcpy(end, r->definition->id), "@"), r->definition->version),
-                     "/");
+    if (r->definition) {
+        end = stpcpy(stpcpy(end, r->definition->id), "@");
+        end = stpcpy(stpcpy(end, r->definition->version), "/");
+    }
     end = stpcpy(end, path);
     if (has_query && r->route->parameters) {
         buffer query = {0};

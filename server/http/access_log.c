@@ -1,5 +1,5 @@
-// `lock` guards `waiting`. The file is opened anew for each write, so it can be rotated at any
-// time.
+// Buffers the lines of the access log, and writes them from a thread. `lock` guards `waiting`. The
+// file is opened anew for each write, so it can be rotated at any time.
 #include "server/http/access_log.h"
 
 #include "server/base/alloc.h"
@@ -11,9 +11,9 @@
 #include <string.h>
 #include <time.h>
 
-#define WRITE_SECONDS 0.1
-#define CLOSE_SECONDS 1.0
-#define MAX_WAITING (8 * MEGABYTE)
+#define WRITE_INTERVAL_SECONDS 0.1
+#define CLOSE_TIMEOUT_SECONDS 1.0
+#define MAX_WAITING_BYTES (8 * MEGABYTE)
 
 struct access_log {
     pthread_mutex_t lock;
@@ -52,12 +52,12 @@ access_log *access_log_open(const char *path, problem *why) {
     access_log *log = ALLOCATE(access_log, 1);
     pthread_mutex_init(&log->lock, NULL);
     log->path = path;
-    log->writer = ticker_start("access log", WRITE_SECONDS, write_waiting, log);
+    log->writer = ticker_start("access log", WRITE_INTERVAL_SECONDS, write_waiting, log);
     return log;
 }
 
 bool access_log_close(access_log *log) {
-    if (log && !ticker_stop(log->writer, CLOSE_SECONDS))
+    if (log && !ticker_stop(log->writer, CLOSE_TIMEOUT_SECONDS))
         return false;
     deallocate(log);
     return true;
@@ -76,7 +76,7 @@ bool access_log_add(access_log *log, access_entry entry) {
     json_decimal(&line, "seconds", entry.seconds);
     buffer_text(&line, "}\n");
     pthread_mutex_lock(&log->lock);
-    bool room = log->waiting.size < MAX_WAITING;
+    bool room = log->waiting.size < MAX_WAITING_BYTES;
     if (room)
         buffer_append(&log->waiting, line.bytes, line.size);
     pthread_mutex_unlock(&log->lock);

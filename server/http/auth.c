@@ -1,3 +1,4 @@
+// Checks a request's Host header and key, and keeps keys out of the log.
 #include "server/http/auth.h"
 
 #include "server/producers/query_string.h"
@@ -6,7 +7,7 @@
 
 #define BEARER "Bearer "
 
-enum { MAX_PADDING = 2 }; // of base64
+enum { MAX_PADDING = 2 }; // A key in base64 ends with up to this many "=".
 
 bool auth_knows_host(const exchange *e, problem *why) {
     const char *host = e->headers.values[HEADER_HOST];
@@ -45,7 +46,8 @@ bool auth_admits(const exchange *e, const char *target, problem *why) {
                      "a valid key is needed, as \"Authorization: Bearer KEY\" or as ?key=KEY");
 }
 
-// No valid path has any of these signs, and what follows one may be a key, even a wrong one.
+// The path is also cut at any of "?&;#=%". No valid path has one, and what follows may be a key,
+// even a wrong one.
 void auth_path_for_log(catalog *planets, const char *path, char *out, size_t capacity) {
     percent_decode(path, strcspn(path, "?"), out, capacity);
     if (planets)

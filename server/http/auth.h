@@ -1,4 +1,4 @@
-// Whether a request may come in.
+// Access control: the host names that the daemon answers to, and its keys.
 #ifndef AUTH_H
 #define AUTH_H
 

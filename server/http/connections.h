@@ -12,18 +12,18 @@
 typedef struct connections connections;
 typedef struct connection connection;
 
-// `room` is how many bytes each connection keeps for its requests.
-connections *connections_create(service *daemon, size_t room);
+// `request_size` is how many bytes each connection keeps for its requests.
+connections *connections_create(service *daemon, size_t request_size);
 
 // All connections must have closed.
 void connections_destroy(connections *all);
 
 // libmicrohttpd's callback, whose context is the `connections`.
-void connections_notify(void *context, struct MHD_Connection *link, void **state,
+void connections_notify(void *context, struct MHD_Connection *mhd, void **state,
                         enum MHD_ConnectionNotificationCode event);
 
-connection *connection_of(struct MHD_Connection *link);
-void *connection_room(connection *c);
+connection *connection_of(struct MHD_Connection *mhd);
+void *connection_request_storage(connection *c);
 int connection_socket(const connection *c);
 
 ip_address connection_peer(const connection *c);
@@ -31,14 +31,15 @@ ip_address connection_peer(const connection *c);
 // The peer's account, which lasts as long as the connection. NULL if the peer is a trusted proxy.
 account *connection_account(const connection *c);
 
-// It came past `max_connections`, or past its client's share of those, and is
-// kept just long enough to be told so.
+// Whether the connection came past `max_connections`, or past its client's share of those. It is
+// kept just long enough to be refused with an error.
 bool connection_is_surplus(const connection *c);
 
-// From now, the client has its patience, and time for this many bytes on a very slow line.
-void connection_expect(connection *c, size_t bytes);
+// Gives the client the configured timeout from now, plus the time that this many bytes take on a
+// very slow link.
+void connection_set_deadline(connection *c, size_t bytes);
 
-// The client waits for us, so it has no deadline.
-void connection_excuse(connection *c);
+// Call this while the client waits for the daemon.
+void connection_clear_deadline(connection *c);
 
 #endif

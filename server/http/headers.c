@@ -1,3 +1,4 @@
+// Collects a request's headers, and interprets Accept-Encoding, Host, Origin and X-Forwarded-For.
 #include "server/http/headers.h"
 
 #include "server/base/alloc.h"
@@ -25,6 +26,8 @@ static void add_line(request_headers *headers, header which, const char *value) 
     headers->values[which] = value;
 }
 
+// Setting the bit of ' ' makes a letter lower case, so most names are ruled out by their first
+// letter.
 static enum MHD_Result read_line(void *headers, enum MHD_ValueKind kind, const char *name,
                                  const char *value) {
     for (header k = 0; k < HEADERS; k++)
@@ -33,8 +36,8 @@ static enum MHD_Result read_line(void *headers, enum MHD_ValueKind kind, const c
     return MHD_YES;
 }
 
-void headers_read(struct MHD_Connection *link, request_headers *out) {
-    MHD_get_connection_values(link, MHD_HEADER_KIND, read_line, out);
+void headers_read(struct MHD_Connection *mhd, request_headers *out) {
+    MHD_get_connection_values(mhd, MHD_HEADER_KIND, read_line, out);
 }
 
 void headers_release(request_headers *headers) {
@@ -43,9 +46,9 @@ void headers_release(request_headers *headers) {
             deallocate(headers->joined[k]);
 }
 
-// It parses only the first Cookie header.
-void headers_ignore_cookies(struct MHD_Connection *link) {
-    MHD_set_connection_value(link, MHD_HEADER_KIND, MHD_HTTP_HEADER_COOKIE, "");
+// libmicrohttpd parses only the first Cookie header, so an empty one hides the client's.
+void headers_ignore_cookies(struct MHD_Connection *mhd) {
+    MHD_set_connection_value(mhd, MHD_HEADER_KIND, MHD_HTTP_HEADER_COOKIE, "");
 }
 
 static bool is_token(const char *text, size_t length, const char *token) {
@@ -116,10 +119,15 @@ bool allows_host(const config *settings, const char *host) {
     return public && names_host(public + strlen("://"), host, length);
 }
 
+// Returns "" if the scheme is neither http nor https.
+static const char *after_http_scheme(const char *origin) {
+    if (strncmp(origin, "http://", strlen("http://")) == 0)
+        return origin + strlen("http://");
+    return strncmp(origin, "https://", strlen("https://")) == 0 ? origin + strlen("https://") : "";
+}
+
 static bool is_loopback_origin(const char *origin) {
-    const char *host = strncmp(origin, "http://", 7) == 0    ? origin + 7
-                       : strncmp(origin, "https://", 8) == 0 ? origin + 8
-                                                             : "";
+    const char *host = after_http_scheme(origin);
     const char *port = host + host_length(host);
     if (*port && (*port != ':' || port[1 + strspn(port + 1, "0123456789")]))
         return false;

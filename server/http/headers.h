@@ -22,16 +22,16 @@ typedef enum {
 // lines is a single list with commas.
 typedef struct {
     const char *values[HEADERS];
-    char *joined[HEADERS]; // the values that are owned
+    char *joined[HEADERS]; // the joined lists, which headers_release frees
 } request_headers;
 
 // `out` must be zeroed.
-void headers_read(struct MHD_Connection *link, request_headers *out);
+void headers_read(struct MHD_Connection *mhd, request_headers *out);
 void headers_release(request_headers *headers);
 
 // Call this before a request's headers arrive. libmicrohttpd would copy its cookies, and so halve
 // the room for headers.
-void headers_ignore_cookies(struct MHD_Connection *link);
+void headers_ignore_cookies(struct MHD_Connection *mhd);
 
 // Each of the rest accepts NULL for a header that is absent.
 
@@ -40,7 +40,8 @@ bool accepts_gzip(const char *accept_encoding);
 // The Host header if it is only a name or address and a port, and otherwise NULL.
 const char *plain_host(const char *host);
 
-// False for a name that a stranger's web page could have pointed at this daemon.
+// Guards against DNS rebinding. It is false for a name that a stranger's web page could have
+// pointed at this daemon.
 bool allows_host(const config *settings, const char *host);
 
 // The value for Access-Control-Allow-Origin, or NULL to send none.

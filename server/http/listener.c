@@ -1,3 +1,4 @@
+// Resolves the address to listen on, and binds a socket to it.
 #include "server/http/listener.h"
 
 #include <errno.h>

@@ -1,3 +1,5 @@
+// Builds libmicrohttpd's responses, with their caching and CORS headers, and checks conditional
+// requests.
 #include "server/http/reply.h"
 
 #include "server/api/problem_json.h"
@@ -12,13 +14,15 @@
 
 #define METHODS "GET, HEAD, POST, OPTIONS"
 
-enum { STREAM_BLOCK = 16 << 10 };
+enum { STREAM_BLOCK_BYTES = 16 << 10 };
 
 typedef struct {
     char text[sizeof "W/\"0123456789abcdef\""];
 } etag;
 
-// Weak, because it stands for every encoding. Made from the key, it costs no generation.
+// The tag is weak, because it stands for every encoding. It is a hash of the key, so nothing need
+// be generated to check it. An immediate answer can change under one key, so its tag is a hash of
+// the body.
 static etag etag_of(const api_call *call, const blob *body) {
     uint64_t hash = body && call_has_flag(call, ROUTE_IMMEDIATE)
                         ? XXH3_64bits(body->bytes, body->size)
@@ -46,20 +50,27 @@ static void add_shared_headers(struct MHD_Response *response, const exchange *e,
         MHD_add_response_header(response, "Vary", "Accept-Encoding");
 }
 
-static const char *const policies[BLOB_MEMOS] = {"no-cache", "public, max-age=31536000, immutable",
-                                                 "private, no-cache",
-                                                 "private, max-age=31536000, immutable"};
+// A cache policy is a set of these flags. It also chooses the blob's memo that keeps the response.
+enum { POLICY_IMMUTABLE = 1, POLICY_PRIVATE = 2 };
 
-static int policy_of(const exchange *e, const api_call *call) {
-    return (call->versioned && !(call_has_flag(call, ROUTE_POST))) +
-           2 * catalog_has_keys(e->service->planets);
+static const char *const cache_controls[BLOB_MEMOS] = {
+    [0] = "no-cache",
+    [POLICY_IMMUTABLE] = "public, max-age=31536000, immutable",
+    [POLICY_PRIVATE] = "private, no-cache",
+    [POLICY_PRIVATE | POLICY_IMMUTABLE] = "private, max-age=31536000, immutable",
+};
+
+static int cache_policy_of(const exchange *e, const api_call *call) {
+    bool immutable = call->versioned && !call_has_flag(call, ROUTE_POST);
+    return (immutable ? POLICY_IMMUTABLE : 0) |
+           (catalog_has_keys(e->service->planets) ? POLICY_PRIVATE : 0);
 }
 
 static void add_cache_headers(struct MHD_Response *response, const exchange *e,
                               const api_call *call, int policy, const blob *body) {
-    if (!(call_has_flag(call, ROUTE_POST)))
+    if (!call_has_flag(call, ROUTE_POST))
         MHD_add_response_header(response, "ETag", etag_of(call, body).text);
-    MHD_add_response_header(response, "Cache-Control", policies[policy]);
+    MHD_add_response_header(response, "Cache-Control", cache_controls[policy]);
     add_shared_headers(response, e, call_has_flag(call, ROUTE_GZIP));
 }
 
@@ -76,8 +87,8 @@ static enum MHD_Result queue_once(const exchange *e, unsigned code, struct MHD_R
 
 static struct MHD_Response *make_response(const exchange *e, const api_call *call, int policy,
                                           form given, blob *body) {
-    int file =
-        body->file ? dup(fileno(body->file)) : -1; // sent unmapped, it never becomes resident
+    // A spooled body is sent from its file, so that its mapping never becomes resident.
+    int file = body->file ? dup(fileno(body->file)) : -1;
     struct MHD_Response *response =
         must(file >= 0 ? MHD_create_response_from_fd(body->size, file)
                        : MHD_create_response_from_buffer(body->size, body->bytes,
@@ -93,7 +104,7 @@ static void free_response(void *response) {
     MHD_destroy_response(response);
 }
 
-// The comparison is strong, which no weak tag passes.
+// If-Match compares tags strongly, and ours are all weak, so only "*" can hold.
 bool precondition_holds(const exchange *e, problem *why) {
     const char *listed = e->headers.values[HEADER_IF_MATCH];
     return !listed || strcmp(listed, "*") == 0 ||
@@ -102,19 +113,20 @@ bool precondition_holds(const exchange *e, problem *why) {
                      "name it in the URL");
 }
 
-// The comparison is weak. "*" asks whether there is anything at all, which only the bytes can tell.
+// If-None-Match compares tags weakly. "*" matches if the resource exists, which is known only once
+// there is a body.
 bool client_is_current(const exchange *e, const api_call *call, const blob *body) {
     const char *listed = e->headers.values[HEADER_IF_NONE_MATCH];
-    return listed && !(call_has_flag(call, ROUTE_POST)) &&
+    return listed && !call_has_flag(call, ROUTE_POST) &&
            ((body && strcmp(listed, "*") == 0) ||
             strstr(listed, etag_of(call, body).text + strlen("W/")));
 }
 
-// Unless it names the client's origin, a response suits every client, and stays with the bytes.
-// libmicrohttpd leaves out the body of a 304 by itself.
+// A response that does not name the client's origin suits every client, so it is kept in the blob
+// and reused. libmicrohttpd leaves out the body of a 304 by itself.
 enum MHD_Result reply_body(const exchange *e, const api_call *call, form given, blob *body) {
     unsigned code = client_is_current(e, call, body) ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK;
-    int policy = policy_of(e, call);
+    int policy = cache_policy_of(e, call);
     if (e->service->settings->cors != CORS_ANY && cors_origin(e))
         return queue_once(e, code, make_response(e, call, policy, given, body));
     void *kept = body->memos[policy];
@@ -134,7 +146,7 @@ enum MHD_Result reply_not_modified(const exchange *e, const api_call *call) {
     struct MHD_Response *response =
         must(MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1, no_content, NULL, NULL));
     MHD_set_response_options(response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
-    add_cache_headers(response, e, call, policy_of(e, call), NULL);
+    add_cache_headers(response, e, call, cache_policy_of(e, call), NULL);
     return queue_once(e, MHD_HTTP_NOT_MODIFIED, response);
 }
 
@@ -145,17 +157,17 @@ static ssize_t read_frames(void *frames, uint64_t position, char *into, size_t r
     return size == BATCH_END ? MHD_CONTENT_READER_END_OF_STREAM : MHD_CONTENT_READER_END_WITH_ERROR;
 }
 
-// libmicrohttpd copies a stream through a small buffer, but sends a list of pieces as they lie.
+// libmicrohttpd copies a stream through a small buffer, but sends a list of pieces without copying.
 enum MHD_Result reply_batch(const exchange *e, const api_call *call, batch *frames) {
     _Static_assert(sizeof(struct iovec) == sizeof(struct MHD_IoVec), "the two are alike");
     int count;
     const struct iovec *whole = batch_whole(frames, &count);
     struct MHD_Response *response = must(
         whole ? MHD_create_response_from_iovec((const void *)whole, (unsigned)count, NULL, NULL)
-              : MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK, read_frames,
+              : MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK_BYTES, read_frames,
                                                   frames, NULL));
     MHD_add_response_header(response, "Content-Type", call->resource.route->media_type);
-    add_cache_headers(response, e, call, policy_of(e, call), NULL);
+    add_cache_headers(response, e, call, cache_policy_of(e, call), NULL);
     return queue_once(e, MHD_HTTP_OK, response);
 }
 

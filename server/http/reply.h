@@ -10,7 +10,7 @@ typedef struct {
     service *service;
     struct MHD_Connection *connection;
     request_headers headers;
-    unsigned *status; // where the response's goes
+    unsigned *status; // receives the response's status
 } exchange;
 
 // False if the request has an If-Match header that cannot hold.
@@ -29,7 +29,7 @@ enum MHD_Result reply_not_modified(const exchange *e, const api_call *call);
 // The batch must stay open until the request is complete.
 enum MHD_Result reply_batch(const exchange *e, const api_call *call, batch *frames);
 
-// `r` names the methods that are allowed, if the problem is the method.
+// If the problem is the method, the call's route tells which methods are allowed.
 enum MHD_Result reply_problem(const exchange *e, const api_call *call, const problem *why);
 enum MHD_Result reply_options(const exchange *e);
 

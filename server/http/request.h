@@ -16,16 +16,16 @@ typedef struct {
     atomic_size_t uploaded;  // bytes of the bodies of open requests
 } traffic;
 
-// The room that a request needs in its connection.
+// How many bytes a request needs in its connection.
 extern const size_t request_size;
 
-void *request_begin(void *context, const char *target, struct MHD_Connection *link);
+void *request_begin(void *context, const char *target, struct MHD_Connection *mhd);
 
-enum MHD_Result request_handle(void *context, struct MHD_Connection *link, const char *url,
+enum MHD_Result request_handle(void *context, struct MHD_Connection *mhd, const char *url,
                                const char *method, const char *version, const char *upload,
                                size_t *upload_size, void **state);
 
-void request_end(void *context, struct MHD_Connection *link, void **state,
+void request_end(void *context, struct MHD_Connection *mhd, void **state,
                  enum MHD_RequestTerminationCode reason);
 
 #endif

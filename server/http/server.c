@@ -1,3 +1,4 @@
+// Starts libmicrohttpd within the limit on open files, and stops it once its requests have drained.
 #include "server/http/server.h"
 
 #include "common/clock.h"
@@ -11,8 +12,9 @@
 
 enum {
     MAX_CONNECTIONS = 50000,
-    SURPLUS_SHARE = 16, // one in this many is for refusals
-    SPARE_FILES = 64,
+    SURPLUS_DIVISOR =
+        16, // One connection in this many is kept for telling clients that there are too many.
+    SPARE_FILES = 64, // These descriptors are kept for the cache, logs and temporary files.
     CONNECTION_MEMORY = 20 << 10, // for a request's line and headers, and the response's
     CORES_PER_THREAD = 2,
 };
@@ -26,11 +28,12 @@ struct server {
     struct MHD_Daemon *daemon;
 };
 
-// Targets are decoded where they are parsed.
-static size_t leave_escaped(void *context, struct MHD_Connection *link, char *text) {
+// Stops libmicrohttpd from decoding targets, because call_parse does that.
+static size_t leave_escaped(void *context, struct MHD_Connection *mhd, char *text) {
     return strlen(text);
 }
 
+// Raises the limit on open files as far as it can, and returns how many connections that allows.
 static unsigned connection_limit(void) {
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
@@ -57,16 +60,16 @@ server *server_start(service *daemon, const listener *socket, problem *why) {
     server *s = allocate(sizeof *s);
     s->requests.log = log;
     s->requests.service = daemon;
-    int patience = daemon->settings->timeout;
+    int timeout_seconds = daemon->settings->timeout;
     unsigned limit = connection_limit();
-    daemon->counts.max_connections = limit - limit / SURPLUS_SHARE;
+    daemon->counts.max_connections = limit - limit / SURPLUS_DIVISOR;
     s->open = connections_create(daemon, request_size);
     int threads = usable_cores() / CORES_PER_THREAD;
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, socket->socket},
         {MHD_OPTION_CONNECTION_LIMIT, limit},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY},
-        {MHD_OPTION_CONNECTION_TIMEOUT, patience},
+        {MHD_OPTION_CONNECTION_TIMEOUT, timeout_seconds},
         {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)connections_notify, s->open},
         {MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1},
         {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)request_begin, &s->requests},

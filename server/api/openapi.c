@@ -1,4 +1,4 @@
-// The daemon's account of itself: OpenAPI from the route table, and the config's schema.
+// Serves the OpenAPI document, made from the route table, and the JSON Schema of the config.
 #include "common/version.h"
 #include "server/api/call.h"
 #include "server/base/json.h"
@@ -52,7 +52,7 @@ static void write_components(buffer *out) {
              "\"title\":{\"type\":\"string\"},\"detail\":{\"type\":\"string\"}}}}}}}}");
 }
 
-// The methods of one path are rows in a run.
+// The rows for one path's methods are next to each other in the table, and share one object here.
 produce_result produce_openapi(resource *r, arena *scratch, buffer *out, problem *why) {
     const char *root = api_call_of(r)->service->settings->public_url;
     buffer_text(

@@ -1,19 +1,9 @@
-// Health checks and Prometheus metrics.
+// Writes /metrics in the text format of Prometheus.
 #include "server/api/call.h"
 
 #include "server/base/alloc.h"
 
-produce_result produce_health(resource *r, arena *scratch, buffer *out, problem *why) {
-    buffer_text(out, "ok\n");
-    return PRODUCE_DONE;
-}
-
-produce_result produce_readiness(resource *r, arena *scratch, buffer *out, problem *why) {
-    if (!api_call_of(r)->service->stopping)
-        return produce_health(r, scratch, out, why);
-    problem_set(why, STATUS_UNAVAILABLE, "the server is stopping");
-    return PRODUCE_FAILED;
-}
+#define SECONDS_PER_NANOSECOND 1e-9
 
 static void declare(buffer *out, const char *name, const char *type, const char *help) {
     buffer_format(out, "# HELP planetd_%s %s\n# TYPE planetd_%s %s\n", name, help, name, type);
@@ -27,38 +17,40 @@ static void write_latency(const metrics *counts, buffer *out) {
         buffer_format(out, "planetd_%s_bucket{le=\"%g\"} %zu\n", name, latency_bound(k),
                       sum += counts->latencies[k]);
     sum += counts->latencies[LATENCY_BUCKETS];
-    buffer_format(out,
-                  "planetd_%s_bucket{le=\"+Inf\"} %zu\nplanetd_%s_count %zu\nplanetd_%s_sum %.6f\n",
-                  name, sum, name, sum, name, (double)counts->latency_nanoseconds * 1e-9);
+    buffer_format(
+        out, "planetd_%s_bucket{le=\"+Inf\"} %zu\nplanetd_%s_count %zu\nplanetd_%s_sum %.6f\n",
+        name, sum, name, sum, name, (double)counts->latency_nanoseconds * SECONDS_PER_NANOSECOND);
 }
 
 produce_result produce_metrics(resource *r, arena *scratch, buffer *out, problem *why) {
-    store_stats s = store_read_stats(api_call_of(r)->service->store);
+    store_stats stats = store_read_stats(api_call_of(r)->service->store);
     const metrics *counts = &api_call_of(r)->service->counts;
     const struct {
         const char *name, *type, *help;
         size_t value;
     } series[] = {
-        {"generated_total", "counter", "Answers that workers have made.", s.generated},
-        {"failed_total", "counter", "Jobs that ended in an error.", s.failed},
-        {"coalesced_total", "counter", "Requests that joined another's job.", s.coalesced},
-        {"abandoned_total", "counter", "Jobs dropped because their clients left.", s.abandoned},
-        {"refused_total", "counter", "Jobs refused for want of queue or memory.", s.refused},
-        {"queued_jobs", "gauge", "Jobs that wait for a worker.", s.queued},
+        {"generated_total", "counter", "Answers that workers have made.", stats.generated},
+        {"failed_total", "counter", "Jobs that ended in an error.", stats.failed},
+        {"coalesced_total", "counter", "Requests that joined another's job.", stats.coalesced},
+        {"abandoned_total", "counter", "Jobs dropped because their clients left.", stats.abandoned},
+        {"refused_total", "counter", "Jobs refused for want of queue or memory.", stats.refused},
+        {"queued_jobs", "gauge", "Jobs that wait for a worker.", stats.queued},
         {"spent_budgets", "gauge", "Budgets of unread bytes that clients have used up.",
-         s.spent_budgets},
-        {"memory_bytes", "gauge", "Cached, in flight and waiting to be written.", s.memory_bytes},
-        {"disk_bytes", "gauge", "In use in the cache file.", s.disk.bytes},
-        {"disk_pending_writes", "gauge", "Tiles that wait to be written.", s.disk.pending},
-        {"disk_writes_total", "counter", "Tiles committed to the cache file.", s.disk.written},
-        {"disk_dropped_writes_total", "counter", "Tiles served but not kept.", s.disk.dropped},
-        {"disk_evictions_total", "counter", "Tiles evicted from the cache file.", s.disk.evicted},
-        {"disk_failing", "gauge", "1 while the cache file cannot be written.", s.disk.failing},
+         stats.spent_budgets},
+        {"memory_bytes", "gauge", "Cached, in flight and waiting to be written.",
+         stats.memory_bytes},
+        {"disk_bytes", "gauge", "In use in the cache file.", stats.disk.bytes},
+        {"disk_pending_writes", "gauge", "Tiles that wait to be written.", stats.disk.pending},
+        {"disk_writes_total", "counter", "Tiles committed to the cache file.", stats.disk.written},
+        {"disk_dropped_writes_total", "counter", "Tiles served but not kept.", stats.disk.dropped},
+        {"disk_evictions_total", "counter", "Tiles evicted from the cache file.",
+         stats.disk.evicted},
+        {"disk_failing", "gauge", "1 while the cache file cannot be written.", stats.disk.failing},
         {"disk_damaged_tiles_total", "counter", "Cached tiles found damaged, and made again.",
-         s.disk.bad_rows},
+         stats.disk.bad_rows},
         {"disk_resets_total", "counter", "Times that a damaged cache file was emptied.",
-         s.disk.resets},
-        {"spooled_bytes", "gauge", "Of replies that wait in temporary files.", s.spooled_bytes},
+         stats.disk.resets},
+        {"spooled_bytes", "gauge", "Of replies that wait in temporary files.", stats.spooled_bytes},
         {"connections", "gauge", "Open connections.", counts->connections},
         {"max_connections", "gauge", "Past this many, connections are refused.",
          counts->max_connections},
@@ -77,10 +69,10 @@ produce_result produce_metrics(resource *r, arena *scratch, buffer *out, problem
     }
 
     declare(out, "cache_hits_total", "counter", "Cache hits, by tier.");
-    buffer_format(out, "planetd_cache_hits_total{tier=\"memory\"} %zu\n", s.memory_hits);
-    buffer_format(out, "planetd_cache_hits_total{tier=\"disk\"} %zu\n", s.disk_hits);
+    buffer_format(out, "planetd_cache_hits_total{tier=\"memory\"} %zu\n", stats.memory_hits);
+    buffer_format(out, "planetd_cache_hits_total{tier=\"disk\"} %zu\n", stats.disk_hits);
     declare(out, "responses_total", "counter", "HTTP responses, by class of status.");
-    for (int digit = 2; digit < STATUS_CLASSES; digit++)
+    for (int digit = STATUS_OK / 100; digit < STATUS_CLASSES; digit++)
         buffer_format(out, "planetd_responses_total{class=\"%dxx\"} %zu\n", digit,
                       counts->responses[digit]);
     write_latency(counts, out);
