@@ -50,7 +50,7 @@ $(BUILD)/obj/%.o: %.c Makefile
 	@echo "  CC $<"
 	@$(COMPILE) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/server/config/config.o: $(wildcard config/planets/*.json)
+$(BUILD)/obj/server/config/planet_list.o: $(wildcard config/planets/*.json)
 
 $(BUILD)/obj/server/api/viewer.o: $(BUILD)/viewer.js $(WEB)/index.html
 $(BUILD)/obj/server/api/viewer.o: COMPILE += -Wa,-I$(BUILD)

@@ -1,3 +1,4 @@
+// Compresses and inflates with ISA-L, and writes stored blocks and gzip's framing itself.
 #include "server/base/deflate.h"
 
 #include <assert.h>
@@ -7,7 +8,7 @@
 
 enum { ZLIB_HEADER = 2, ZLIB_TRAILER = 4, STORED_HEADER = 5, MAX_STORED_BLOCK = 65535 };
 
-static void store(const uint8_t *plain, size_t size, buffer *out) {
+static void write_stored_stream(const uint8_t *plain, size_t size, buffer *out) {
     uint32_t adler = __builtin_bswap32(isal_adler32(1, plain, size));
     buffer_append(out, "\x78\x01", ZLIB_HEADER);
     do {
@@ -28,7 +29,7 @@ void deflate_zlib(const void *plain, size_t size, deflate_method method, buffer 
         size + (size / MAX_STORED_BLOCK + 1) * STORED_HEADER + ZLIB_HEADER + ZLIB_TRAILER;
     uint8_t *stream = buffer_reserve(out, bound);
     if (method == DEFLATE_STORED) {
-        store(plain, size, out);
+        write_stored_stream(plain, size, out);
         return;
     }
 
@@ -39,6 +40,7 @@ void deflate_zlib(const void *plain, size_t size, deflate_method method, buffer 
     // Short blocks give each array of a mesh codes of its own, which saves a tenth.
     z->level_buf_size = method == DEFLATE_NOISE ? ISAL_DEF_LVL1_LARGE : ISAL_DEF_LVL1_SMALL;
     z->level_buf = arena_take(scratch, z->level_buf_size);
+    // The smallest window all but turns off the search for matches. Zero is the default window.
     z->hist_bits = method == DEFLATE_NOISE ? 1 : 0;
     z->gzip_flag = IGZIP_ZLIB;
     z->end_of_stream = 1;
@@ -68,6 +70,7 @@ bool inflate_zlib(const void *stream, size_t size, void *plain, size_t plain_siz
 
 void zlib_to_gzip(const uint8_t *stream, size_t size, uint32_t crc, size_t plain_size,
                   buffer *out) {
+    // This is gzip's magic number, the deflate method, no flags or time, and an unknown system.
     static const uint8_t header[] = {0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff};
     uint32_t trailer[] = {crc, (uint32_t)plain_size};
     buffer_reserve(out, sizeof header + size + sizeof trailer);

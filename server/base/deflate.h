@@ -8,9 +8,9 @@
 #include <stdbool.h>
 
 typedef enum {
-    DEFLATE_STORED, // for bytes that are compressed already
-    DEFLATE_NOISE,  // for residuals, in which matches are accidents that cost more than they save
-    DEFLATE_REPEATS,
+    DEFLATE_STORED,  // for bytes that are compressed already
+    DEFLATE_NOISE,   // for residuals, in which matches are accidents that cost more than they save
+    DEFLATE_REPEATS, // for all else
 } deflate_method;
 
 // Appends one zlib stream.

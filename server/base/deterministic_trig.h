@@ -4,11 +4,14 @@
 
 #include "common/simd.h"
 
-// (cos, sin, 0) of any number of turns. It is the fourth power of a small rotation, whose series is
-// short.
+enum { COSINE_SERIES_DEGREE = 16, ARCTANGENT_SERIES_DEGREE = 11 };
+
+// Returns (cos, sin, 0) of an angle in turns. It sums the Taylor series for a quarter of the angle,
+// which converges quickly, and doubles the angle twice. The angle is offset by half a turn to
+// centre it on zero, so the result is negated.
 static inline pd_vec3 on_circle(double turns) {
     double x = (turns - floor(turns) - 0.5) * PD_PI / 2, c = 1, s = 1;
-    for (int n = 16; n > 0; n -= 2) {
+    for (int n = COSINE_SERIES_DEGREE; n > 0; n -= 2) {
         c = 1 - c * (x * x) * (1.0 / (n * (n - 1)));
         s = 1 - s * (x * x) * (1.0 / (n * (n + 1)));
     }
@@ -17,23 +20,24 @@ static inline pd_vec3 on_circle(double turns) {
     return (pd_vec3){sine * sine - cosine * cosine, -2 * sine * cosine, 0};
 }
 
-// The angle of (x, y) in turns, from -1/2 to 1/2, to ten digits. Halving it twice keeps the series
-// short. It vectorises.
+// Like atan2(y, x), but in turns, from -1/2 to 1/2, and to ten digits. Halving the angle twice
+// keeps the series short. It vectorises.
 PD_INLINE double turns_of(double x, double y) {
-    double wide = fabs(x), tall = fabs(y), larger = wide > tall ? wide : tall;
-    double smaller = wide > tall ? tall : wide, sum = 0;
+    double abs_x = fabs(x), abs_y = fabs(y), larger = abs_x > abs_y ? abs_x : abs_y;
+    double smaller = abs_x > abs_y ? abs_y : abs_x, sum = 0;
     for (int halving = 0; halving < 2; halving++)
         larger += sqrt(larger * larger + smaller * smaller);
-    double t = smaller / (larger + 1e-300);
-    for (int n = 11; n > 0; n -= 2)
+    double t = smaller / (larger + 1e-300); // The tiny term avoids 0 / 0 at the origin.
+    for (int n = ARCTANGENT_SERIES_DEGREE; n > 0; n -= 2)
         sum = 1.0 / n - t * t * sum;
     double turns = t * sum * (2 / PD_PI);
-    turns = wide > tall ? turns : 0.25 - turns;
+    turns = abs_x > abs_y ? turns : 0.25 - turns;
     turns = x < 0 ? 0.5 - turns : turns;
     return y < 0 ? -turns : turns;
 }
 
-// Directions at even steps of longitude, in turns, around the ring of this radius and height.
+// Fills `out` with points at even steps of longitude on the circle of radius `ring` at height `z`.
+// `start` and `step` are in turns.
 static inline void along_parallel(double ring, double z, double start, double step, int count,
                                   pd_vec3 *out) {
     pd_vec3 at = pd_scale(on_circle(start), ring), turn = on_circle(step);

@@ -1,3 +1,4 @@
+// Temporary files, and files that are written atomically.
 #include "server/base/files.h"
 
 #include "server/base/alloc.h"
@@ -62,7 +63,8 @@ static bool write_named(const char *path, const char *partial, const void *bytes
     return close(file) == 0 && written && rename(partial, path) == 0;
 }
 
-// ENOENT means that the folder is missing, or that another process has swept the partial file away.
+// It tries again after ENOENT, which means that the folder is missing, or that another process has
+// deleted the partial file.
 bool write_whole_file(const char *path, const void *bytes, size_t size, problem *why) {
     buffer name = {0};
     buffer_format(&name, "%s" PARTIAL_SUFFIX "%d", path, (int)getpid());

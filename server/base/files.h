@@ -9,7 +9,7 @@
 // Opens a file with no name, in the folder that TMPDIR names or else in /tmp. NULL if it cannot.
 FILE *open_temporary_file(void);
 
-// To a descriptor. False, with errno set, if it cannot.
+// Writes all the bytes to a descriptor. Returns false, with errno set, if it cannot.
 bool write_all(int file, const void *bytes, size_t size);
 
 // Writes a file that appears whole or not at all, and makes the folders above it.

@@ -1,3 +1,4 @@
+// Makes a file's parent folders, and asks the file system how much space is free.
 #include "server/base/folders.h"
 
 #include "server/base/alloc.h"
@@ -11,10 +12,12 @@
 bool make_folders(const char *path, problem *why) {
     char *folder = must(strdup(path));
     bool made = true;
-    for (char *slash = strchr(folder + 1, '/'); made && slash; slash = strchr(slash + 1, '/')) {
+    for (char *slash = strchr(folder + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        made = mkdir(folder, 0777) == 0 || errno == EEXIST ||
+        made = mkdir(folder, ACCESSPERMS) == 0 || errno == EEXIST ||
                FAIL(why, "cannot make the folder %s: %s", folder, strerror(errno));
+        if (!made)
+            break;
         *slash = '/';
     }
     deallocate(folder);

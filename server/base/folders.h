@@ -1,10 +1,10 @@
-// Folders: making them as they are needed, and the room in them.
+// Making folders, and measuring the free space in them.
 #ifndef FOLDERS_H
 #define FOLDERS_H
 
 #include "server/base/problem.h"
 
-// All those above a file.
+// Makes every missing folder above the file at `path`.
 bool make_folders(const char *path, problem *why);
 
 // What an ordinary user may still take. A figure that the file system does not give is INFINITY.
@@ -12,7 +12,7 @@ typedef struct {
     double bytes, files, block_bytes;
 } free_space;
 
-// On the file system where a path is, or would be made.
+// Measures the file system where a path is, or would be made.
 free_space free_space_at(const char *path);
 
 #endif

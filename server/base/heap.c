@@ -1,10 +1,13 @@
+// A binary min-heap in a growing array.
 #include "server/base/heap.h"
 
 #include "server/base/alloc.h"
 
+enum { FIRST_CAPACITY = 64 };
+
 void heap_push(heap *h, heap_entry added) {
     if (h->count == h->capacity) {
-        h->capacity = 2 * h->capacity + 64;
+        h->capacity = 2 * h->capacity + FIRST_CAPACITY;
         h->entries = reallocate(h->entries, (size_t)h->capacity * sizeof added);
     }
     int at = h->count++;

@@ -1,9 +1,11 @@
+// Parses, prints and compares IP addresses.
 #include "server/base/ip.h"
 
 #include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
 
+// IPV4_START is the byte at which an IPv4 address starts within its mapped form.
 enum { IPV6_BITS = 128, IPV4_BITS = 32, NETWORK_BITS = 64, IPV4_START = 12 };
 
 static ip_address from_ipv4(struct in_addr address) {

@@ -10,7 +10,7 @@ typedef struct in6_addr ip_address;
 
 typedef struct {
     ip_address first;
-    int prefix_bits; // of all 128
+    int prefix_bits; // counted in the IPv6 form, so an IPv4 /8 has 104
 } ip_range;
 
 typedef struct {
@@ -29,7 +29,8 @@ ip_text ip_to_text(ip_address address);
 bool ip_in_range(ip_address address, ip_range range);
 bool ip_is_loopback(ip_address address);
 
-// What one subscriber has: an IPv4 address, or the first address of an IPv6 network of 64 bits.
+// Reduces an address to what identifies one subscriber: a whole IPv4 address, or the /64 network of
+// an IPv6 one.
 ip_address ip_subscriber(ip_address address);
 
 #endif

@@ -1,3 +1,4 @@
+// Formats problems and log lines, replacing any control characters in them.
 #include "server/base/problem.h"
 
 #include <ctype.h>
@@ -7,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LOG_PATIENCE_MS = 100 };
+enum { LOG_TIMEOUT_MS = 100 };
 
 static void describe(problem *why, const char *format, va_list arguments) {
     vsnprintf(why->detail, sizeof why->detail, format, arguments);
@@ -50,6 +51,6 @@ void log_line(const char *format, ...) {
     va_start(arguments, format);
     describe(&line, format, arguments);
     va_end(arguments);
-    if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, LOG_PATIENCE_MS) > 0)
+    if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, LOG_TIMEOUT_MS) > 0)
         fprintf(stderr, "planetd: %s\n", line.detail);
 }

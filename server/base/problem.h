@@ -32,7 +32,7 @@ __attribute__((format(printf, 2, 3))) void problem_prefix(problem *why, const ch
 // Shortens each path that the detail has as a prefix, as in "/srv/a.json: ", to its file's name.
 void problem_hide_folders(problem *why);
 
-// These are false, for `return FAIL(why, ...)`.
+// These set or prefix the problem and evaluate to false, for `return FAIL(why, ...)`.
 #define FAIL_WITH(why, status, ...) (problem_set(why, status, __VA_ARGS__), false)
 #define FAIL(why, ...) FAIL_WITH(why, STATUS_MALFORMED, __VA_ARGS__)
 #define FAIL_WITHIN(why, ...) (problem_prefix(why, __VA_ARGS__), false)

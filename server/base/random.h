@@ -13,19 +13,21 @@ static inline uint64_t random_next(uint64_t *state) {
     return bits ^ bits >> 31;
 }
 
-// Uniform in [low, high).
+// Uniform in [low, high). It uses the top 53 bits, which is what a double holds.
 static inline double random_between(uint64_t *state, double low, double high) {
     return low + (high - low) * ((double)(random_next(state) >> 11) * 0x1p-53);
 }
 
-// Uniform within the unit ball, and never at its very centre.
+#define MIN_BALL_RADIUS_SQUARED 0.01
+
+// Uniform within the unit ball, but never near its centre, so that it can be normalised.
 static inline pd_vec3 random_in_ball(uint64_t *state) {
     for (;;) {
         pd_vec3 point;
         point.x = random_between(state, -1, 1);
         point.y = random_between(state, -1, 1);
         point.z = random_between(state, -1, 1);
-        if (pd_dot(point, point) <= 1 && pd_dot(point, point) > 0.01)
+        if (pd_dot(point, point) <= 1 && pd_dot(point, point) > MIN_BALL_RADIUS_SQUARED)
             return point;
     }
 }

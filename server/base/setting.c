@@ -1,3 +1,4 @@
+// Checks, stores and prints the values of settings.
 #include "server/base/setting.h"
 
 #include <stdio.h>

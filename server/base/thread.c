@@ -1,3 +1,4 @@
+// Starts and joins threads, runs periodic ones, and sets their time slices.
 #include "server/base/thread.h"
 
 #include "common/clock.h"
@@ -11,8 +12,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define SHORT_TURN_SECONDS 0.0001
-#define LONG_TURN_SECONDS 0.02
+#define SHORT_SLICE_SECONDS 0.0001
+#define LONG_SLICE_SECONDS 0.02
 
 pthread_t start_thread(const char *name, void *(*run)(void *), void *argument) {
     pthread_t thread;
@@ -41,21 +42,22 @@ struct ticker {
     pthread_t thread;
 };
 
-static void *keep_ticking(void *argument) {
+static void *run_ticker(void *argument) {
     ticker *t = argument;
-    for (bool stopped = false; !stopped;) {
+    for (;;) {
         struct timespec next = pd_seconds_to_timespec(pd_seconds() + t->seconds);
-        stopped = sem_clockwait(&t->stopped, CLOCK_MONOTONIC, &next) == 0;
+        bool stopped = sem_clockwait(&t->stopped, CLOCK_MONOTONIC, &next) == 0;
         t->tick(t->context);
+        if (stopped)
+            return NULL;
     }
-    return NULL;
 }
 
 ticker *ticker_start(const char *name, double seconds, void (*tick)(void *context), void *context) {
     ticker *t = ALLOCATE(ticker, 1);
-    *t = (ticker){seconds, tick, context};
+    *t = (ticker){.seconds = seconds, .tick = tick, .context = context};
     sem_init(&t->stopped, 0, 0);
-    t->thread = start_thread(name, keep_ticking, t);
+    t->thread = start_thread(name, run_ticker, t);
     return t;
 }
 
@@ -67,9 +69,9 @@ bool ticker_stop(ticker *t, double seconds) {
     return true;
 }
 
-// Among threads that are due some time, Linux runs first the one that asks for the shortest turn.
-// glibc has neither this struct nor these calls before 2.41.
-static void set_turns(double seconds, bool batch) {
+// Among threads that are due some CPU time, Linux runs first the one that asks for the shortest
+// time slice. glibc has neither this struct nor these calls before 2.41.
+static void set_time_slice(double seconds, bool batch) {
     struct {
         uint32_t size, policy;
         uint64_t flags;
@@ -85,16 +87,17 @@ static void set_turns(double seconds, bool batch) {
     syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
-// A lower priority would do that too, but any busy program would then starve the thread.
+// This leaves the priority alone, because any busy program would starve a thread with a low one.
 void run_in_background(void) {
-    set_turns(LONG_TURN_SECONDS, true);
+    set_time_slice(LONG_SLICE_SECONDS, true);
 }
 
-void prefer_short_turns(void) {
-    set_turns(SHORT_TURN_SECONDS, false);
+void prefer_short_time_slices(void) {
+    set_time_slice(SHORT_SLICE_SECONDS, false);
 }
 
-// Reading a thread's own clock makes the scheduler bring its accounts up to date.
+// Reading a thread's CPU clock makes the scheduler update its run time, and so notice that its time
+// slice is over.
 void offer_cpu(void) {
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &(struct timespec){0});
 }

@@ -1,4 +1,4 @@
-// Named threads.
+// Named threads, periodic threads, and hints to the scheduler.
 #ifndef THREAD_H
 #define THREAD_H
 
@@ -27,8 +27,8 @@ void run_in_background(void);
 void offer_cpu(void);
 
 // Asks that the calling thread, and those that it goes on to start, get the CPU as soon as they
-// wake, instead of when a busy thread's turn ends. They get no larger share of it. Linux before
-// 6.12 ignores this, and does much the same unasked.
-void prefer_short_turns(void);
+// wake, instead of when a busy thread's time slice ends. They get no larger share of it. Linux
+// before 6.12 ignores this, and does much the same unasked.
+void prefer_short_time_slices(void);
 
 #endif

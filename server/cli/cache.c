@@ -1,4 +1,4 @@
-// `planetd cache stats|verify|prune`.
+// `planetd cache stats|verify|prune`: inspects or repairs the cache file.
 #include "server/base/alloc.h"
 #include "server/cli/commands.h"
 #include "server/config/catalog.h"
@@ -34,18 +34,28 @@ static bool run_prune(database *db, catalog *planets, problem *why) {
     return database_prune(db, &removed, why) && printf("%zu tiles removed\n", removed) > 0;
 }
 
-static const struct {
+typedef struct {
     const char *name;
     bool (*run)(database *db, catalog *planets, problem *why);
-} actions[] = {{"stats", run_stats}, {"verify", run_verify}, {"prune", run_prune}};
+} cache_action;
 
-static bool act(int action, store_options options, catalog *planets, problem *why) {
+static const cache_action *action_named(const char *name) {
+    static const cache_action actions[] = {
+        {"stats", run_stats}, {"verify", run_verify}, {"prune", run_prune}};
+    for (int k = 0; k < COUNT_OF(actions); k++)
+        if (strcmp(actions[k].name, name) == 0)
+            return &actions[k];
+    return NULL;
+}
+
+static bool run_action(const cache_action *action, store_options options, catalog *planets,
+                       problem *why) {
     struct stat file;
     if (stat(options.path, &file) != 0)
         return FAIL(why, "%s", strerror(errno));
     database *db = database_create(options.path, options.disk_limit);
-    bool done = database_connect(db, why) && actions[action].run(db, planets, why);
-    if (!done && database_last_fault(db) == FAULT_DAMAGED && actions[action].run == run_prune) {
+    bool done = database_connect(db, why) && action->run(db, planets, why);
+    if (!done && database_last_fault(db) == FAULT_DAMAGED && action->run == run_prune) {
         printf("emptying the file, because %s\n", why->detail);
         done = database_reset(db, why);
     }
@@ -59,17 +69,17 @@ static bool act(int action, store_options options, catalog *planets, problem *wh
 }
 
 bool command_cache(const arguments *given, config *settings, problem *why) {
-    int action = 0;
-    while (strcmp(actions[action].name, given->operand) != 0)
-        if (++action == COUNT_OF(actions))
-            return FAIL(why, "cache needs stats, verify or prune, not \"%.40s\"", given->operand);
+    const cache_action *action = action_named(given->operand);
+    if (!action)
+        return FAIL(why, "cache needs stats, verify or prune, not \"%.40s\"", given->operand);
     store_options options;
     if (!store_options_of(settings, &options, why))
         return false;
     if (!options.path)
         return FAIL(why, "cache.disk_mb is 0, so there is no cache file");
     catalog *planets = catalog_create(settings);
-    bool done = act(action, options, planets, why) || FAIL_WITHIN(why, "cache %s: ", options.path);
+    bool done =
+        run_action(action, options, planets, why) || FAIL_WITHIN(why, "cache %s: ", options.path);
     catalog_destroy(planets);
     return done;
 }

@@ -20,10 +20,11 @@ typedef enum {
     FLAGS,
 } flag;
 
-// NULL where not given, and "" for a flag that takes no value.
+// The parsed command line. An entry is NULL where it was not given, and "" for a flag that takes no
+// value.
 typedef struct {
     const char *operand, *flags[FLAGS];
-    const char *planet; // the operand from the id on, if the command needs no other
+    const char *planet; // the operand from its planet's id on, if only that planet is needed
     load_options loading;
 } arguments;
 

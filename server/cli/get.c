@@ -1,4 +1,5 @@
-// `planetd get`: one resource, by the daemon's own path, with no server and no cache file.
+// `planetd get`: writes one resource as the daemon would serve it, with no server and no cache
+// file.
 #include "server/cli/commands.h"
 
 #include "server/api/call.h"
@@ -22,22 +23,25 @@ static bool is_or_names(const char *path, bool may_list_planets, const struct st
 // Whether a value of a config, or anything in it, is the path of the target.
 static bool names_file(const cJSON *value, const char *holder, bool may_list_planets,
                        const struct stat *target) {
-    bool named = false;
     bool lists_planets = may_list_planets && value->string && strcmp(value->string, "planets") == 0;
-    for (const cJSON *item = value->child; item && !named; item = item->next) {
+    for (const cJSON *item = value->child; item; item = item->next) {
+        bool named = false;
         if (!cJSON_IsString(item)) {
             named = names_file(item, holder, may_list_planets, target);
         } else if (lists_planets || (item->string && strcmp(item->string, "path") == 0)) {
-            char *path = reader_resolve(holder, item->valuestring);
+            char *path = resolve_path(holder, item->valuestring);
             named = lists_planets ? is_or_names(path, false, target) : is_same_file(path, target);
             deallocate(path);
         }
+        if (named)
+            return true;
     }
-    return named;
+    return false;
 }
 
-// The JSON is read again, because `get` loads one planet, and the others' files matter as much. A
-// pipe cannot be read twice.
+// Whether the JSON file at `path` is the target or names it. The JSON is read again, because `get`
+// loads only one planet, and the others' files must not be overwritten either. A pipe is skipped,
+// because it cannot be read twice.
 static bool is_or_names(const char *path, bool may_list_planets, const struct stat *target) {
     struct stat file;
     if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
@@ -49,6 +53,7 @@ static bool is_or_names(const char *path, bool may_list_planets, const struct st
     return used;
 }
 
+// Refuses an output path that would overwrite a cache, the config or a file that the config names.
 static bool check_target(const char *path, const char *config_path, problem *why) {
     struct stat target;
     if (stat(path, &target) != 0 || !S_ISREG(target.st_mode))
@@ -93,13 +98,13 @@ bool command_get(const arguments *given, config *settings, problem *why) {
     service daemon;
     if (!service_open(&daemon, settings, (store_options){.workers = 1, .max_queue = 1}, why))
         return false;
-    api_call r;
-    blob *body = call_parse(&daemon, "GET", given->operand, &r, why)
-                     ? call_await(&r, FORM_PLAIN, why)
+    api_call call;
+    blob *body = call_parse(&daemon, "GET", given->operand, &call, why)
+                     ? call_await(&call, FORM_PLAIN, why)
                      : NULL;
     bool saved = body && save(body, path, why);
     blob_release(body);
-    call_release(&r);
+    call_release(&call);
     service_close(&daemon);
     return saved;
 }

@@ -1,11 +1,10 @@
-// The command line.
-#include "common/version.h"
-#include "server/cli/commands.h"
-#include "server/cli/reloader.h"
-
+// Parses the command line, loads the config and runs the subcommand.
 #include "common/simd.h"
+#include "common/version.h"
 #include "server/api/call.h"
 #include "server/base/alloc.h"
+#include "server/cli/commands.h"
+#include "server/cli/reloader.h"
 
 #include <getopt.h>
 #include <signal.h>
@@ -60,16 +59,19 @@ static const struct option long_options[FLAGS + 1] = {
 typedef struct {
     const char *name;
     const char *operand; // what the one operand is, or NULL
-    const char *flags;   // their codes in long_options
+    const char *flags;   // the codes in long_options of the flags that it takes
     command_runner *run;
 } command;
 
 static const command commands[] = {
-    {"serve", NULL, "cldwW", command_serve},
-    {"check", "FILE", "", command_check},
-    {"get", "PATH", "co", command_get},
-    {"bake", "PLANET", "cdwoLrtsn", command_bake},
-    {"cache", "word: stats, verify or prune", "cd", command_cache},
+    {.name = "serve", .flags = "cldwW", .run = command_serve},
+    {.name = "check", .operand = "FILE", .flags = "", .run = command_check},
+    {.name = "get", .operand = "PATH", .flags = "co", .run = command_get},
+    {.name = "bake", .operand = "PLANET", .flags = "cdwoLrtsn", .run = command_bake},
+    {.name = "cache",
+     .operand = "word: stats, verify or prune",
+     .flags = "cd",
+     .run = command_cache},
 };
 
 static bool read_flag(const command *chosen, int code, const char *word, arguments *given,
@@ -111,14 +113,15 @@ static bool read_arguments(const command *chosen, int count, char **words, argum
 }
 
 static const command *read_command(int count, char **words, arguments *given, problem *why) {
-    for (int k = 0; count > 1 && k < COUNT_OF(commands); k++)
+    if (count <= 1) {
+        problem_set(why, STATUS_MALFORMED, "a command is needed, such as serve");
+        return NULL;
+    }
+    for (int k = 0; k < COUNT_OF(commands); k++)
         if (strcmp(words[1], commands[k].name) == 0)
             return read_arguments(&commands[k], count - 1, words + 1, given, why) ? &commands[k]
                                                                                   : NULL;
-    if (count > 1)
-        problem_set(why, STATUS_MALFORMED, "unknown command \"%s\"", words[1]);
-    else
-        problem_set(why, STATUS_MALFORMED, "a command is needed, such as serve");
+    problem_set(why, STATUS_MALFORMED, "unknown command \"%s\"", words[1]);
     return NULL;
 }
 

@@ -1,3 +1,4 @@
+// The reloader's thread, which wakes on SIGHUP and several times a second.
 #include "server/cli/reloader.h"
 
 #include "common/clock.h"
@@ -15,9 +16,9 @@ struct reloader {
     arguments given;
     service *daemon;
     pthread_t thread;
-    config latest;         // the last attempt, good or bad
-    const config *watched; // whose files are the ones to watch
-    size_t trimmed_at;     // the number of jobs by then
+    config latest;         // the config that was last loaded, even if that failed
+    const config *watched; // the config whose files are watched
+    size_t trimmed_at;     // how many jobs had been generated at the last trim
 };
 
 static sigset_t hangup(void) {
@@ -66,7 +67,8 @@ static void reload(reloader *r) {
                  : "; settings other than planets and keys need a restart");
 }
 
-// Tiles of many sizes leave holes in the heap, which would come to as much as the cache.
+// Returns free memory to the system. Tiles of many sizes leave holes in the heap, which would
+// otherwise grow as large as the cache.
 static void trim_heap(reloader *r, bool reloaded) {
     size_t generated = store_read_stats(r->daemon->store).generated;
     if (reloaded || generated - r->trimmed_at >= JOBS_PER_TRIM) {
@@ -85,7 +87,7 @@ static void *run(void *argument) {
         if (r->daemon->stopping)
             return NULL;
         bool due =
-            signalled || (r->given.flags[FLAG_WATCH] && reader_files_changed(&r->watched->files));
+            signalled || (r->given.flags[FLAG_WATCH] && source_files_changed(&r->watched->files));
         if (due)
             reload(r);
         catalog_expire(r->daemon->planets, pd_seconds());

@@ -1,7 +1,7 @@
 // `planetd serve`: wires the parts together, and serves until a signal stops it.
 #include "server/base/thread.h"
-#include "server/cli/notify.h"
 #include "server/cli/reloader.h"
+#include "server/cli/systemd.h"
 #include "server/http/server.h"
 
 #include <signal.h>
@@ -15,15 +15,16 @@ static void announce(catalog *planets, const char *url) {
     for (int k = 0; (served = catalog_at(planets, k)); k++, served_planet_release(served))
         printf("  %s" PLANETS_PATH "/%s\n", url, served->definition->id);
     fflush(stdout);
-    notify_supervisor("READY=1");
+    systemd_notify("READY=1");
 }
 
-// What is too slow to wait for ends with the process, once the cache has been written.
+// If a job or a reload is too slow to wait for, this writes the cache and ends the process without
+// cleaning up.
 static void serve_until_stopped(const arguments *given, service *daemon, server *http,
                                 const sigset_t *stop_signals) {
     reloader *reloads = reloader_start(given, daemon);
     sigwait(stop_signals, &(int){0});
-    notify_supervisor("STOPPING=1");
+    systemd_notify("STOPPING=1");
     bool idle = server_stop(http);
     if (!idle)
         log_line("stopping without waiting for a long job, or for the access log");
@@ -37,7 +38,7 @@ bool command_serve(const arguments *given, config *settings, problem *why) {
     if (given->flags[FLAG_WATCH] && !given->flags[FLAG_CONFIG])
         return FAIL(why, "--watch needs --config, because the built-in planets cannot change");
 
-    // Threads inherit the mask, so only this one sees these.
+    // New threads inherit this mask, so the signals are received only by sigwait.
     sigset_t stop_signals;
     sigemptyset(&stop_signals);
     sigaddset(&stop_signals, SIGINT);
@@ -50,7 +51,7 @@ bool command_serve(const arguments *given, config *settings, problem *why) {
     if (!store_options_of(settings, &options, why) ||
         !listener_open(settings->listen, &socket, why))
         return false;
-    prefer_short_turns();
+    prefer_short_time_slices();
     service daemon;
     if (!service_open(&daemon, settings, options, why)) {
         close(socket.socket);

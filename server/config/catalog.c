@@ -1,4 +1,5 @@
-// `lock` guards everything but `has_keys`. Planets are released outside it, because that is slow.
+// The current and previous versions of the planets, and the keys. `lock` guards everything but
+// `has_keys`. Planets are released outside it, because that is slow.
 #include "server/config/catalog.h"
 
 #include "server/base/alloc.h"
@@ -16,7 +17,7 @@ struct catalog {
     pthread_mutex_t lock;
     entry *entries; // by id, and then the current one first
     int count;
-    served_planet *listed[MAX_PLANETS];
+    served_planet *listed[MAX_PLANETS]; // the current ones, in the config's order
     int listed_count;
     access_key keys[MAX_KEYS];
     int key_count;
@@ -37,16 +38,16 @@ static bool has_id(const entry *e, const char *id, size_t length) {
 }
 
 // Keeps what is current, and the newest other version of each id whose time is not up.
-static void sift(catalog *c, double now, buffer *dropped) {
+static void remove_stale(catalog *c, double now, buffer *dropped) {
     qsort(c->entries, (size_t)c->count, sizeof(entry), by_id);
     int kept = 0;
     for (const entry *e = c->entries; e < c->entries + c->count; e++) {
         const entry *last = kept ? &c->entries[kept - 1] : NULL;
-        bool outdone =
+        bool superseded =
             last && strcmp(last->served->definition->id, e->served->definition->id) == 0 &&
             (last->expires < INFINITY ||
              strcmp(last->served->definition->version, e->served->definition->version) == 0);
-        if (outdone || e->expires <= now)
+        if (superseded || e->expires <= now)
             buffer_append(dropped, e, sizeof *e);
         else
             c->entries[kept++] = *e;
@@ -54,9 +55,9 @@ static void sift(catalog *c, double now, buffer *dropped) {
     c->count = kept;
 }
 
-static void unlock_sifted(catalog *c, double now) {
+static void remove_stale_and_unlock(catalog *c, double now) {
     buffer dropped = {0};
-    sift(c, now, &dropped);
+    remove_stale(c, now, &dropped);
     pthread_mutex_unlock(&c->lock);
     for (size_t k = 0; k < dropped.size / sizeof(entry); k++)
         served_planet_release(((entry *)dropped.bytes)[k].served);
@@ -69,15 +70,17 @@ void catalog_update(catalog *c, config *settings, double now) {
         reallocate(c->entries, (size_t)(c->count + settings->planet_count) * sizeof(entry));
     for (int k = 0; k < c->count; k++)
         c->entries[k].expires = fmin(c->entries[k].expires, now + PREVIOUS_VERSION_SECONDS);
-    for (int k = 0; k < settings->planet_count; k++)
-        c->entries[c->count++] = (entry){c->listed[k] = settings->planets[k], INFINITY};
+    for (int k = 0; k < settings->planet_count; k++) {
+        c->listed[k] = settings->planets[k];
+        c->entries[c->count++] = (entry){.served = settings->planets[k], .expires = INFINITY};
+    }
     c->listed_count = settings->planet_count;
     settings->planet_count = 0;
     memcpy(c->keys, settings->keys, sizeof c->keys);
     c->key_count = settings->key_count;
     c->has_keys = c->key_count > 0;
     c->reload_failed = false;
-    unlock_sifted(c, now);
+    remove_stale_and_unlock(c, now);
 }
 
 void catalog_set_reload_error(catalog *c, const problem *why) {
@@ -98,7 +101,7 @@ bool catalog_reload_error(catalog *c, problem *out) {
 
 void catalog_expire(catalog *c, double now) {
     pthread_mutex_lock(&c->lock);
-    unlock_sifted(c, now);
+    remove_stale_and_unlock(c, now);
 }
 
 catalog *catalog_create(config *settings) {
@@ -114,17 +117,23 @@ void catalog_destroy(catalog *c) {
     deallocate(c);
 }
 
-static served_planet *find_locked(const catalog *c, const char *name, size_t length, problem *why) {
-    const char *at = memchr(name, '@', length);
-    size_t id_length = at ? (size_t)(at - name) : length;
-    const entry *first = c->entries, *end = first + c->count;
-    for (const entry *high = end; first < high;) {
+// Returns the first entry whose id does not sort before this one, by binary search.
+static const entry *lower_bound(const catalog *c, const char *id, size_t id_length) {
+    const entry *first = c->entries;
+    for (const entry *high = first + c->count; first < high;) {
         const entry *middle = first + (high - first) / 2;
-        if (strncmp(middle->served->definition->id, name, id_length) < 0)
+        if (strncmp(middle->served->definition->id, id, id_length) < 0)
             first = middle + 1;
         else
             high = middle;
     }
+    return first;
+}
+
+static served_planet *find_locked(const catalog *c, const char *name, size_t length, problem *why) {
+    const char *at = memchr(name, '@', length);
+    size_t id_length = at ? (size_t)(at - name) : length;
+    const entry *first = lower_bound(c, name, id_length), *end = c->entries + c->count;
     for (const entry *e = first; e < end && has_id(e, name, id_length); e++)
         if (at ? length == id_length + 1 + VERSION_LENGTH &&
                      memcmp(at + 1, e->served->definition->version, VERSION_LENGTH) == 0
@@ -158,7 +167,8 @@ bool catalog_has_keys(catalog *c) {
     return atomic_load_explicit(&c->has_keys, memory_order_relaxed);
 }
 
-// Text that is too long fills the last byte, which no key does.
+// Text that is too long fills the last byte of `given`. That byte is zero in every key, so it
+// cannot match.
 bool catalog_accepts(catalog *c, const char *key) {
     access_key given = {{0}};
     memcpy(given.text, key, strnlen(key, sizeof given.text));

@@ -4,7 +4,7 @@
 
 #include "server/config/config.h"
 
-// Every call but the last is safe from any thread.
+// Every call but catalog_destroy is safe from any thread.
 typedef struct catalog catalog;
 
 // How long a planet's previous version is still served.
@@ -32,10 +32,10 @@ served_planet *catalog_at(catalog *c, int index);
 
 bool catalog_has_keys(catalog *c);
 
-// It takes as long for any text of one length, right or wrong.
+// Whether this is one of the keys. The comparison takes the same time for a right and a wrong one.
 bool catalog_accepts(catalog *c, const char *key);
 
-// Ends the text where it first spells any key.
+// Truncates the text where any key first appears in it.
 void catalog_cut_at_key(catalog *c, char *text);
 
 void catalog_destroy(catalog *c);

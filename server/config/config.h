@@ -7,7 +7,7 @@
 
 enum { MAX_PLANETS = 1024, MAX_KEYS = 64 };
 
-// Padded with zeros.
+// A key that admits a client. It is padded with zeros, so that all keys take as long to compare.
 typedef struct {
     char text[128];
 } access_key;
@@ -43,19 +43,19 @@ typedef struct {
     ip_range *trusted_proxies;
     int trusted_proxy_count;
     char *access_log;        // or NULL
-    uint64_t restart_digest; // of the settings so far, which a reload cannot change
+    uint64_t restart_digest; // a hash of the settings above, which a reload cannot change
 
     access_key keys[MAX_KEYS];
     int key_count;
-    char only[MAX_ID_LENGTH + 1];
+    char only[MAX_ID_LENGTH + 1]; // the id of the one planet to load, or "" for all
     load_options loading;
     served_planet *planets[MAX_PLANETS];
     int planet_count;
-    buffer files; // all that was read, or tried
+    buffer files; // every file that was read or tried, as in source_files.h
 } config;
 
 typedef struct {
-    const char *path; // of a config or of a single planet's file, or NULL for the defaults
+    const char *path; // a config or a single planet's file, or NULL for the defaults
     const char *only; // if this starts with an id, planets with any other are skipped
     load_options loading;
 } config_source;
@@ -67,12 +67,12 @@ void config_release(config *settings);
 // Whether this is one of the `trusted_proxies`.
 bool config_trusts(const config *settings, ip_address peer);
 
-// For flags that override the file.
+// These apply the command line's flags, which override the file.
 bool config_set_listen(config *settings, const char *text, problem *why);
 bool config_set_workers(config *settings, const char *text, problem *why);
 void config_set_cache_path(config *settings, const char *path);
 
-// The cores that this process may run on.
+// The number of cores that this process may run on.
 int usable_cores(void);
 
 #endif

@@ -1,5 +1,7 @@
+// Writes the JSON Schema of a config from the tables of settings.
 #include "server/config/schema.h"
 
+#include "server/base/alloc.h"
 #include "server/base/json.h"
 #include "server/config/config.h"
 #include "server/definition/palette_reader.h"
@@ -10,7 +12,7 @@
 #define LIST(least, most, item)                                                                    \
     "{\"type\":\"array\",\"minItems\":" #least ",\"maxItems\":" #most ",\"items\":" item "}"
 
-// The values that their owners read by themselves. Any other is text.
+// The schemas of the SETTING_OTHER rows. Any such row that is not listed here holds text.
 static const struct {
     const setting *table;
     const char *name, *schema;
@@ -69,13 +71,14 @@ static void write_gradient(const setting *row, buffer *out) {
 }
 
 static const char *structure_of(const setting *table, const char *name) {
-    for (size_t k = 0; k < sizeof structures / sizeof *structures; k++)
+    for (int k = 0; k < COUNT_OF(structures); k++)
         if (structures[k].table == table && strcmp(structures[k].name, name) == 0)
             return structures[k].schema;
     return TEXT;
 }
 
-// A layer has its `type`, and a planet needs its id.
+// Writes the schema of an object whose keys are a table's rows. `type` is a layer's type, or NULL
+// for other objects. A layer requires its type and any path, and a planet requires its id.
 static void write_object(const char *key, const setting *table, const char *type, buffer *out) {
     json_raw(out, key, "{\"type\":\"object\",\"additionalProperties\":false");
     if (type || table == planet_settings)

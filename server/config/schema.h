@@ -4,10 +4,10 @@
 
 #include "server/base/setting.h"
 
-// Of one value. `row` is not SETTING_OTHER.
+// Writes the schema of one value under `key`. `row` must not be SETTING_OTHER.
 void schema_of_setting(const setting *row, const char *key, buffer *out);
 
-// Of a config, or of one planet's file.
+// Writes the schema that accepts a config or one planet's file.
 void schema_of_config(buffer *out);
 
 #endif

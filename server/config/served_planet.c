@@ -1,3 +1,4 @@
+// Reads and prepares a planet, or reuses the one from before a reload if nothing has changed.
 #include "server/config/served_planet.h"
 
 #include "server/base/random.h"
@@ -7,7 +8,7 @@ static served_planet *find_unchanged(served_planet *const *previous, uint64_t so
     if (!previous)
         return NULL;
     for (served_planet *const *served = previous; *served; served++)
-        if ((*served)->source_digest == source_digest && !reader_files_changed(&(*served)->files))
+        if ((*served)->source_digest == source_digest && !source_files_changed(&(*served)->files))
             return served_planet_retain(*served);
     return NULL;
 }
@@ -32,7 +33,7 @@ served_planet *served_planet_load(const cJSON *json, source_file holder, load_op
             definition_read(json, (source_file){.path = holder.path, .all = &served->files}, why);
         ready = served->definition && (options.definitions_only || prepare(served, why));
     }
-    reader_copy_files(&served->files, holder.all);
+    source_files_copy(&served->files, holder.all);
     if (ready)
         return served;
     served_planet_release(served);
@@ -49,6 +50,6 @@ void served_planet_release(served_planet *served) {
         return;
     pd_planet_release(served->world);
     pd_definition_release(served->definition);
-    reader_forget_files(&served->files);
+    source_files_release(&served->files);
     deallocate(served);
 }

@@ -10,8 +10,8 @@ typedef struct {
     atomic_int references;
     planet_definition *definition;
     planet *world;          // NULL if only the definition was asked for
-    uint64_t source_digest; // of its JSON, and of the path of the file that held that
-    buffer files;           // those that it names
+    uint64_t source_digest; // a hash of its JSON, and of the path of the file that held that
+    buffer files;           // the files that it names
 } served_planet;
 
 typedef struct {

@@ -1,3 +1,4 @@
+// Reads a planet's id, seed, shape and layers, fills in the defaults, and gives it its version.
 #include "server/definition/definition_reader.h"
 
 #include "server/base/alloc.h"
@@ -5,31 +6,35 @@
 #include "server/definition/fingerprint.h"
 #include "server/definition/heightmap_reader.h"
 #include "server/definition/palette_reader.h"
-
 #include "server/terrain/planet/layer_types.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#define MIN_RADIUS 100.0
-#define MAX_RADIUS 1e8
-#define MIN_SPACING 0.001
-#define DEFAULT_MIN_SPACING 0.02
+#define MIN_RADIUS_METRES 100.0
+#define MAX_RADIUS_METRES 1e8
+
+// The distance between samples at a planet's deepest level is at least this, as a limit and by
+// default.
+#define MIN_SPACING_METRES 0.001
+#define DEFAULT_SPACING_METRES 0.02
+
 #define MAX_EXACT_INTEGER (0x1p53 - 1)
 
 const setting planet_settings[] = {
     {"id", SETTING_OTHER},
     {"seed", SETTING_OTHER},
-    {"radius", SETTING_NUMBER, offsetof(terrain_definition, shape.radius), EARTH_RADIUS, MIN_RADIUS,
-     MAX_RADIUS, "metres"},
-    {"polar_radius", SETTING_NUMBER, offsetof(terrain_definition, shape.polar_radius), UNSET,
-     MIN_RADIUS / 2, MAX_RADIUS, "metres"},
-    {"mapping", SETTING_CHOICE, offsetof(terrain_definition, shape.mapping), PD_SPHERIFIED,
-     .choices = pd_mapping_names},
-    {SETTING(terrain_definition, max_level, SETTING_INTEGER), UNSET, 0, PD_MAX_LEVEL},
-    {SETTING(terrain_definition, sea_level, SETTING_NUMBER), UNSET, -MAX_HEIGHT, MAX_HEIGHT,
-     "metres"},
+    {"radius", SETTING_NUMBER, offsetof(terrain_definition, shape.radius), .initial = EARTH_RADIUS,
+     .min = MIN_RADIUS_METRES, .max = MAX_RADIUS_METRES, .unit = "metres"},
+    {"polar_radius", SETTING_NUMBER, offsetof(terrain_definition, shape.polar_radius),
+     .initial = UNSET, .min = MIN_RADIUS_METRES / 2, .max = MAX_RADIUS_METRES, .unit = "metres"},
+    {"mapping", SETTING_CHOICE, offsetof(terrain_definition, shape.mapping),
+     .initial = PD_SPHERIFIED, .choices = pd_mapping_names},
+    {SETTING(terrain_definition, max_level, SETTING_INTEGER), .initial = UNSET, .min = 0,
+     .max = PD_MAX_LEVEL},
+    {SETTING(terrain_definition, sea_level, SETTING_NUMBER), .initial = UNSET, .min = -MAX_HEIGHT,
+     .max = MAX_HEIGHT, .unit = "metres"},
     {"regions", SETTING_OTHER},
     {"terrain", SETTING_OTHER},
     {"color", SETTING_OTHER},
@@ -52,14 +57,14 @@ static bool read_id(const cJSON *json, planet_definition *out, problem *why) {
 
 // An integer is the same seed as its digits in quotes.
 static bool read_seed(const cJSON *value, uint64_t *seed, problem *why) {
-    char digits[24];
+    char digits[sizeof "-9223372036854775808"];
     const char *text = value ? cJSON_GetStringValue(value) : "0";
     if (!text) {
         double number = cJSON_GetNumberValue(value);
         if (fabs(number) > MAX_EXACT_INTEGER)
             return FAIL(why, "seed: JSON cannot carry an integer beyond %.0f exactly; quote it",
                         MAX_EXACT_INTEGER);
-        if (number != floor(number)) // as for NaN, which is what other types give
+        if (number != floor(number)) // Other JSON types give NaN, and so fail here too.
             return reader_refuse("seed", "an integer or a string", value, why);
         snprintf(digits, sizeof digits, "%" PRId64, (int64_t)number);
         text = digits;
@@ -75,7 +80,7 @@ static int deepest_level(pd_shape shape, double min_spacing) {
     return level;
 }
 
-static bool settle_shape(terrain_definition *ground, problem *why) {
+static bool resolve_shape(terrain_definition *ground, problem *why) {
     pd_shape *shape = &ground->shape;
     if (isnan(shape->polar_radius))
         shape->polar_radius = shape->radius;
@@ -83,12 +88,12 @@ static bool settle_shape(terrain_definition *ground, problem *why) {
         return FAIL(why, "polar_radius: must be from half the radius to the radius, %.15g to %.15g",
                     shape->radius / 2, shape->radius);
     if (ground->max_level < 0)
-        ground->max_level = deepest_level(*shape, DEFAULT_MIN_SPACING);
-    if (ground->max_level > deepest_level(*shape, MIN_SPACING))
+        ground->max_level = deepest_level(*shape, DEFAULT_SPACING_METRES);
+    if (ground->max_level > deepest_level(*shape, MIN_SPACING_METRES))
         return FAIL(why,
                     "max_level: must be from 0 to %d at this radius; level %d would put samples "
                     "closer than 1 mm",
-                    deepest_level(*shape, MIN_SPACING), ground->max_level);
+                    deepest_level(*shape, MIN_SPACING_METRES), ground->max_level);
     return true;
 }
 
@@ -143,7 +148,7 @@ static bool read_definition(const cJSON *json, source_file holder, planet_defini
     settings_reset(planet_settings, ground);
     return reader_settings(json, planet_settings, NULL, ground, why) && read_id(json, out, why) &&
            read_seed(reader_member(json, "seed"), &ground->seed, why) &&
-           settle_shape(ground, why) &&
+           resolve_shape(ground, why) &&
            reader_section(json, "regions", region_settings, &out->regions, why) &&
            read_layers(reader_member(json, "terrain"), holder, out, why) &&
            palette_read(json, &out->colours, why) && definition_resolve(out, why);

@@ -1,3 +1,5 @@
+// Parses JSON with cJSON, explains its syntax errors, and checks objects against tables of
+// settings.
 #include "server/definition/json_reader.h"
 
 #include "server/base/alloc.h"
@@ -5,18 +7,28 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <xxhash.h>
 
 #define MAX_FILE_SIZE (16 * MEGABYTE)
+
+enum {
+    UTF16_MARK_MIN = 0xfe,   // UTF-16's byte order mark starts with 0xfe or 0xff.
+    CURLY_QUOTE_LEAD = 0xe2, // Typographic quotes start with this byte in UTF-8.
+};
+
+#define ESCAPED_NUL "\\u0000"
+
+static bool is_utf8_continuation(char c) {
+    return ((uint8_t)c & 0xc0) == 0x80;
+}
 
 static bool is_blank(char c) {
     return c && strchr(" \t\r\n", c);
 }
 
-// The usual reasons that a hand-written file is not JSON.
+// Guesses which of the usual mistakes made cJSON stop at `at`.
 static const char *syntax_hint(const char *text, const char *at, const char *end) {
-    if (end - text >= 2 && (!text[0] || !text[1] || (uint8_t)text[0] >= 0xfe))
+    if (end - text >= 2 && (!text[0] || !text[1] || (uint8_t)text[0] >= UTF16_MARK_MIN))
         return "the file seems to be UTF-16; save it as UTF-8";
     // cJSON stops on the offending character, or just after it where a key should start.
     for (const char *c = at > text ? at - 1 : at; c <= at && c < end; c++) {
@@ -27,7 +39,7 @@ static const char *syntax_hint(const char *text, const char *at, const char *end
             return "JSON has no comments";
         if ((*c == '}' || *c == ']') && before > text && before[-1] == ',')
             return "JSON allows no trailing comma";
-        if (*c == '\'' || (uint8_t)*c == 0xe2)
+        if (*c == '\'' || (uint8_t)*c == CURLY_QUOTE_LEAD)
             return "JSON needs plain double quotes";
     }
     return at + 1 >= end ? "the text ends early or oddly" : "not valid JSON";
@@ -37,7 +49,7 @@ static void syntax_error(const char *text, const char *at, const char *cause, pr
     int line = 1, column = 1;
     for (const char *c = text; c < at; c++) {
         line += *c == '\n';
-        column = *c == '\n' ? 1 : column + (((uint8_t)*c & 0xc0) != 0x80);
+        column = *c == '\n' ? 1 : column + !is_utf8_continuation(*c);
     }
     problem_set(why, STATUS_MALFORMED, "line %d, column %d: %s", line, column, cause);
 }
@@ -45,7 +57,8 @@ static void syntax_error(const char *text, const char *at, const char *cause, pr
 // cJSON would cut a string short at a NUL, whether raw or escaped.
 static const char *find_nul(const char *text, const char *end) {
     for (const char *c = text; c < end; c += *c == '\\' ? 2 : 1)
-        if (!*c || (end - c >= 6 && memcmp(c, "\\u0000", 6) == 0))
+        if (!*c || ((size_t)(end - c) >= strlen(ESCAPED_NUL) &&
+                    memcmp(c, ESCAPED_NUL, strlen(ESCAPED_NUL)) == 0))
             return c;
     return NULL;
 }
@@ -119,7 +132,7 @@ static bool refuse_key(const char *key, const setting *table, const char *extra,
 }
 
 static bool read_value(const cJSON *value, const setting *row, void *owner, problem *why) {
-    if (*row->name == '$') // for editors, and of no use here
+    if (*row->name == '$') // "$schema" is only for editors.
         return cJSON_IsString(value) || reader_refuse(row->name, "a string", value, why);
     if (row->type == SETTING_OTHER || (cJSON_IsNull(value) && isnan(row->initial)))
         return true;
@@ -166,51 +179,4 @@ bool reader_text(const cJSON *object, const char *key, const char **text, proble
         return reader_refuse(key, "a string that is not empty", value, why);
     *text = value->valuestring;
     return true;
-}
-
-char *reader_resolve(const char *holder, const char *path) {
-    const char *slash = *path == '/' ? NULL : strrchr(holder, '/');
-    buffer resolved = {0};
-    buffer_format(&resolved, "%.*s%s", slash ? (int)(slash + 1 - holder) : 0, holder, path);
-    return (char *)resolved.bytes;
-}
-
-typedef struct {
-    char *path;
-    int64_t stamp[4];
-} stamped_file;
-
-static stamped_file stamp(char *path) {
-    struct stat about = {0};
-    stat(path, &about);
-    return (stamped_file){
-        path, {about.st_ctim.tv_sec, about.st_ctim.tv_nsec, about.st_size, (int64_t)about.st_ino}};
-}
-
-source_file reader_refer(source_file holder, const char *path) {
-    stamped_file file = stamp(reader_resolve(holder.path, path));
-    buffer_append(holder.all, &file, sizeof file);
-    return (source_file){file.path, holder.all};
-}
-
-void reader_copy_files(const buffer *from, buffer *to) {
-    for (size_t k = 0; k < from->size / sizeof(stamped_file); k++) {
-        stamped_file file = ((const stamped_file *)from->bytes)[k];
-        file.path = must(strdup(file.path));
-        buffer_append(to, &file, sizeof file);
-    }
-}
-
-bool reader_files_changed(const buffer *all) {
-    const stamped_file *files = (const stamped_file *)all->bytes;
-    for (size_t k = 0; k < all->size / sizeof *files; k++)
-        if (memcmp(stamp(files[k].path).stamp, files[k].stamp, sizeof files->stamp) != 0)
-            return true;
-    return false;
-}
-
-void reader_forget_files(buffer *all) {
-    for (size_t k = 0; k < all->size / sizeof(stamped_file); k++)
-        deallocate(((stamped_file *)all->bytes)[k].path);
-    deallocate(all->bytes);
 }

@@ -1,24 +1,29 @@
+// Reads a palette's gradients, and describes a palette for the planet's fingerprint.
 #include "server/definition/palette_reader.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-// The range of a gradient's row is that of its stops.
+// The gradients come first. A gradient's `min` and `max` bound the positions of its stops.
 const setting palette_settings[] = {
-    {SETTING(palette, height, SETTING_OTHER), 0, -MAX_HEIGHT, MAX_HEIGHT, "metres"},
-    {SETTING(palette, slope, SETTING_OTHER), 0, 0, 90, "degrees"},
-    {SETTING(palette, water, SETTING_OTHER), 0, 0, MAX_HEIGHT, "metres"},
-    {SETTING(palette, rock, SETTING_OTHER), 0, -MAX_HEIGHT, MAX_HEIGHT, "metres"},
-    {SETTING(palette, noise, SETTING_NUMBER), 1, 0, 3},
+    {SETTING(palette, height, SETTING_OTHER), .min = -MAX_HEIGHT, .max = MAX_HEIGHT,
+     .unit = "metres"},
+    {SETTING(palette, slope, SETTING_OTHER), .min = 0, .max = 90, .unit = "degrees"},
+    {SETTING(palette, water, SETTING_OTHER), .min = 0, .max = MAX_HEIGHT, .unit = "metres"},
+    {SETTING(palette, rock, SETTING_OTHER), .min = -MAX_HEIGHT, .max = MAX_HEIGHT,
+     .unit = "metres"},
+    {SETTING(palette, noise, SETTING_NUMBER), .initial = 1, .min = 0, .max = 3},
     {0},
 };
 
+enum { RGB_DIGITS = 6, RGBA_DIGITS = 8 };
+
 static bool parse_colour(const char *text, uint32_t *rgba) {
     size_t digits = text && *text == '#' ? strspn(text + 1, "0123456789abcdefABCDEF") : 0;
-    if ((digits != 6 && digits != 8) || text[1 + digits])
+    if ((digits != RGB_DIGITS && digits != RGBA_DIGITS) || text[1 + digits])
         return false;
     *rgba = (uint32_t)strtoul(text + 1, NULL, 16);
-    if (digits == 6)
+    if (digits == RGB_DIGITS)
         *rgba = *rgba << 8 | UINT8_MAX;
     return true;
 }

@@ -7,10 +7,10 @@
 
 extern const setting palette_settings[];
 
-// From a planet's definition. Gradients that it leaves out get no stops.
+// `json` is the whole planet. Gradients that it leaves out get no stops.
 bool palette_read(const cJSON *json, palette *out, problem *why);
 
-// Text that differs whenever the palette does.
+// Appends text that differs whenever the palette does.
 void palette_describe(const palette *colours, buffer *out);
 
 #endif

@@ -16,7 +16,7 @@ static void *parse(void *context, problem *why) {
     planet_definition *definition =
         p->json ? definition_read(p->json, (source_file){.path = p->path, .all = &files}, why)
                 : NULL;
-    reader_forget_files(&files);
+    source_files_release(&files);
     return definition;
 }
 

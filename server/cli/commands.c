@@ -1,6 +1,6 @@
-// From the command line and the config to what the commands run with.
-#include "server/base/alloc.h"
+// The set-up that the commands share: loading the config, and deriving the store's options from it.
 #include "server/cli/commands.h"
+#include "server/base/alloc.h"
 
 bool load_settings(const arguments *given, config *out, problem *why) {
     const char *const *flags = given->flags;
@@ -18,9 +18,11 @@ bool load_settings(const arguments *given, config *out, problem *why) {
 
 bool store_options_of(const config *settings, store_options *out, problem *why) {
     cache_config cache = settings->cache;
-    *out =
-        (store_options){cache.disk_mb > 0 ? cache.path : NULL, (size_t)cache.memory_mb * MEGABYTE,
-                        (size_t)cache.disk_mb * MEGABYTE, settings->workers, settings->max_queue};
+    *out = (store_options){.path = cache.disk_mb > 0 ? cache.path : NULL,
+                           .memory_limit = (size_t)cache.memory_mb * MEGABYTE,
+                           .disk_limit = (size_t)cache.disk_mb * MEGABYTE,
+                           .workers = settings->workers,
+                           .max_queue = settings->max_queue};
     return cache.path || cache.disk_mb == 0 ||
            FAIL(why, "neither HOME nor XDG_CACHE_HOME is set; name a cache file with --cache");
 }

@@ -1,4 +1,5 @@
-#include "server/cli/notify.h"
+// Sends one datagram to the socket that systemd names in NOTIFY_SOCKET.
+#include "server/cli/systemd.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -8,7 +9,7 @@
 #include <unistd.h>
 
 // A name that starts with "@" is in the abstract namespace.
-void notify_supervisor(const char *state) {
+void systemd_notify(const char *state) {
     const char *name = getenv("NOTIFY_SOCKET");
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     if (!name || strlen(name) >= sizeof address.sun_path)
