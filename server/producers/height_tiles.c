@@ -1,9 +1,8 @@
-// Tiles of the ground's height and the water's, in each format.
+// Produces tiles of ground heights and of water levels, in each format.
 #include "server/export/height_encodings.h"
 #include "server/producers/producers.h"
-#include "server/producers/query.h"
+#include "server/producers/query_values.h"
 
-#include "common/simd.h"
 #include "server/encode/image.h"
 #include "server/encode/ptile.h"
 #include "server/terrain/core/synthesis.h"
@@ -16,7 +15,7 @@ static const double *heights_of(const resource *r, arena *scratch) {
     return samples_of(r, WANT_HEIGHT, scratch).height;
 }
 
-// The ground itself where it is dry.
+// Returns the water's level at each sample, or the ground's height where it is dry.
 static const double *water_of(const resource *r, arena *scratch) {
     heightfield samples = samples_of(r, WANT_WATER, scratch);
     double *water = samples.about.water;

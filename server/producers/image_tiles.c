@@ -1,4 +1,4 @@
-// Tiles for drawing: colour, normals, and the channels for a game's own shaders.
+// Produces image tiles: colour, normals, and the surface channels for a game's own shaders.
 #include "server/producers/image_tiles.h"
 
 #include "server/producers/producers.h"

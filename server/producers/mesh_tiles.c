@@ -1,16 +1,16 @@
-// Mesh tiles, in each format.
+// Produces mesh tiles, as glTF and as OBJ.
 #include "server/encode/gltf_model.h"
 #include "server/encode/obj.h"
 #include "server/mesh/tile_model.h"
 #include "server/producers/image_tiles.h"
 #include "server/producers/producers.h"
 
-#include <stdlib.h>
-
 produce_result produce_mesh_glb(resource *r, arena *scratch, buffer *out, problem *why) {
     parameters q = r->query;
-    mesh_options options = {q.skirts, q.water,
-                            q.colors == COLORS_VERTEX ? &r->world->colours : NULL};
+    mesh_options options = {.skirts = q.skirts,
+                            .water = q.water,
+                            .vertex_colours =
+                                q.colors == COLORS_VERTEX ? &r->world->colours : NULL};
     model m = tile_model(r->world, r->tile, options, scratch);
     m.single_mesh = true;
     if (q.colors == COLORS_TEXTURE)
@@ -23,7 +23,8 @@ produce_result produce_mesh_glb(resource *r, arena *scratch, buffer *out, proble
 
 produce_result produce_mesh_obj(resource *r, arena *scratch, buffer *out, problem *why) {
     model m =
-        tile_model(r->world, r->tile, (mesh_options){r->query.skirts, r->query.water}, scratch);
+        tile_model(r->world, r->tile,
+                   (mesh_options){.skirts = r->query.skirts, .water = r->query.water}, scratch);
     obj_encode(&m, out);
     return PRODUCE_DONE;
 }

@@ -1,3 +1,4 @@
+// Declares each query parameter once, with its default and range, and lists those of each route.
 #include "server/producers/parameters.h"
 
 static const char *const off_or_on[] = {"0", "1", NULL};
@@ -9,6 +10,7 @@ static const char *const projections[] = {"equirect", "ico", "cube", NULL};
 static const char *const bases[] = {"ico",      "uv",      "normalized", "spherified", "goldberg",
                                     "delaunay", "voronoi", "voxel",      NULL};
 
+// The arguments after a number's name are its default, minimum, maximum and unit.
 // clang-format off
 #define NUMBER(name, ...) {SETTING(parameters, name, SETTING_NUMBER), __VA_ARGS__}
 #define INTEGER(name, ...) {SETTING(parameters, name, SETTING_INTEGER), __VA_ARGS__}
@@ -28,9 +30,9 @@ static const char *const bases[] = {"ico",      "uv",      "normalized", "spheri
 #define WIDTH INTEGER(width, UNSET, 6, 16384, "pixels")
 #define MAP CHOICE(projection, MAP_EQUIRECT, projections), WIDTH
 #define PATCH PLACE, NUMBER(size, UNSET, 0.01, 2e8, "metres"), INTEGER(samples, 1025, 2, 8193)
-#define GRID(usual)                                                                                \
-    CHOICE(base, usual, bases), INTEGER(detail, UNSET, 0, 2000000), NUMBER(jitter, 0.5, 0, 1),     \
-        CHOICE(centers, CENTERS_CIRCUMCENTER, center_names)
+#define GRID(default_base)                                                                         \
+    CHOICE(base, default_base, bases), INTEGER(detail, UNSET, 0, 2000000),                         \
+        NUMBER(jitter, 0.5, 0, 1), CHOICE(centers, CENTERS_CIRCUMCENTER, center_names)
 #define GLOBE                                                                                      \
     GRID(BASE_ICO), NUMBER(radius, UNSET, 0.001, 1e9), NUMBER(exaggeration, 1, 0, 1000), WATER,    \
         CHOICE(shading, SHADING_SMOOTH, shadings), COLORS

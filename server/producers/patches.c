@@ -7,7 +7,7 @@
 #include "server/export/projected_raster.h"
 #include "server/mesh/patch_model.h"
 #include "server/producers/producers.h"
-#include "server/producers/query.h"
+#include "server/producers/query_values.h"
 
 enum { MAX_MESH_SAMPLES = 2049 };
 

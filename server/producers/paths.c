@@ -1,3 +1,4 @@
+// Matches a URL's path against a table of routes, and parses the tile address in it.
 #include "server/producers/paths.h"
 
 #include "server/producers/query_string.h"
@@ -29,13 +30,13 @@ static bool matches(const char *pattern, const char *path, span *captures) {
     return !*path;
 }
 
-// A resource under a planet matches only the patterns with no leading slash, and any other the
-// rest.
+// Patterns with a leading slash are for URLs outside any planet, and the rest for URLs under one.
 static bool is_in_scope(const route *row, const resource *r) {
     return (*row->pattern == '/') == !r->definition;
 }
 
-// Lists the patterns that start like the path, or else what patterns start with.
+// Fails with a 404 that suggests the patterns which share the path's first segment. If none does,
+// it suggests the patterns' first segments.
 static bool refuse_path(const route *table, const resource *r, const char *path, problem *why) {
     buffer alike = {0}, starts = {0};
     const char *previous = "";
@@ -73,7 +74,7 @@ static bool parse_index(span text, const char *name, int max, int *value, proble
 
 static bool parse_shell(span text, int *shell, problem *why) {
     bool negative = text.length > 1 && text.start[0] == '-' && text.start[1] != '0';
-    span digits = {text.start + negative, text.length - negative};
+    span digits = {.start = text.start + negative, .length = text.length - negative};
     if (!parse_index(digits, "shell, after any minus,", MAX_SHELL, shell, why))
         return false;
     *shell = negative ? -*shell : *shell;
@@ -91,7 +92,7 @@ static bool parse_address(const span *parts, resource *r, problem *why) {
            (r->route->address != ADDRESS_CHUNK || parse_shell(parts[3], &r->shell, why));
 }
 
-static bool takes(const route *row, const char *method) {
+static bool takes_method(const route *row, const char *method) {
     return row->flags & ROUTE_POST ? strcmp(method, "POST") == 0
                                    : strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0;
 }
@@ -101,12 +102,12 @@ static bool parse_route(const route *table, const char *method, const char *path
     size_t length = strlen(path);
     for (const route *row = table; row->pattern; row++) {
         if (length > 0 && (!*row->pattern || strchr(row->pattern, 0)[-1] != path[length - 1]))
-            continue; // most rows differ only at their end
+            continue; // the last character rules out most rows quickly
         span captures[MAX_CAPTURES];
         if (!is_in_scope(row, r) || !matches(row->pattern, path, captures))
             continue;
         r->route = row;
-        if (takes(row, method))
+        if (takes_method(row, method))
             return row->address == ADDRESS_NONE || parse_address(captures, r, why);
     }
     if (!r->route)
@@ -117,9 +118,14 @@ static bool parse_route(const route *table, const char *method, const char *path
 
 const char *route_methods(const route *table, const route *one) {
     bool gets = false, posts = false;
-    for (const route *row = table; row->pattern; row++)
-        if (strcmp(row->pattern, one->pattern) == 0)
-            *(row->flags & ROUTE_POST ? &posts : &gets) = true;
+    for (const route *row = table; row->pattern; row++) {
+        if (strcmp(row->pattern, one->pattern) != 0)
+            continue;
+        if (row->flags & ROUTE_POST)
+            posts = true;
+        else
+            gets = true;
+    }
     return gets && posts ? "GET, HEAD, POST, OPTIONS"
            : gets        ? "GET, HEAD, OPTIONS"
                          : "POST, OPTIONS";

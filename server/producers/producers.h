@@ -18,7 +18,8 @@
 
 enum { TILESET_FLAGS = ROUTE_GZIP | ROUTE_URGENT | ROUTE_MESH_LEVELS };
 
-// Two meanings for ROUTE: a row of a table, and the declaration of its producer.
+// Define ROUTE as one of these before including a file of rows: to make a table of the routes, or
+// to declare their producers.
 #define ROUTE_ROW(path, function, ...) {.pattern = path, .produce = function, __VA_ARGS__},
 #define ROUTE_DECLARATION(path, function, ...) producer function;
 

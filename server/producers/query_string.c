@@ -1,8 +1,8 @@
+// Parses query strings into parameters, and writes their canonical form.
 #include "server/producers/query_string.h"
 
 #include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_VALUE = 64 };
@@ -31,7 +31,7 @@ typedef struct {
     size_t length;
 } pair;
 
-// Moves `*query` past it.
+// Reads one name and value, and moves `*query` past them.
 static pair next_pair(const char **query) {
     const char *start = *query;
     size_t length = strcspn(start, "&"), name_length = strcspn(start, "=&");

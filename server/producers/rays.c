@@ -1,9 +1,10 @@
-// Where rays hit the ground.
+// Answers POST raycast: where each ray of a list hits the ground.
 #include "common/clock.h"
 #include "server/base/alloc.h"
 #include "server/base/json.h"
 #include "server/producers/producers.h"
-#include "server/producers/query.h"
+#include "server/producers/query_values.h"
+#include "server/producers/request_body.h"
 #include "server/terrain/query/raycast.h"
 
 enum { MAX_RAYS = 10000, VALUES_PER_RAY = 10 };
@@ -11,7 +12,7 @@ enum { MAX_RAYS = 10000, VALUES_PER_RAY = 10 };
 typedef struct {
     int level, count, done;
     ray rays[];
-} volley;
+} ray_batch;
 
 static const setting body_keys[] = {{"rays", SETTING_OTHER}, {0}};
 
@@ -24,14 +25,14 @@ static const setting ray_keys[] = {
 
 static bool read_vector(const cJSON *object, const char *key, pd_vec3 *out, problem *why) {
     double v[3];
-    if (!query_numbers(reader_member(object, key), 3, v))
+    if (!request_body_numbers(reader_member(object, key), 3, v))
         return FAIL(why, "%s: must be [x, y, z], each within 1e12 of 0", key);
     *out = (pd_vec3){v[0], v[1], v[2]};
     return true;
 }
 
 static bool read_ray(const cJSON *item, ray *out, problem *why) {
-    const double shortest = 1e-100; // whose square a double still holds
+    const double shortest = 1e-100; // the square of a shorter length might underflow
     if (!cJSON_IsObject(item))
         return reader_refuse("", "an object with an origin and a direction", item, why);
     out->max_distance = INFINITY;
@@ -45,19 +46,24 @@ static bool read_ray(const cJSON *item, ray *out, problem *why) {
     return true;
 }
 
-static bool begin_volley(resource *r, problem *why) {
+static bool read_rays(const cJSON *list, ray_batch *batch, problem *why) {
+    for (const cJSON *item = list->child; item; item = item->next, batch->count++)
+        if (!read_ray(item, &batch->rays[batch->count], why))
+            return FAIL_WITHIN(why, "rays[%d]: ", batch->count);
+    return true;
+}
+
+static bool begin_batch(resource *r, problem *why) {
     int level;
-    cJSON *root = query_level(r, &level, why)
-                      ? query_body(r, body_keys, MAX_RAYS, VALUES_PER_RAY, why)
-                      : NULL;
+    if (!query_level(r, &level, why))
+        return false;
+    cJSON *root = request_body_parse(r, body_keys, MAX_RAYS, VALUES_PER_RAY, why);
     if (!root)
         return false;
-    volley *v = r->progress =
-        allocate(sizeof *v + (size_t)cJSON_GetArraySize(root->child) * sizeof(ray));
-    v->level = level;
-    bool read = true;
-    for (const cJSON *item = root->child->child; item && read; item = item->next, v->count++)
-        read = read_ray(item, &v->rays[v->count], why) || FAIL_WITHIN(why, "rays[%d]: ", v->count);
+    ray_batch *batch = r->progress =
+        allocate(sizeof *batch + (size_t)cJSON_GetArraySize(root->child) * sizeof(ray));
+    batch->level = level;
+    bool read = read_rays(root->child, batch, why);
     cJSON_Delete(root);
     return read;
 }
@@ -76,16 +82,16 @@ static void write_hit(ray r, ray_hit hit, buffer *out) {
 
 produce_result produce_ray_hits(resource *r, arena *scratch, buffer *out, problem *why) {
     if (!r->progress) {
-        if (!begin_volley(r, why))
+        if (!begin_batch(r, why))
             return PRODUCE_FAILED;
         buffer_text(out, "{\"hits\":[");
     }
-    volley *v = r->progress;
-    raycaster caster = raycaster_begin(r->world, v->level, scratch);
-    for (double end = pd_seconds() + QUERY_SLICE; v->done < v->count; v->done++) {
+    ray_batch *batch = r->progress;
+    raycaster caster = raycaster_begin(r->world, batch->level, scratch);
+    for (double end = pd_seconds() + SLICE_SECONDS; batch->done < batch->count; batch->done++) {
         if (pd_seconds() > end)
             return PRODUCE_MORE;
-        write_hit(v->rays[v->done], raycast(&caster, v->rays[v->done]), out);
+        write_hit(batch->rays[batch->done], raycast(&caster, batch->rays[batch->done]), out);
     }
     buffer_text(out, "]}\n");
     return PRODUCE_DONE;

@@ -1,4 +1,4 @@
-// What a URL names, and the route that makes its bytes.
+// A resource is a parsed URL. Its route says which producer makes its bytes.
 #ifndef RESOURCE_H
 #define RESOURCE_H
 
@@ -14,15 +14,19 @@ typedef struct {
     int shell;                           // of a chunk
     parameters query;
 
-    // Only producers may read the rest, so naming a resource needs no prepared planet.
+    // Only producers may read the fields below, so parsing a URL needs no prepared planet.
     const planet *world;
     const char *body; // of a POST
     size_t body_size;
-    void *progress;                        // a producer's own between slices; freed with the job
-    void (*free_progress)(void *progress); // or NULL for deallocate()
+    void *progress;                        // a producer's state between slices, or NULL
+    void (*free_progress)(void *progress); // run when the job ends; NULL means deallocate()
 } resource;
 
-// Appends to `out`. A long job does a slice, returns PRODUCE_MORE, and is called again later.
+// A long job yields to other jobs after about this long.
+#define SLICE_SECONDS 0.01
+
+// Appends to `out`. A long job does one slice of its work, returns PRODUCE_MORE, and is called
+// again later.
 typedef produce_result producer(resource *r, arena *scratch, buffer *out, problem *why);
 
 // Refuses a resource before any job is queued.
@@ -38,7 +42,7 @@ typedef enum {
 
 enum {
     ROUTE_GZIP = 1 << 0,        // worth compressing
-    ROUTE_UNCACHED = 1 << 1,    // rarely asked twice
+    ROUTE_UNCACHED = 1 << 1,    // rarely requested twice, so not stored
     ROUTE_URGENT = 1 << 2,      // goes ahead of all tiles
     ROUTE_MESH_LEVELS = 1 << 3, // goes two levels past max_level
     ROUTE_POST = 1 << 4,

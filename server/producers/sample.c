@@ -1,9 +1,11 @@
-// The ground at one point, or at many.
+// Answers GET and POST sample: the ground at one point, or at each of a list.
 #include "common/clock.h"
 #include "server/base/alloc.h"
+#include "server/base/integers.h"
 #include "server/base/json.h"
 #include "server/producers/producers.h"
-#include "server/producers/query.h"
+#include "server/producers/query_values.h"
+#include "server/producers/request_body.h"
 #include "server/terrain/climate/climate.h"
 #include "server/terrain/core/probe.h"
 #include "server/terrain/query/raycast.h"
@@ -19,9 +21,9 @@ static void write_attributes(const terrain *ground, const heightfield *samples, 
         temperature += f.weights[k] * samples->about.temperature[index];
         moisture += f.weights[k] * samples->about.moisture[index];
     }
-    json_string(out, "biome", "%s",
-                biome_names[biome_at(found.height, found.water, ground->sea_level,
-                                     (float)temperature, (float)moisture)]);
+    json_text(out, "biome",
+              biome_names[biome_at(found.height, found.water, ground->sea_level, (float)temperature,
+                                   (float)moisture)]);
     json_raw(out, "temperature", "%.2f", temperature);
     json_raw(out, "moisture", "%.3f", moisture);
 }
@@ -34,7 +36,8 @@ static void write_address(const probe *p, int level, buffer *out) {
     json_decimal(out, "row", (double)(p->cell.j % PD_TILE_CELLS) + p->down);
 }
 
-// Caves may open the ground to the sea where its heights alone are dry.
+// Returns the height of the topmost rock on a planet with caves. A cave mouth may lie below sea
+// level where the heightfield is dry, and then the point gets the sea's level as its water.
 static double find_top(const planet *world, int level, pd_vec3 direction, contact *found,
                        arena *scratch) {
     double top = fmax(raycast_top(world->caves, level, direction, scratch), world->min_height);
@@ -71,13 +74,13 @@ typedef struct {
     const planet *world;
     arena *scratch; // of the slice that is running
     int depth, count, done, tops_done;
-    probe *probes; // they follow the points in memory
+    probe *probes; // stored after the points, in the same allocation
     struct {
         pd_vec3 direction;
         contact found;
         double top;
     } points[];
-} survey;
+} point_batch;
 
 static const setting body_keys[] = {{"points", SETTING_OTHER}, {"positions", SETTING_OTHER}, {0}};
 
@@ -85,95 +88,112 @@ static bool read_point(const cJSON *item, bool is_position, pd_shape shape, pd_v
                        problem *why) {
     double v[3];
     if (is_position) {
-        if (!query_numbers(item, 3, v) || !(v[0] || v[1] || v[2]))
+        if (!request_body_numbers(item, 3, v) || !(v[0] || v[1] || v[2]))
             return reader_refuse("", "[x, y, z] in metres, away from the planet's centre", item,
                                  why);
         *direction = pd_position_to_geodetic(shape, (pd_vec3){v[0], v[1], v[2]}).direction;
         return true;
     }
-    if (!query_numbers(item, 2, v) || fabs(v[0]) > 90 || v[1] < -180 || v[1] > 360)
+    if (!request_body_numbers(item, 2, v) || fabs(v[0]) > 90 || v[1] < -180 || v[1] > 360)
         return reader_refuse("", "[lat, lon], from -90 to 90 and from -180 to 360", item, why);
     *direction = pd_lat_lon_to_direction((pd_lat_lon){v[0], v[1]});
     return true;
 }
 
-static bool begin_survey(resource *r, problem *why) {
+static bool read_points(const cJSON *root, point_batch *batch, problem *why) {
+    const cJSON *list = root->child;
+    bool positions = reader_member(root, "positions");
+    for (const cJSON *item = list->child; item; item = item->next, batch->count++)
+        if (!read_point(item, positions, batch->world->ground.shape,
+                        &batch->points[batch->count].direction, why))
+            return FAIL_WITHIN(why, "%s[%d]: ", list->string, batch->count);
+    return true;
+}
+
+static bool begin_batch(resource *r, problem *why) {
     int level;
-    cJSON *root = query_level(r, &level, why)
-                      ? query_body(r, body_keys, MAX_POINTS, VALUES_PER_POINT, why)
-                      : NULL;
+    if (!query_level(r, &level, why))
+        return false;
+    cJSON *root = request_body_parse(r, body_keys, MAX_POINTS, VALUES_PER_POINT, why);
     if (!root)
         return false;
-    const cJSON *list = root->child;
-    survey *s = r->progress = allocate(sizeof *s + (size_t)cJSON_GetArraySize(list) *
-                                                       (sizeof *s->points + sizeof(probe)));
-    s->world = r->world;
-    s->depth = level + PD_TILE_DEPTH;
-    bool positions = reader_member(root, "positions"), read = true;
-    for (const cJSON *item = list->child; item && read; item = item->next, s->count++)
-        read = read_point(item, positions, s->world->ground.shape, &s->points[s->count].direction,
-                          why) ||
-               FAIL_WITHIN(why, "%s[%d]: ", list->string, s->count);
+    point_batch *batch = r->progress =
+        allocate(sizeof *batch +
+                 (size_t)cJSON_GetArraySize(root->child) * (sizeof *batch->points + sizeof(probe)));
+    batch->world = r->world;
+    batch->depth = level + PD_TILE_DEPTH;
+    bool read = read_points(root, batch, why);
     cJSON_Delete(root);
-    s->probes = (probe *)(s->points + s->count);
-    for (int k = 0; read && k < s->count; k++)
-        s->probes[k] =
-            probe_locate(s->world->ground.shape.mapping, s->points[k].direction, s->depth, k);
-    probe_sort(s->probes, read ? s->count : 0);
-    return read;
+    if (!read)
+        return false;
+    batch->probes = (probe *)(batch->points + batch->count);
+    for (int k = 0; k < batch->count; k++)
+        batch->probes[k] = probe_locate(batch->world->ground.shape.mapping,
+                                        batch->points[k].direction, batch->depth, k);
+    probe_sort(batch->probes, batch->count);
+    return true;
 }
 
-static void touch_ground(window area, const probe *group, int count, void *context) {
-    survey *s = context;
-    heightfield samples = synthesise(&s->world->ground, area, WANT_WATER, s->scratch);
+static void sample_group(window area, const probe *group, int count, void *context) {
+    point_batch *batch = context;
+    heightfield samples = synthesise(&batch->world->ground, area, WANT_WATER, batch->scratch);
     for (const probe *p = group; p < group + count; p++)
-        s->points[p->index].found =
-            probe_contact(&s->world->ground, &samples, p, s->points[p->index].direction);
+        batch->points[p->index].found =
+            probe_contact(&batch->world->ground, &samples, p, batch->points[p->index].direction);
 }
 
-static void write_survey(const survey *s, buffer *out) {
+// Returns false if the time `end` comes before the last point is done.
+static bool find_tops(point_batch *batch, double end) {
+    for (; batch->tops_done < batch->count; batch->tops_done++) {
+        if (pd_seconds() > end)
+            return false;
+        int k = batch->tops_done;
+        batch->points[k].top =
+            find_top(batch->world, batch->depth - PD_TILE_DEPTH, batch->points[k].direction,
+                     &batch->points[k].found, batch->scratch);
+    }
+    return true;
+}
+
+static void write_batch(const point_batch *batch, buffer *out) {
+    enum { HEIGHTS, WATER_HEIGHTS, NORMALS, POSITIONS };
     static const char *const keys[] = {"heights", "water_heights", "normals", "positions"};
     json_open(out, NULL, '{');
     for (int key = 0; key < COUNT_OF(keys); key++) {
         json_open(out, keys[key], '[');
-        for (int k = 0; k < s->count; k++) {
-            const contact *c = &s->points[k].found;
-            if (key < 2)
-                json_decimal(out, NULL, key == 0 ? c->height : c->water);
+        for (int k = 0; k < batch->count; k++) {
+            const contact *c = &batch->points[k].found;
+            if (key == HEIGHTS || key == WATER_HEIGHTS)
+                json_decimal(out, NULL, key == HEIGHTS ? c->height : c->water);
             else
-                json_decimal_vec3(out, NULL, key == 2 ? c->normal : c->position);
+                json_decimal_vec3(out, NULL, key == NORMALS ? c->normal : c->position);
         }
         json_close(out, ']');
     }
-    if (s->world->caves) {
+    if (batch->world->caves) {
         json_open(out, "tops", '[');
-        for (int k = 0; k < s->count; k++)
-            json_decimal(out, NULL, s->points[k].top);
+        for (int k = 0; k < batch->count; k++)
+            json_decimal(out, NULL, batch->points[k].top);
         json_close(out, ']');
     }
     buffer_text(out, "}\n");
 }
 
 produce_result produce_samples(resource *r, arena *scratch, buffer *out, problem *why) {
-    if (!r->progress && !begin_survey(r, why))
+    if (!r->progress && !begin_batch(r, why))
         return PRODUCE_FAILED;
-    survey *s = r->progress;
-    s->scratch = scratch;
-    double end = pd_seconds() + QUERY_SLICE;
-    while (s->done < s->count) {
+    point_batch *batch = r->progress;
+    batch->scratch = scratch;
+    double end = pd_seconds() + SLICE_SECONDS;
+    while (batch->done < batch->count) {
         if (pd_seconds() > end)
             return PRODUCE_MORE;
-        int count = (int)fmin(POINTS_PER_STEP, s->count - s->done);
-        probe_groups(s->probes + s->done, count, touch_ground, s, scratch);
-        s->done += count;
+        int count = min_int(POINTS_PER_STEP, batch->count - batch->done);
+        probe_groups(batch->probes + batch->done, count, sample_group, batch, scratch);
+        batch->done += count;
     }
-    for (; s->world->caves && s->tops_done < s->count; s->tops_done++) {
-        if (pd_seconds() > end)
-            return PRODUCE_MORE;
-        s->points[s->tops_done].top =
-            find_top(s->world, s->depth - PD_TILE_DEPTH, s->points[s->tops_done].direction,
-                     &s->points[s->tops_done].found, scratch);
-    }
-    write_survey(s, out);
+    if (batch->world->caves && !find_tops(batch, end))
+        return PRODUCE_MORE;
+    write_batch(batch, out);
     return PRODUCE_DONE;
 }

@@ -1,10 +1,9 @@
-// The tiles that a camera needs.
+// Answers GET select: the tiles that a camera needs.
 #include "common/clock.h"
 #include "common/lod.h"
 #include "server/base/alloc.h"
 #include "server/base/json.h"
 #include "server/producers/producers.h"
-#include "server/producers/query.h"
 #include "server/terrain/core/probe.h"
 #include "server/terrain/planet/tile_bounds.h"
 
@@ -29,8 +28,8 @@ static pd_view view_of(const resource *r, arena *scratch) {
     parameters q = r->query;
     pd_lat_lon place = {q.lat, q.lon};
     pd_vec3 up = pd_lat_lon_to_direction(place);
-    double floor = probe_ground(ground, up, terrain_finest_depth(ground), scratch).height;
-    pd_view view = {.position = pd_geodetic_to_position(ground->shape, up, floor + q.alt),
+    double ground_height = probe_ground(ground, up, terrain_finest_depth(ground), scratch).height;
+    pd_view view = {.position = pd_geodetic_to_position(ground->shape, up, ground_height + q.alt),
                     .fov = q.fov,
                     .aspect = q.aspect,
                     .pixels = q.pixels,
@@ -54,7 +53,7 @@ static void write_leaves(const pd_cut *cut, buffer *out) {
 typedef struct {
     pd_view view;
     pd_cut cut;
-    int done; // of the cut's tiles
+    int done; // how many of the cut's tiles have been visited
 } selection;
 
 static void free_selection(void *progress) {
@@ -76,9 +75,12 @@ produce_result produce_selection(resource *r, arena *scratch, buffer *out, probl
     const terrain *ground = &r->world->ground;
     height_source heights = {.world = r->world,
                              .cache = ancestor_cache_create(ground, SIDE, WANT_HEIGHT, scratch)};
-    pd_lod_planet world = {ground->shape, ground->max_level, r->world->min_height, heights_of,
-                           &heights};
-    for (double end = pd_seconds() + QUERY_SLICE; s->done < pd_cut_size(&s->cut); s->done++) {
+    pd_lod_planet world = {.shape = ground->shape,
+                           .max_level = ground->max_level,
+                           .min_height = r->world->min_height,
+                           .heights = heights_of,
+                           .context = &heights};
+    for (double end = pd_seconds() + SLICE_SECONDS; s->done < pd_cut_size(&s->cut); s->done++) {
         if (pd_seconds() > end)
             return PRODUCE_MORE;
         if (!pd_lod_step(&world, &s->view, &s->cut, s->done)) {

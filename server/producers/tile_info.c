@@ -1,12 +1,10 @@
-// A tile's metadata: where it is, what holds it, and what lies around it.
+// Produces a tile's metadata: its place, bounds, relatives in the quadtree, and voxel shells.
 #include "server/producers/producers.h"
 
 #include "server/base/json.h"
 #include "server/mesh/tile_model.h"
 #include "server/terrain/planet/shells.h"
 #include "server/terrain/planet/tile_bounds.h"
-
-#include <stdlib.h>
 
 static void write_tile(buffer *out, const char *key, pd_tile tile) {
     json_string(out, key, PD_TILE_FORMAT, PD_TILE_FIELDS(tile));
@@ -30,14 +28,15 @@ static void write_corners(pd_mapping mapping, pd_tile tile, buffer *out) {
     json_close(out, ']');
 }
 
-static void write_family(pd_tile tile, int deepest, buffer *out) {
+static void write_relatives(pd_tile tile, int deepest, buffer *out) {
     if (tile.level > 0)
         write_tile(out, "parent", pd_tile_parent(tile));
     else
         json_raw(out, "parent", "null");
     json_open(out, "children", '[');
-    for (int child = 0; child < 4 && tile.level < deepest; child++)
-        write_tile(out, NULL, pd_tile_child(tile, child));
+    if (tile.level < deepest)
+        for (int child = 0; child < 4; child++)
+            write_tile(out, NULL, pd_tile_child(tile, child));
     json_close(out, ']');
 
     static const char *const sides[PD_SIDES] = {"top", "right", "bottom", "left"};
@@ -64,14 +63,15 @@ static void write_all_but_shells(const planet *world, pd_tile tile, buffer *out,
     json_vec3(out, "origin", tile_origin(ground, tile, scratch));
     write_bounds(extent.box, out);
     write_corners(ground->shape.mapping, tile, out);
-    write_family(tile, terrain_finest_mesh(ground), out);
+    write_relatives(tile, terrain_finest_mesh(ground), out);
 }
 
 typedef struct {
-    int count, next; // of the shells that have been written, and the one above them
+    int count; // how many shells have been written
+    int next;  // the lowest shell that is still to be looked at
 } shell_progress;
 
-// A wall may cross thousands of shells, so they are listed in slices.
+// A cliff may cross thousands of shells, so they are listed in slices.
 static produce_result write_shells(resource *r, arena *scratch, buffer *out, problem *why) {
     enum { MAX_SHELLS = 16384, SHELLS_PER_SLICE = 128 };
     if (!r->progress) {

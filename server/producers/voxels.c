@@ -1,4 +1,4 @@
-// Voxel chunks, as meshes and as densities.
+// Produces voxel chunks, as meshes and as densities.
 #include "server/producers/producers.h"
 
 #include "server/encode/gltf_model.h"
@@ -13,7 +13,9 @@ bool check_voxels(const resource *r, problem *why) {
 
 produce_result produce_voxel_glb(resource *r, arena *scratch, buffer *out, problem *why) {
     parameters q = r->query;
-    mesh_options options = {q.skirts, q.water, q.colors == COLORS_NONE ? NULL : &r->world->colours};
+    mesh_options options = {.skirts = q.skirts,
+                            .water = q.water,
+                            .vertex_colours = q.colors == COLORS_NONE ? NULL : &r->world->colours};
     model m = chunk_model(r->world->caves, (pd_chunk){r->tile, r->shell}, options, scratch);
     m.single_mesh = true;
     gltf_encode_model(&m, q.compression, out, scratch);
@@ -24,9 +26,14 @@ produce_result produce_voxel_sdf(resource *r, arena *scratch, buffer *out, probl
     float *density = ARENA_ARRAY(scratch, float, PD_CHUNK_SAMPLES);
     pd_content content =
         voxel_densities(r->world->caves, (pd_chunk){r->tile, r->shell}, density, scratch);
-    pd_sdf_header header = {
-        "PSDF",           PD_SDF_VERSION,      (uint8_t)r->tile.face, (uint8_t)r->tile.level,
-        (uint8_t)content, (uint32_t)r->tile.x, (uint32_t)r->tile.y,   r->shell};
+    pd_sdf_header header = {.magic = "PSDF",
+                            .version = PD_SDF_VERSION,
+                            .face = (uint8_t)r->tile.face,
+                            .level = (uint8_t)r->tile.level,
+                            .content = (uint8_t)content,
+                            .x = (uint32_t)r->tile.x,
+                            .y = (uint32_t)r->tile.y,
+                            .shell = r->shell};
     buffer_append(out, &header, sizeof header);
     if (content == PD_MIXED)
         buffer_append(out, density, PD_CHUNK_SAMPLES * sizeof *density);

@@ -1,30 +1,9 @@
-#include "server/producers/query.h"
+// Parses the JSON body of a POST, and bounds the memory that this takes.
+#include "server/producers/request_body.h"
 
-#include <stdlib.h>
+#define MAX_COORDINATE 1e12 // metres
 
-#define MAX_COORDINATE 1e12
-
-bool query_level(const resource *r, int *level, problem *why) {
-    int finest = r->world->ground.max_level;
-    *level = r->query.level < 0 ? finest : r->query.level;
-    return *level <= finest ||
-           FAIL(why, "level: must be a whole number from 0 to %d here, not %d", finest, *level);
-}
-
-// A planet with no relief has no range to span, which is no fault of the request.
-bool query_range(const resource *r, double *min, double *max, problem *why) {
-    *min = isnan(r->query.min) ? r->world->min_height : r->query.min;
-    *max = isnan(r->query.max) ? r->world->max_height : r->query.max;
-    return *min < *max || (isnan(r->query.min) && isnan(r->query.max)) ||
-           FAIL(why, "min must be below max, but they are %.15g and %.15g", *min, *max);
-}
-
-sampler query_sampler(const resource *r, int depth) {
-    return (sampler){
-        .world = r->world, .water = r->query.water, .depth = depth, .theme = r->query.show};
-}
-
-// A parsed value takes far more memory than its text, so they are counted first.
+// A parsed value takes far more memory than its text, so values are counted before parsing.
 static size_t count_values(const char *text, size_t size) {
     size_t count = 0;
     for (size_t k = 0; k < size; k++)
@@ -45,8 +24,8 @@ static bool check_body(const cJSON *root, const setting *keys, int max_items, pr
            FAIL_WITH(why, STATUS_TOO_LARGE, "a request may have at most %d items", max_items);
 }
 
-cJSON *query_body(const resource *r, const setting *keys, int max_items, int max_values,
-                  problem *why) {
+cJSON *request_body_parse(const resource *r, const setting *keys, int max_items, int max_values,
+                          problem *why) {
     cJSON *root = NULL;
     if (count_values(r->body, r->body_size) > (size_t)(max_items + 1) * (size_t)max_values)
         problem_set(why, STATUS_TOO_LARGE, "a request may have at most %d items", max_items);
@@ -58,7 +37,7 @@ cJSON *query_body(const resource *r, const setting *keys, int max_items, int max
     return NULL;
 }
 
-bool query_numbers(const cJSON *value, int count, double *out) {
+bool request_body_numbers(const cJSON *value, int count, double *out) {
     if (!cJSON_IsArray(value) || cJSON_GetArraySize(value) != count)
         return false;
     for (const cJSON *number = value->child; number; number = number->next) {

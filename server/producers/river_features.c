@@ -1,0 +1,109 @@
+// Produces a planet's rivers as GeoJSON lines.
+#include "server/base/json.h"
+#include "server/encode/geojson.h"
+#include "server/producers/feature_collection.h"
+#include "server/producers/producers.h"
+#include "server/terrain/water/river_centreline.h"
+
+enum { MAX_REACHES = 100000, VERTICES_PER_REACH = 6, BISECTIONS = 30 };
+
+// A river that is being written. It is split into parts at the antimeridian, and each is a feature.
+typedef struct {
+    const planet *world;
+    arena *scratch;
+    buffer *out;
+    int source;
+    const reach *mouth;
+    int part, vertices;
+    size_t start; // where this part's feature starts in `out`
+    pd_lat_lon last;
+} river_line;
+
+// A part with fewer than two vertices is not a line, and is taken back.
+static void end_part(river_line *line) {
+    if (line->vertices < 2)
+        line->out->size = line->start;
+    else
+        buffer_text(line->out, "]}}");
+    line->part += line->vertices >= 2;
+    line->vertices = 0;
+    line->start = line->out->size;
+}
+
+static void add_vertex(river_line *line, pd_lat_lon place) {
+    const reach *below =
+        line->mouth->downstream < 0 ? NULL : &line->world->rivers->reaches[line->mouth->downstream];
+    if (line->vertices++ == 0) {
+        json_raw(line->out, NULL,
+                 "{\"type\":\"Feature\",\"properties\":{\"river\":%d,\"part\":%d,\"flow\":%.4g,"
+                 "\"ends\":\"%s\"",
+                 line->source, line->part, line->mouth->flow, below ? "river" : "sea");
+        json_decimal(line->out, "joins", below ? (double)below->source : NAN);
+        buffer_text(line->out, "},\"geometry\":{\"type\":\"LineString\",\"coordinates\":[");
+    }
+    geojson_position(line->out, line->last = place);
+}
+
+// Bisects between two fractions of a reach to find where its channel crosses the antimeridian. The
+// part ends there, and the next begins.
+static void split_at_antimeridian(river_line *line, const reach *r, double before, double after) {
+    pd_vec3 direction = {0};
+    bool found = true;
+    for (int k = 0; k < BISECTIONS; k++) {
+        double middle = (before + after) / 2;
+        found = river_centreline_locate(&line->world->ground, r, middle, &direction, line->scratch);
+        if (!found)
+            break;
+        if (direction.y * line->last.lon > 0)
+            before = middle;
+        else
+            after = middle;
+    }
+    found = found && fabs(direction.y) * line->world->ground.shape.radius < r->half_width[0] / 2;
+    pd_lat_lon crossing = {pd_direction_to_lat_lon(direction).lat, copysign(180, line->last.lon)};
+    if (found)
+        add_vertex(line, crossing);
+    end_part(line);
+    if (found)
+        add_vertex(line, (pd_lat_lon){crossing.lat, -crossing.lon});
+}
+
+// A river is the main stem that runs from a source until it meets the sea or a larger river.
+static void write_river(const planet *world, int source, arena *scratch, buffer *out) {
+    const reach *reaches = world->rivers->reaches;
+    if (reaches[source].source != source)
+        return;
+    river_line line = {.world = world,
+                       .scratch = scratch,
+                       .out = out,
+                       .source = source,
+                       .mouth = &reaches[source],
+                       .start = out->size};
+    while (line.mouth->downstream >= 0 && reaches[line.mouth->downstream].source == source)
+        line.mouth = &reaches[line.mouth->downstream];
+    for (const reach *r = &reaches[source];; r = &reaches[r->downstream]) {
+        for (int k = r == &reaches[source] ? 0 : 1; k <= VERTICES_PER_REACH; k++) {
+            pd_vec3 direction;
+            if (!river_centreline_locate(&world->ground, r, (double)k / VERTICES_PER_REACH,
+                                         &direction, scratch))
+                continue;
+            pd_lat_lon place = pd_direction_to_lat_lon(direction);
+            if (line.vertices > 0 && fabs(place.lon - line.last.lon) > 180)
+                split_at_antimeridian(&line, r, (k - 1.0) / VERTICES_PER_REACH,
+                                      (double)k / VERTICES_PER_REACH);
+            add_vertex(&line, place);
+        }
+        if (r == line.mouth)
+            break;
+    }
+    end_part(&line);
+}
+
+produce_result produce_rivers(resource *r, arena *scratch, buffer *out, problem *why) {
+    const river_network *rivers = r->world->rivers;
+    feature_source source = {.items = "river reaches",
+                             .count = rivers ? rivers->count : -1,
+                             .max_count = MAX_REACHES,
+                             .write = write_river};
+    return feature_collection_write(r, source, scratch, out, why);
+}
