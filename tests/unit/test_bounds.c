@@ -106,10 +106,10 @@ static void bounds_hold_in_the_deepest_valleys_and_in_lakes(void **state) {
         for (int k = 0; rivers && k < rivers->count; k++) {
             const reach *r = &rivers->reaches[k];
             pd_vec3 goal;
-            if ((r->valley[0] <= deepest && k % 1500 && k < rivers->count - 2) ||
+            if ((r->valley_depth[0] <= deepest && k % 1500 && k < rivers->count - 2) ||
                 !river_centreline_locate(ground, r, draw(0, 0.5), &goal, fresh_scratch()))
                 continue;
-            deepest = fmaxf(deepest, r->valley[0]);
+            deepest = fmaxf(deepest, r->valley_depth[0]);
             goal = pd_unit(
                 pd_along(goal, r->across, draw(0, 1.2) * r->half_width[0] / ground->shape.radius));
             descend(sample_planet(index),

@@ -1,22 +1,27 @@
+// Refines the caves' fields: each depth interpolates the one before, and adds its own terms.
 #include "server/terrain/caves/cave_fields.h"
 
 #include "server/base/deterministic_trig.h"
 #include "server/terrain/core/upsample.h"
 
 block block_of_chunk(pd_chunk chunk, int detail) {
-    return (block){window_of_tile(chunk.tile, detail), chunk.shell * (INT64_C(1) << detail),
-                   (1 << detail) + 1};
+    return (block){.area = window_of_tile(chunk.tile, detail),
+                   .floor = chunk.shell * (INT64_C(1) << detail),
+                   .planes = (1 << detail) + 1};
 }
 
 block block_covering(block space, int depth) {
     int shift = space.area.depth - depth;
     int64_t floor = space.floor >> shift, top = -(-(space.floor + space.planes - 1) >> shift);
-    return (block){window_covering(space.area, depth), floor, (int)(top - floor) + 1};
+    return (block){.area = window_covering(space.area, depth),
+                   .floor = floor,
+                   .planes = (int)(top - floor) + 1};
 }
 
 block block_grow(block space, int margin) {
-    return (block){window_grow(space.area, margin), space.floor - margin,
-                   space.planes + 2 * margin};
+    return (block){.area = window_grow(space.area, margin),
+                   .floor = space.floor - margin,
+                   .planes = space.planes + 2 * margin};
 }
 
 static int stride_of(window area) {
@@ -24,7 +29,8 @@ static int stride_of(window area) {
 }
 
 static float *take_planes(int count, int stride, arena *scratch) {
-    return ARENA_ARRAY(scratch, float, count *stride + UPSAMPLE_SLACK);
+    int samples = count * stride;
+    return ARENA_ARRAY(scratch, float, samples + UPSAMPLE_SLACK);
 }
 
 static float *zeroed_field(const cave_fields *v, arena *scratch) {
@@ -38,9 +44,9 @@ PD_KERNEL(fill_between, (const float *below, ptrdiff_t stride, float *out), (bel
         out[k] = UPSAMPLE_MIDPOINT(float, FILTER_NARROW, below + k, stride);
 }
 
-// Across each coarse plane, and then between them.
-static void inherit(const cave_fields *coarse, const cave_fields *fine, cave_field field,
-                    arena *scratch) {
+// Interpolates a field within each coarse plane, and then between the planes.
+static void upsample_field(const cave_fields *coarse, const cave_fields *fine, cave_field field,
+                           arena *scratch) {
     size_t mark = scratch->used;
     int count = coarse->space.planes;
     float *spread = take_planes(count, fine->stride, scratch);
@@ -50,8 +56,10 @@ static void inherit(const cave_fields *coarse, const cave_fields *fine, cave_fie
         from[k] = coarse->fields[field] + k * coarse->stride;
         to[k] = spread + k * fine->stride;
     }
-    upsample_floats(&(upsampling){FILTER_NARROW, coarse->space.area, fine->space.area}, from, to,
-                    count, scratch);
+    upsample_floats(&(upsampling){.filter = FILTER_NARROW,
+                                  .from = coarse->space.area,
+                                  .strip = fine->space.area},
+                    from, to, count, scratch);
     for (int k = 0; k < fine->space.planes; k++) {
         int64_t plane = fine->space.floor + k;
         const float *below = spread + ((plane >> 1) - coarse->space.floor) * fine->stride;
@@ -87,11 +95,11 @@ PD_KERNEL(add_term,
 
 cave_fields cave_fields_refine(const caves *c, pd_shape shape, const cave_fields *coarse,
                                block space, arena *scratch) {
-    cave_fields v = {space, stride_of(space.area)};
+    cave_fields v = {.space = space, .stride = stride_of(space.area)};
     for (cave_field field = 0; field < CAVE_FIELDS; field++) {
         if (coarse->fields[field]) {
             v.fields[field] = take_planes(space.planes, v.stride, scratch);
-            inherit(coarse, &v, field, scratch);
+            upsample_field(coarse, &v, field, scratch);
         }
     }
     verticals over = {0};
@@ -107,6 +115,7 @@ cave_fields cave_fields_refine(const caves *c, pd_shape shape, const cave_fields
     return v;
 }
 
+// Refines through every depth from that of the first term to the block's own.
 static cave_fields synthesise_from_top(const caves *c, pd_shape shape, block space,
                                        arena *scratch) {
     cave_fields coarse = {0};
@@ -134,7 +143,8 @@ cave_fields cave_fields_with_border(const caves *c, pd_shape shape, block inner,
     for (border *b = borders, *end = b + window_borders(inner.area, borders); b < end; b++) {
         size_t mark = scratch->used;
         cave_fields there = cave_fields_synthesise(
-            c, shape, (block){b->there, v.space.floor, v.space.planes}, scratch);
+            c, shape, (block){.area = b->there, .floor = v.space.floor, .planes = v.space.planes},
+            scratch);
         for (cave_field field = 0; field < CAVE_FIELDS; field++)
             for (int plane = 0; plane < v.space.planes; plane++)
                 for (int k = 0; k < window_samples(b->there); k++)

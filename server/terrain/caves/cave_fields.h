@@ -27,11 +27,11 @@ typedef struct {
     float *fields[CAVE_FIELDS];
 } cave_fields;
 
-// A sample on the face has the same values in every block.
+// A sample that lies on its face has the same values whichever block it is computed in.
 cave_fields cave_fields_synthesise(const caves *c, pd_shape shape, block space, arena *scratch);
 
-// The steps of that. `coarse` covers the block with a margin of 1, or is zeroed at BASE_DEPTH. A
-// field that has had no term yet is NULL until the volume is completed.
+// The two steps of cave_fields_synthesise. `coarse` covers the block with a margin of 1, or is
+// zeroed at BASE_DEPTH. A field that has had no term yet is NULL until cave_fields_complete.
 cave_fields cave_fields_refine(const caves *c, pd_shape shape, const cave_fields *coarse,
                                block space, arena *scratch);
 cave_fields cave_fields_complete(cave_fields v, arena *scratch);

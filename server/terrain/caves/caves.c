@@ -6,7 +6,7 @@
 
 #include <assert.h>
 
-#define DEFAULT_WAVELENGTH 160.0
+#define DEFAULT_WAVELENGTH 160.0 // metres
 #define MAX_DEFAULT_WAVELENGTH_IN_RADII 0.25
 
 // Defaults and limits, in wavelengths.
@@ -14,7 +14,9 @@
 #define DEFAULT_TUNNEL_SPACING 1.5
 #define DEFAULT_LEDGE_SPACING 0.04
 #define MAX_AMPLITUDE 4.0
-#define LONGEST_ROUGHNESS 0.1
+#define LONGEST_ROUGHNESS 0.1 // longer octaves go into CAVE_BODY, and the rest into CAVE_ROUGH
+
+#define LEDGE_SPACING_IN_LEDGES 20 // by default
 
 // In tunnel spacings.
 #define DEFAULT_TUNNELS 0.03
@@ -27,10 +29,10 @@
 #define BEND_AMPLITUDE 0.05
 
 #define SWELL_AMPLITUDE 1.4
-#define LIP_IN_RADII 0.7
+#define LIP_IN_RADII 0.7 // the rounding of a tunnel's mouth, in tunnel radii
 
 // The fields are floats, which must still resolve a small part of the finest cell.
-#define MAX_REACH_IN_CELLS 0x1p18
+#define MAX_SPAN_IN_CELLS 0x1p18
 #define MAX_RISE_IN_RADII 4.0
 
 #define OPTIONAL_LENGTH(name, min)                                                                 \
@@ -65,7 +67,7 @@ static bool resolve(void *settings, const layer_scope *scope, problem *why) {
     default_to(&c->tunnels, DEFAULT_TUNNELS * c->tunnel_spacing);
     default_to(&c->depth, DEFAULT_DEPTH * c->tunnel_spacing);
     default_to(&c->ledge_spacing, DEFAULT_LEDGE_SPACING * c->wavelength);
-    default_to(&c->ledges, c->ledge_spacing / 20);
+    default_to(&c->ledges, c->ledge_spacing / LEDGE_SPACING_IN_LEDGES);
     if (c->amplitude > MAX_AMPLITUDE * c->wavelength || c->ledges > c->ledge_spacing)
         return FAIL(
             why, "need an amplitude of at most %g wavelengths, and ledges of at most their spacing",
@@ -83,6 +85,7 @@ typedef struct {
     uint64_t seed;
 } planner;
 
+// The first depth that can carry a wavelength, or one more than the finest if none can.
 static int depth_for(const planner *p, double wavelength) {
     int depth = BASE_DEPTH;
     while (depth <= p->finest && wavelength < SPACINGS_PER_SIMPLEX * pd_spacing(p->shape, depth))
@@ -92,11 +95,13 @@ static int depth_for(const planner *p, double wavelength) {
 
 typedef enum { NOISE, WAVE } term_kind;
 
+// Inserts a term in order of depth, unless it is too fine or has no amplitude.
 static void add_term(planner *p, cave_field field, term_kind kind, double wavelength,
                      double amplitude) {
-    cave_term added = {field, depth_for(p, wavelength),
-                       simplex_octave(wavelength, amplitude, &p->seed),
-                       kind == WAVE ? wavelength : 0};
+    cave_term added = {.field = field,
+                       .depth = depth_for(p, wavelength),
+                       .noise = simplex_octave(wavelength, amplitude, &p->seed),
+                       .period = kind == WAVE ? wavelength : 0};
     if (added.depth > p->finest || amplitude == 0)
         return;
     assert(p->c->term_count < MAX_CAVE_TERMS);
@@ -108,16 +113,18 @@ static void add_term(planner *p, cave_field field, term_kind kind, double wavele
 
 static void plan_terms(planner *p) {
     caves *c = p->c;
-    double spacing = c->given.tunnel_spacing, any = c->given.tunnels > 0;
-    add_term(p, CAVE_SIDE, NOISE, spacing, any * SIDE_AMPLITUDE * spacing);
-    add_term(p, CAVE_SIDE, NOISE, BEND_WAVELENGTH * spacing, any * BEND_AMPLITUDE * spacing);
-    add_term(p, CAVE_STOREY, NOISE, spacing, any * STOREY_NOISE * spacing);
+    double spacing = c->given.tunnel_spacing;
+    double has_tunnels = c->given.tunnels > 0; // 1 or 0, as a factor on the tunnels' amplitudes
+    add_term(p, CAVE_SIDE, NOISE, spacing, has_tunnels * SIDE_AMPLITUDE * spacing);
+    add_term(p, CAVE_SIDE, NOISE, BEND_WAVELENGTH * spacing,
+             has_tunnels * BEND_AMPLITUDE * spacing);
+    add_term(p, CAVE_STOREY, NOISE, spacing, has_tunnels * STOREY_NOISE * spacing);
     add_term(p, CAVE_STOREY, WAVE, 2 * STOREY_HEIGHT * spacing,
-             any * STOREY_HEIGHT * spacing / PD_PI);
-    add_term(p, CAVE_SWELL, NOISE, spacing, any * SWELL_AMPLITUDE);
+             has_tunnels * STOREY_HEIGHT * spacing / PD_PI);
+    add_term(p, CAVE_SWELL, NOISE, spacing, has_tunnels * SWELL_AMPLITUDE);
     add_term(p, CAVE_ROUGH, WAVE, c->given.ledge_spacing, c->given.ledges);
     c->tunnel_depth = depth_for(p, 2 * STOREY_HEIGHT * spacing);
-    if (!any || c->tunnel_depth > p->finest)
+    if (!has_tunnels || c->tunnel_depth > p->finest)
         c->tunnel_depth = MAX_DEPTH + 1;
 
     double wavelength = c->given.wavelength, amplitude = c->given.amplitude;
@@ -133,11 +140,11 @@ static void plan_terms(planner *p) {
 static void plan_slack(caves *c) {
     const double bulge = 0.8; // of a term's amplitude, between the samples of its first grid
     for (const cave_term *t = c->terms; t < c->terms + c->term_count; t++) {
-        double stray = bulge * t->noise.amplitude;
+        double deviation = bulge * t->noise.amplitude;
         for (int depth = 0; depth <= MAX_DEPTH; depth++) {
             c->slack[depth][t->field] +=
-                (float)(depth < t->depth ? UPSAMPLE_OVERSHOOT * t->noise.amplitude : stray);
-            stray *= depth < t->depth ? 1 : UPSAMPLE_BEND_DECAY;
+                (float)(depth < t->depth ? UPSAMPLE_OVERSHOOT * t->noise.amplitude : deviation);
+            deviation *= depth < t->depth ? 1 : UPSAMPLE_BEND_DECAY;
         }
     }
 }
@@ -148,6 +155,17 @@ static cave_shape shape_of(const cave_settings *given) {
                         .blend = (float)fmax(LIP_IN_RADII * given->tunnels, MIN_WAVELENGTH),
                         .depth = (float)given->depth,
                         .threshold = (float)given->threshold};
+}
+
+// The first depth whose cells are no larger than `displacement`, or sooner if tunnels need it.
+static int first_depth_of(const planner *p, double displacement) {
+    int depth = BASE_DEPTH;
+    if (!isnan(p->c->given.plane_height)) // a cut shows on every grid
+        return depth;
+    int last = min_int(p->c->tunnel_depth - 1, p->finest);
+    while (depth < last && pd_spacing(p->shape, depth) > displacement)
+        depth++;
+    return depth;
 }
 
 static bool plan(caves *c, problem *why) {
@@ -161,8 +179,8 @@ static bool plan(caves *c, problem *why) {
     double noise = c->slack[0][CAVE_BODY] + c->slack[0][CAVE_ROUGH];
     c->above = fmax(0, noise - c->given.threshold);
     c->below = fmax(0, noise + c->given.threshold + (c->given.tunnels > 0 ? c->given.depth : 0) +
-                           c->shape.blend / 4);
-    double limit = MAX_REACH_IN_CELLS * pd_spacing(p.shape, p.finest);
+                           c->shape.blend * SMOOTH_MIN_DIP);
+    double limit = MAX_SPAN_IN_CELLS * pd_spacing(p.shape, p.finest);
     if (fmax(fmax(c->above, c->below), c->given.tunnels > 0 ? c->given.tunnel_spacing : 0) > limit)
         return FAIL(why, "may span at most %.6g m at this max_level; lower that, or their size",
                     limit);
@@ -171,15 +189,12 @@ static bool plan(caves *c, problem *why) {
         return FAIL(why, "may raise the ground by %g radii at most, not by %.6g m",
                     MAX_RISE_IN_RADII, c->above);
 
-    c->first_depth = BASE_DEPTH;
-    while (isnan(c->given.plane_height) && c->first_depth + 1 < c->tunnel_depth &&
-           c->first_depth < p.finest &&
-           pd_spacing(p.shape, c->first_depth) > noise + fabs(c->given.threshold))
-        c->first_depth++;
+    c->first_depth = first_depth_of(&p, noise + fabs(c->given.threshold));
     pd_vec3 normal = on_sphere(c->given.plane_lat, c->given.plane_lon);
     c->cut = (cutting_plane){
-        normal, pd_dot(pd_geodetic_to_position(p.shape, normal, c->given.plane_height), normal),
-        c->given.plane_strength};
+        .normal = normal,
+        .distance = pd_dot(pd_geodetic_to_position(p.shape, normal, c->given.plane_height), normal),
+        .strength = c->given.plane_strength};
     c->lowest = isnan(c->given.plane_height) ? INFINITY : c->given.plane_height - c->below;
     return true;
 }

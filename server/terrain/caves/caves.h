@@ -10,15 +10,22 @@
 #include "server/terrain/core/height_range.h"
 #include "server/terrain/core/simplex.h"
 
-// The smooth fields that density is made of, all in metres but the swell.
-typedef enum { CAVE_BODY, CAVE_ROUGH, CAVE_SIDE, CAVE_STOREY, CAVE_SWELL, CAVE_FIELDS } cave_field;
+// The smooth fields that density is made of. All but the last are in metres.
+typedef enum {
+    CAVE_BODY,   // the large octaves, to which the depth under the terrain is added
+    CAVE_ROUGH,  // the small octaves, and the ledges
+    CAVE_SIDE,   // roughly the sideways distance from a tunnel's axis
+    CAVE_STOREY, // roughly the vertical distance from it, which repeats for each storey of tunnels
+    CAVE_SWELL,  // widens tunnels into chambers as it goes from 0 to 1
+    CAVE_FIELDS
+} cave_field;
 
 // One addition to a field, made on the first grid that can carry it.
 typedef struct {
     cave_field field;
     int depth;
     octave noise;  // or only its amplitude, for a wave
-    double period; // of a wave that runs up from the centre, or 0 for noise
+    double period; // in metres of height, for a wave; 0 for noise
 } cave_term;
 
 enum { MAX_CAVE_TERMS = MAX_OCTAVES + 8 };
@@ -27,7 +34,8 @@ enum { MAX_CAVE_TERMS = MAX_OCTAVES + 8 };
 typedef struct {
     float radius, swell; // of tunnels, and how much chambers add to that
     float blend;         // the width over which a mouth's lip is rounded
-    float depth, threshold;
+    float depth;         // under the ground, below which there are no tunnels
+    float threshold;     // taken off the density everywhere
 } cave_shape;
 
 // Rock beyond it is cut away. `distance` is from the planet's centre, and NaN if there is no plane.
@@ -63,7 +71,7 @@ typedef struct {
     int tunnel_depth; // the first that has tunnels
     // How far any finer lattice strays from the straight lines between a depth's samples.
     float slack[MAX_DEPTH + 1][CAVE_FIELDS];
-    double below, above;           // how far any surface lies from the terrain's
+    double below, above;           // the most by which any surface lies from the terrain's
     double lowest;                 // the height down to which the plane may cut, or INFINITY
     double min_height, max_height; // of every surface of the planet
 } caves;
@@ -78,18 +86,23 @@ static inline int caves_first_level(const caves *c) {
     return c ? c->first_depth - PD_CHUNK_DEPTH : INT32_MAX;
 }
 
-// The lattice of the chunks that go with a level of heights, which as for meshes are two levels on.
+// The lattice depth of the chunks that go with a level of heights. Like meshes, those chunks are
+// PD_MESH_EXTRA_LEVELS finer than that level.
 static inline int chunk_depth_for(int level) {
     return level + PD_MESH_EXTRA_LEVELS + PD_CHUNK_DEPTH;
 }
 
+// A smooth minimum lies below the plain one by at most this share of its blend.
+#define SMOOTH_MIN_DIP 0.25f
+
+// The density is the smooth minimum of the body and the distance from a tunnel's wall, roughened.
 // It never falls as `body`, `rough` or `off_axis` rise, or as `swell` falls, so the same formula
 // gives bounds. `off_axis` is the distance from the middle of a tunnel.
 PD_INLINE float cave_density(cave_shape c, float body, float rough, float off_axis, float swell) {
     float wall = off_axis - (c.radius + c.swell * pd_smoothstep(swell));
     float tunnel = wall > body - c.depth ? wall : body - c.depth;
     float overlap = pd_clamp(1 - fabsf(body - tunnel) / c.blend, 0, 1);
-    return (body < tunnel ? body : tunnel) - 0.25f * c.blend * overlap * overlap + rough -
+    return (body < tunnel ? body : tunnel) - SMOOTH_MIN_DIP * c.blend * overlap * overlap + rough -
            c.threshold;
 }
 

@@ -1,8 +1,12 @@
+// Combines the terrain's heights and the caves' fields into densities.
 #include "server/terrain/caves/density_block.h"
 
-// Far below the least distance between two vertices, and coarse enough that a float holds each
-// vertex's offset within its chunk exactly.
+// Vertices are rounded to a grain that is far below the least distance between two of them, yet
+// coarse enough that a float holds each one's offset within its chunk exactly.
 #define GRAINS_PER_CELL 4096
+
+// Adding this many steps to a float, and taking them away again, rounds it to a whole step.
+#define FLOAT_ROUNDER 0x1.8p23f
 
 PD_KERNEL(add_ground,
           (const caves *cave, const cave_fields *v, const double *heights, const verticals *over),
@@ -31,18 +35,18 @@ void cave_fields_add_ground(const caves *cave, const cave_fields *v, const doubl
     add_ground(cave, v, heights, over);
 }
 
-// The results take the place of two of the fields.
-PD_KERNEL(combine, (const caves *cave, const cave_fields *v, const density_block *r),
-          (cave, v, r)) {
+// Writes the density over CAVE_BODY, and the cover over CAVE_ROUGH. The planet's core is solid.
+PD_KERNEL(combine, (const caves *cave, const cave_fields *v, const density_block *out),
+          (cave, v, out)) {
     int depth = v->space.area.depth, stride = v->stride;
     cave_shape shape = cave->shape;
     float closed = depth < cave->tunnel_depth ? INFINITY : 0;
-    float rounder = 0x1.8p23f * (float)pd_height_step(cave->ground->shape, depth);
+    float rounder = FLOAT_ROUNDER * (float)pd_height_step(cave->ground->shape, depth);
     float *body = v->fields[CAVE_BODY], *rough = v->fields[CAVE_ROUGH];
     const float *side = v->fields[CAVE_SIDE], *storey = v->fields[CAVE_STOREY],
                 *swell = v->fields[CAVE_SWELL];
     for (int plane = 0; plane < v->space.planes; plane++) {
-        float core = (float)(terrain_core(cave->ground->shape) - r->heights[plane]);
+        float core = (float)(terrain_core(cave->ground->shape) - out->heights[plane]);
         PD_INDEPENDENT
         for (ptrdiff_t k = plane * stride; k < (plane + 1) * stride; k++) {
             float off_axis = sqrtf(side[k] * side[k] + storey[k] * storey[k]) + closed;
@@ -56,18 +60,19 @@ PD_KERNEL(combine, (const caves *cave, const cave_fields *v, const density_block
 density_block density_block_of_fields(const caves *cave, cave_fields v, const double *heights,
                                       verticals over, arena *scratch) {
     int depth = v.space.area.depth;
-    density_block r = {v.space,
-                       v.stride,
-                       over,
-                       ARENA_ARRAY(scratch, double, v.space.planes),
-                       v.fields[CAVE_BODY],
-                       v.fields[CAVE_ROUGH],
-                       ldexp(1, ilogb(pd_spacing(cave->ground->shape, depth) / GRAINS_PER_CELL))};
+    density_block out = {
+        .space = v.space,
+        .stride = v.stride,
+        .over = over,
+        .heights = ARENA_ARRAY(scratch, double, v.space.planes),
+        .density = v.fields[CAVE_BODY],
+        .cover = v.fields[CAVE_ROUGH],
+        .grain = ldexp(1, ilogb(pd_spacing(cave->ground->shape, depth) / GRAINS_PER_CELL))};
     for (int plane = 0; plane < v.space.planes; plane++)
-        r.heights[plane] = pd_plane_height(cave->ground->shape, depth, v.space.floor + plane);
+        out.heights[plane] = pd_plane_height(cave->ground->shape, depth, v.space.floor + plane);
     add_ground(cave, &v, heights, &over);
-    combine(cave, &v, &r);
-    return r;
+    combine(cave, &v, &out);
+    return out;
 }
 
 density_block density_block_sample(const caves *cave, block space, arena *scratch) {

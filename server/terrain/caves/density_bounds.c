@@ -8,11 +8,12 @@
 
 density_bounds density_bounds_sample(const caves *cave, block space, int coarser, want wanted,
                                      arena *scratch) {
-    space = block_covering(space, (int)fmax(BASE_DEPTH, space.area.depth - coarser));
+    space = block_covering(space, max_int(BASE_DEPTH, space.area.depth - coarser));
     window area = space.area;
-    density_bounds s = {cave,
-                        synthesise(cave->ground, window_grow(area, MAX_MARGIN), wanted, scratch),
-                        cave_fields_synthesise(cave, cave->ground->shape, space, scratch)};
+    density_bounds s = {
+        .cave = cave,
+        .surface = synthesise(cave->ground, window_grow(area, MAX_MARGIN), wanted, scratch),
+        .fields = cave_fields_synthesise(cave, cave->ground->shape, space, scratch)};
     double *heights = ARENA_ARRAY(scratch, double, window_samples(area));
     for (int row = 0; row < area.rows; row++)
         memcpy(heights + row * area.columns,
@@ -23,6 +24,7 @@ density_bounds density_bounds_sample(const caves *cave, block space, int coarser
     return s;
 }
 
+// The range of a field's samples in a part, widened by `slack`.
 static interval range_of(const cave_fields *v, block part, cave_field field, float slack) {
     if (!v->fields[field])
         return (interval){-slack, slack};
@@ -49,6 +51,7 @@ static interval range_of(const cave_fields *v, block part, cave_field field, flo
     return (interval){range.low - slack, range.high + slack};
 }
 
+// The range of the absolute value.
 static interval magnitude(interval i) {
     return (interval){fmaxf(0, fmaxf(i.low, -i.high)), fmaxf(-i.low, i.high)};
 }
@@ -76,9 +79,9 @@ pd_content density_bounds_classify(const caves *cave, const cave_fields *v, bloc
         depth < cave->tunnel_depth ? INFINITY : hypotf(side.high, storey.high), f[CAVE_SWELL].low);
     double core = terrain_core(cave->ground->shape),
            step = pd_height_step(cave->ground->shape, depth);
-    return fmax(high, core - height.low) < -step           ? PD_EMPTY
-           : fmax(low, core - height.high) > margin + step ? PD_SOLID
-                                                           : PD_MIXED;
+    if (fmax(high, core - height.low) < -step)
+        return PD_EMPTY;
+    return fmax(low, core - height.high) > margin + step ? PD_SOLID : PD_MIXED;
 }
 
 pd_content density_bounds_content(const density_bounds *s, block part, double margin) {
@@ -86,6 +89,7 @@ pd_content density_bounds_content(const density_bounds *s, block part, double ma
     int depth = s->fields.space.area.depth;
     part = block_covering(part, depth);
     float relief = (float)bounds_of_window_loosely(cave->ground, &s->surface, part.area).error;
+    // Where a cutting plane meets the ground, the body can exceed its samples by a cell's diagonal.
     float crease = isnan(cave->given.plane_height)
                        ? 0
                        : (float)(CELL_DIAGONAL * pd_spacing(cave->ground->shape, depth) *
@@ -95,6 +99,7 @@ pd_content density_bounds_content(const density_bounds *s, block part, double ma
                                    margin);
 }
 
+// Whether a water level lies within the part's heights, and above the lowest that caves can reach.
 static bool may_hold_water(const density_bounds *s, block part) {
     const caves *cave = s->cave;
     double bottom = pd_plane_height(cave->ground->shape, part.area.depth, part.floor);
@@ -114,10 +119,8 @@ static bool may_hold_water(const density_bounds *s, block part) {
 }
 
 bool density_bounds_may_show(const density_bounds *s, block part) {
-    return density_bounds_content(s, part,
-                                  cave_skirt_density(s->cave, part.area.depth - PD_CHUNK_DEPTH)) ==
-               PD_MIXED ||
-           may_hold_water(s, part);
+    double skirt = cave_skirt_density(s->cave, part.area.depth - PD_CHUNK_DEPTH);
+    return density_bounds_content(s, part, skirt) == PD_MIXED || may_hold_water(s, part);
 }
 
 bounds bounds_with_caves(const caves *cave, bounds heights) {
@@ -136,8 +139,8 @@ static double chunk_error(const caves *cave, int level) {
                               cave->max_height);
 }
 
-// One cell more allows for the creases and the curves of tunnels. A level that is too coarse for
-// them must close off those of its neighbours, however deep they run.
+// The last term, of one cell, allows for the creases and curves of tunnels. A level that is too
+// coarse to have tunnels must close off those of its neighbours, however deep they run.
 double cave_skirt_density(const caves *cave, int level) {
     bool hides_tunnels = cave->given.tunnels > 0 && level + PD_CHUNK_DEPTH < cave->tunnel_depth;
     return (hides_tunnels ? cave->given.depth : 0) + chunk_error(cave, max_int(level - 1, 0)) +

@@ -16,11 +16,12 @@ typedef struct {
 density_bounds density_bounds_sample(const caves *cave, block space, int coarser, want wanted,
                                      arena *scratch);
 
-// For any part of that block, on its lattice or a finer one. PD_MIXED means that it may be.
-// A part is solid only if its density is above `margin` throughout.
+// Classifies any part of the sampled block, on its lattice or a finer one. PD_MIXED means that it
+// may hold a surface. A part is solid only if its density is above `margin` throughout.
 pd_content density_bounds_content(const density_bounds *s, block part, double margin);
 
-// The same for a part of any volume, on its own lattice, with some more added to its body.
+// Does the same for a part of any fields, on their own lattice. `more_body` is added to the range
+// of CAVE_BODY.
 pd_content density_bounds_classify(const caves *cave, const cave_fields *v, block part,
                                    interval more_body, double margin);
 

@@ -13,9 +13,10 @@
 #define CLIMATE_SNOW (-8.0f)     // snow lies all year below this
 #define CLIMATE_SEA_ICE (-14.0f) // and water stays frozen below this
 
+// The yearly mean in degrees Celsius, at a height in metres.
 PD_INLINE float climate_temperature(float sine_of_latitude, float height_above_sea) {
     float squared = sine_of_latitude * sine_of_latitude;
-    float poleward = squared * (0.5f + 0.5f * squared);
+    float poleward = squared * (0.5f + 0.5f * squared); // the mean of sine^2 and sine^4
     return pd_mix(CLIMATE_EQUATOR, CLIMATE_POLE, poleward) -
            CLIMATE_LAPSE_PER_METRE * (height_above_sea > 0 ? height_above_sea : 0);
 }
@@ -37,7 +38,7 @@ typedef enum {
 
 extern const char *const biome_names[BIOMES];
 
-// Where biomes meet: degrees Celsius, and moisture.
+// Where biomes meet. The first three are in degrees Celsius, and the others are moistures.
 #define BIOME_TREE_LINE (-2.0f)
 #define BIOME_TEMPERATE 6.0f
 #define BIOME_TROPICAL 20.0f
@@ -54,6 +55,7 @@ typedef struct {
     float at, width, shift;
 } biome_border;
 
+// 0 below the border and 1 above it.
 PD_INLINE float biome_side(float value, biome_border edge, bool blended) {
     return blended ? share_past(value, edge.at + edge.shift, edge.width)
                    : (float)(value >= edge.at);

@@ -1,3 +1,4 @@
+// Samples the ground at each region's site, and then works out the moisture from those heights.
 #include "server/terrain/climate/geography.h"
 
 #include "server/terrain/climate/moisture.h"
@@ -7,10 +8,10 @@ typedef struct {
     const terrain *ground;
     geography *geo;
     arena scratch;
-} reading;
+} ground_reader;
 
 static void read_group(window area, const probe *group, int count, void *context) {
-    reading *r = context;
+    ground_reader *r = context;
     heightfield samples = synthesise_with_channels(r->ground, area, WANT_HEIGHT, &r->scratch);
     for (const probe *p = group; p < group + count; p++) {
         r->geo->height[p->index] = (float)probe_height(&samples, p);
@@ -24,7 +25,7 @@ static void read_ground(const terrain *ground, geography *geo) {
     const regions *graph = geo->graph;
     probe *probes = ALLOCATE(probe, graph->count);
     probe_locate_all(ground->shape.mapping, graph->sites, graph->count, GEOGRAPHY_DEPTH, probes);
-    reading context = {.ground = ground, .geo = geo, .scratch = arena_create()};
+    ground_reader context = {.ground = ground, .geo = geo, .scratch = arena_create()};
     probe_groups(probes, graph->count, read_group, &context, &context.scratch);
     arena_destroy(&context.scratch);
     deallocate(probes);

@@ -7,7 +7,8 @@
 
 typedef struct geography {
     const regions *graph;
-    float *height, *ruggedness, *moisture;
+    float *height;                // in metres
+    float *ruggedness, *moisture; // from 0 to 1
 } geography;
 
 // Reads the ground as its layers so far make it. The regions must outlive the result.

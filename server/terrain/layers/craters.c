@@ -42,8 +42,8 @@ static const int stage_depths[] = {0, 1, 3, 5};
 #define COMPLEX_START 0.7
 #define COMPLEX_SPAN 3
 
-// A later stage changes only the peak, and what was this many samples from the rim on the last
-// grid.
+// A later stage changes only the peak, and the ground within this many samples of the rim. They are
+// samples of the stage before.
 #define RIM_SAMPLES 4.0f
 #define HARD_STEP 1e9f // a slope that makes a clamped ramp into a step
 
@@ -51,7 +51,7 @@ static const int stage_depths[] = {0, 1, 3, 5};
 #define FRESHNESS_DECAY 0.8f // of the ground at each depth, since small craters tend to be newer
 #define FADE_PER_AGE 4       // the share of its depth that it loses, for each unit of freshness
 #define MIN_VISIBILITY 0.12f // the share that it always keeps
-// It erases older craters out to COVER_EDGE / COVER_FALLOFF crater radii.
+// A crater erases older craters out to COVER_EDGE / COVER_FALLOFF crater radii.
 #define COVER_EDGE 2.6f
 #define COVER_FALLOFF 2
 #define BRIGHT_ONE_IN 10 // only the freshest of this many craters has bright ejecta
@@ -62,6 +62,7 @@ static const int stage_depths[] = {0, 1, 3, 5};
 // Its threshold falls as the `maria` setting rises, and is 0 at MARIA_AT_ZERO_LAVA.
 #define LAVA_PER_MARIA 1.5
 #define MARIA_AT_ZERO_LAVA 0.55
+
 #define MARE_DEPTH 4000.0 // metres, on a planet of Earth's size
 #define MIN_RADIUS_IN_MARE_DEPTHS 50
 // A mare's colour and its depth each rise from 0 to 1 at these rates, for each unit of lava.
@@ -71,7 +72,7 @@ static const int stage_depths[] = {0, 1, 3, 5};
 #define MARE_FRESHNESS 0.95          // that the largest craters need to show through a mare
 #define BASIN_SIZE_RANGE 3           // craters within this factor of the largest are basins
 #define BASIN_FLOODING 0.45f         // what a basin adds to the lava field
-#define EJECTA_LOSS_PER_FLOODING 2
+#define EJECTA_LOSS_PER_FLOODING 2   // so that basins have little bright ejecta
 
 // Opacities of the colours.
 #define MARE_OPACITY 0.7f
@@ -112,9 +113,9 @@ static crater_family family_of(const craters *c, double cell) {
 
 // A depth may move the ground by its deepest crater, and the base grid by one of each size.
 static void plan_displacement(craters *c) {
-    const double max_radius = 0.25; // of a crater, in cells
-    const double decay =
-        0.25; // a depth allows at least this share of the one before, to sharpen its craters
+    const float max_radius = 0.25f; // of a crater, in cells
+    // A depth allows at least this share of the one before, whose craters it sharpens.
+    const double decay = 0.25;
     for (int l = 0; l < LATTICES; l++) {
         for (int depth = BASE_DEPTH; depth <= MAX_DEPTH; depth++) {
             for (int k = c->lattices[l].first[depth]; k < c->lattices[l].first[depth + 1]; k++) {
@@ -184,8 +185,8 @@ typedef struct {
 // One lattice's craters under a run, at one stage.
 typedef struct {
     crater_family family;
-    float now,
-        before; // samples to a cell, on this grid and at the last stage (0 if there was none)
+    // Samples to a cell, on this grid and on that of the stage before. The first stage has 0 there.
+    float now, before;
     float radius[RUN], distance[RUN], freshness[RUN];
 } crater_pass;
 
@@ -281,15 +282,15 @@ static void add_all_craters(const craters *c, int depth, run *r) {
         if (first_depth < BASE_DEPTH)
             continue;
         for (int l = 0; l < LATTICES; l++) {
-            for (int k = c->lattices[l].first[first_depth];
-                 k < c->lattices[l].first[first_depth + 1]; k++) {
+            const octaves *lattice = &c->lattices[l];
+            for (int k = lattice->first[first_depth]; k < lattice->first[first_depth + 1]; k++) {
                 s.family = c->families[l][k];
                 s.now = (float)(s.family.cell / pd_spacing(c->shape, depth));
                 s.before =
                     stage ? s.now / (float)(1 << (stage_depths[stage] - stage_depths[stage - 1]))
                           : 0;
                 if (s.family.density > 0) {
-                    locate_craters(&c->lattices[l].at[k], r, &s);
+                    locate_craters(&lattice->at[k], r, &s);
                     add_craters(&s, r);
                 }
             }

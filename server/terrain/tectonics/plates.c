@@ -1,4 +1,5 @@
-// The `plates` layer: carries the relief of the tectonics from the regions onto the first grids.
+// The `plates` layer: runs the plate simulation, and carries its relief from the regions onto the
+// coarsest grids.
 #include "server/terrain/tectonics/plates.h"
 
 #include "server/terrain/core/upsample.h"
@@ -8,7 +9,7 @@
 #include <string.h>
 
 typedef struct {
-    uint8_t *plate_of;                       // each region
+    uint8_t *plate_of;                       // for each region
     cube_raster detail[GEOGRAPHY_DEPTH + 1]; // by depth: what it adds to the one before
     double max_displacement[GEOGRAPHY_DEPTH + 1];
     cube_raster steering[STEERING_CHANNELS];
@@ -24,12 +25,16 @@ static const setting setting_table[] = {
     {0},
 };
 
+// Draws the heights and the steering on the grid of GEOGRAPHY_DEPTH.
 static void draw_finest(plates *p, const regions *graph, pd_shape shape, float *height,
                         float *ruggedness) {
     enum { HEIGHT = STEERING_CHANNELS, ARRAYS };
     float *slopes = ALLOCATE(float, 3 * graph->count);
-    float *values[ARRAYS] = {slopes, slopes + graph->count, slopes + 2 * graph->count, ruggedness,
-                             height};
+    float *values[ARRAYS] = {[SLOPE_X] = slopes,
+                             [SLOPE_Y] = slopes + graph->count,
+                             [SLOPE_Z] = slopes + 2 * graph->count,
+                             [RUGGEDNESS] = ruggedness,
+                             [HEIGHT] = height};
     for (int r = 0; r < graph->count; r++) {
         pd_vec3 slope = pd_scale(regions_gradient(graph, height, r), 1 / shape.radius);
         values[SLOPE_X][r] = (float)slope.x;
@@ -53,6 +58,7 @@ static void draw_coarser(plates *p, const regions *graph, pd_shape shape, float 
     }
 }
 
+// Turns each depth's heights into what they add to the interpolation of the depth before.
 static void keep_differences(plates *p, filter synthesis_filter) {
     arena scratch = arena_create();
     float *inherited = ARENA_ARRAY(
@@ -62,10 +68,11 @@ static void keep_differences(plates *p, filter synthesis_filter) {
             window area = cube_raster_window(face, depth);
             float *values = cube_raster_face(&p->detail[depth], face), most = 0;
             if (depth > BASE_DEPTH)
-                upsample_floats(
-                    &(upsampling){synthesis_filter, cube_raster_window(face, depth - 1), area},
-                    &(const float *){cube_raster_face(&p->detail[depth - 1], face)}, &inherited, 1,
-                    &scratch);
+                upsample_floats(&(upsampling){.filter = synthesis_filter,
+                                              .from = cube_raster_window(face, depth - 1),
+                                              .strip = area},
+                                &(const float *){cube_raster_face(&p->detail[depth - 1], face)},
+                                &inherited, 1, &scratch);
             for (int k = 0; k < window_samples(area); k++) {
                 values[k] -= depth > BASE_DEPTH ? inherited[k] : 0;
                 most = fabsf(values[k]) > most ? fabsf(values[k]) : most;

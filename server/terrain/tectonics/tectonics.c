@@ -1,119 +1,209 @@
 // A plate is the set of places nearest its centre, seen through a strong fractal warp, so no border
-// is straight. Continental plates thicken the crust; a threshold on that makes the coasts. Where
-// plates close they raise belts or arcs and sink trenches; where they part, ridges or rifts.
+// is straight. Continental plates thicken the crust, and a threshold on the crust makes the coasts.
+// Converging plates raise mountain belts or island arcs, and sink trenches. Diverging ones make
+// ridges or rifts.
 //
 // Distances are in radii, where 0.016 is 100 km on Earth. Heights are in Earth's metres until the
-// last step.
+// last step. Crust has no unit: once the coast is found, it is 0 there and positive on land.
 #include "server/terrain/tectonics/tectonics.h"
 
 #include "server/base/alloc.h"
 #include "server/base/random.h"
 #include "server/terrain/core/noise.h"
 
-#define CRUST_BLEND 0.3f // over which a plate's crust fades into the next
-#define SHELF_DEPTH 130.0f
-#define SHELF_CRUST 0.045f // the spans of crust that shelf and continental slope take
-#define SLOPE_CRUST 0.16f
+// Plates.
+#define EXTRA_CONTINENTAL 0.12 // the share of plates that are continental, beyond that of land
+#define MAX_CONTINENTAL 0.9
+#define SIZE_SPREAD 0.7 // the largest `size`, times the number of plates
+#define MIN_BUOYANCY 0.25
+#define MAX_BUOYANCY 0.55
+#define CRUST_BLEND 0.3f // the distance over which a plate's crust fades into the next
+
+// How far a border converges or diverges, from 0 to 1, for each unit of the plates' closing speed.
+#define CONVERGENCE_RATE 0.9f
+#define DIVERGENCE_RATE 1.6f
+#define CONVERGENCE_AT_REST 0.22f
+
+// A full collision belt adds BELT_CRUST, but only a share of that where the crust is oceanic.
+#define BELT_CRUST 0.16f
+#define OCEANIC_CRUST (-0.2f)
+#define OCEANIC_BELT_SHARE 0.3f
+
+// Heights on land.
+#define MIN_LAND_HEIGHT 1
+#define MIN_PLAIN_HEIGHT 20
 #define PLAIN_HEIGHT 480.0f
+#define HILL_HEIGHT 220
 #define PLATEAU_HEIGHT 1150.0f
 #define OLD_RANGE_HEIGHT 1300.0f
+#define MAX_BELT_HEIGHT 4600
+#define COASTAL_PLAIN_SHARE 0.12f // of PLAIN_HEIGHT, that plains have at the coast
+#define RIFT_FLOOR_SHARE 0.2f     // of the land's height, below which no rift cuts
+
+// Spans of crust from the coast.
+#define INLAND_CRUST 0.07f       // at which land has half of its height
+#define PLAIN_CRUST 0.5f         // at which plains have gained half of PLAIN_HEIGHT
+#define BELT_RISE_CRUST 0.12f    // over which belts rise to their full height
+#define BELT_RISE_AT_COAST 0.25f // the share of that span that lies offshore
+#define ROCKY_COAST_CRUST 0.05f  // over which a belt roughens the seabed beside it
+#define SHELF_CRUST 0.045f       // that the continental shelf takes
+#define SLOPE_CRUST 0.16f        // that the continental slope takes
+
+// Landforms that the noise fields place. Each rises from its start, over its span of noise.
+#define PLATEAU_START 0.2f
+#define PLATEAU_SPAN 0.35f
+#define HILLS_START (-0.1f)
+#define HILLS_SPAN 0.7f
+// Old ranges lie where FOLDS is within OLD_RANGE_WIDTH of 0, and fade where ACTIVITY is low.
+#define OLD_RANGE_WIDTH 0.075f
+#define OLD_RANGE_BIAS 0.3f
+#define OLD_RANGE_PER_ACTIVITY 2
+
+// Heights at sea.
+#define SHELF_DEPTH 130.0f
+#define MIN_SHELF_SHARE 0.05f // of that depth, at the coast
+#define ABYSS_RELIEF 900      // for each unit of UPLAND
+#define MAX_SEABED_RELIEF 10000
+
+// Ruggedness that each landform adds.
 #define PLAIN_RUGGEDNESS 0.028f
 #define HILL_RUGGEDNESS 0.2f
+#define PLATEAU_IN_HILLS 0.3f // a plateau's, as a share of the hills'
+#define OLD_RANGE_RUGGEDNESS 0.4f
+#define ROCKY_COAST_RUGGEDNESS 0.3f
 #define SEABED_RUGGEDNESS 0.12f
 
-// Each feature of a border lies `offset` from it and spreads `width` to either side.
+// The heights of a border's relief at which it has a ruggedness of 1, or a fully rocky coast.
+#define RUGGED_BELT_HEIGHT 2900
+#define RUGGED_SEABED_HEIGHT 11000
+#define ROCKY_COAST_HEIGHT 3300
+
+// A factor that follows a noise field, within limits.
+typedef struct {
+    float mean, per_noise, min, max;
+} noise_factor;
+
+static const noise_factor land_activity = {.mean = 1, .per_noise = 1, .min = 0.15f, .max = 1.6f};
+static const noise_factor sea_activity = {
+    .mean = 0.95f, .per_noise = 0.6f, .min = 0.4f, .max = 1.4f};
+static const noise_factor shelf_width = {.mean = 1, .per_noise = -1.6f, .min = 0.2f, .max = 3};
+
+// Each landform of a border lies `offset` from it and spreads `width` to either side.
 typedef struct {
     float offset, width, height;
-} feature;
+} landform;
 
-static const feature collision = {0, 0.085f, 4300}, highland = {0.07f, 0.13f, 1700},
-                     cordillera = {0.04f, 0.06f, 4300}, arc = {0.035f, 0.032f, 6000},
-                     trench = {0.01f, 0.025f, -3600}, ridge = {0, 0.26f, 2100},
-                     rift = {0, 0.018f, -1000}, shoulder = {0.02f, 0.045f, 1100};
+static const landform collision = {.offset = 0, .width = 0.085f, .height = 4300};
+static const landform highland = {.offset = 0.07f, .width = 0.13f, .height = 1700};
+static const landform cordillera = {.offset = 0.04f, .width = 0.06f, .height = 4300};
+static const landform arc = {.offset = 0.035f, .width = 0.032f, .height = 6000};
+static const landform trench = {.offset = 0.01f, .width = 0.025f, .height = -3600};
+static const landform ridge = {.offset = 0, .width = 0.26f, .height = 2100};
+static const landform rift = {.offset = 0, .width = 0.018f, .height = -1000};
+static const landform shoulder = {.offset = 0.02f, .width = 0.045f, .height = 1100};
 
-enum { WARP_X, WARP_Y, WARP_Z, CRUST, VIGOUR, UPLAND, HILLS, FOLDS, FIELDS };
+// The noise fields. ACTIVITY scales the relief of borders, and FOLDS places old mountain ranges.
+enum { WARP_X, WARP_Y, WARP_Z, CRUST, ACTIVITY, UPLAND, HILLS, FOLDS, FIELDS };
 
 static const struct {
     spectrum first;
     int octaves;
-} recipes[FIELDS] = {
-    {{0.9, 0.42, 0.47}, 6},           {{0.9, 0.42, 0.47}, 6},
-    {{0.9, 0.42, 0.47}, 6},           [CRUST] = {{0.8, 0.95, 0.58}, 7},
-    [VIGOUR] = {{0.22, 0.7, 0.7}, 4}, [UPLAND] = {{0.4, 0.8, 0.55}, 5},
-    [HILLS] = {{0.2, 0.8, 0.65}, 4},  [FOLDS] = {{0.7, 1, 0.35}, 4},
+} noise_spectra[FIELDS] = {
+    [WARP_X] = {{.wavelength = 0.9, .amplitude = 0.42, .gain = 0.47}, .octaves = 6},
+    [WARP_Y] = {{.wavelength = 0.9, .amplitude = 0.42, .gain = 0.47}, .octaves = 6},
+    [WARP_Z] = {{.wavelength = 0.9, .amplitude = 0.42, .gain = 0.47}, .octaves = 6},
+    [CRUST] = {{.wavelength = 0.8, .amplitude = 0.95, .gain = 0.58}, .octaves = 7},
+    [ACTIVITY] = {{.wavelength = 0.22, .amplitude = 0.7, .gain = 0.7}, .octaves = 4},
+    [UPLAND] = {{.wavelength = 0.4, .amplitude = 0.8, .gain = 0.55}, .octaves = 5},
+    [HILLS] = {{.wavelength = 0.2, .amplitude = 0.8, .gain = 0.65}, .octaves = 4},
+    [FOLDS] = {{.wavelength = 0.7, .amplitude = 1, .gain = 0.35}, .octaves = 4},
 };
 
 typedef struct {
-    pd_vec3 centre, spin;
-    double size;    // a head start over its neighbours
+    pd_vec3 centre;
+    pd_vec3 spin;   // the axis that it turns about
+    double size;    // added to its score for every place, which pushes its borders out
     float buoyancy; // above 0 for a continental plate; the lower plate dives under the higher
 } plate;
 
 typedef struct {
     int count;
     plate plates[MAX_PLATES];
-    double apart[MAX_PLATES][MAX_PLATES]; // 1 over the distance between centres
+    double inverse_distance[MAX_PLATES][MAX_PLATES]; // 1 over the distance between centres
     float *noise[FIELDS];
-} model;
+} plate_model;
 
-// What the borders near a region would do to it, if it were land and if it were seabed.
+// A region's crust, and the height that nearby borders add if it is land and if it is seabed.
 typedef struct {
     float crust, on_land, at_sea;
-} stress;
+} border_effect;
 
-static void draw_plates(model *m, double land, uint64_t *seed) {
-    const double continental_share = fmin(0.9, land + 0.12), size_spread = 0.7 / m->count;
+static void create_plates(plate_model *m, double land, uint64_t *seed) {
+    const double continental_share = fmin(MAX_CONTINENTAL, land + EXTRA_CONTINENTAL);
+    const double size_spread = SIZE_SPREAD / m->count;
     for (int k = 0; k < m->count; k++) {
         plate *p = &m->plates[k];
         p->centre = random_direction(seed);
         p->spin = random_direction(seed);
         p->size = random_between(seed, 0, size_spread);
+        // A plate is continental if it raises the rounded count of those that should be.
         bool continental =
             (int)((k + 1) * continental_share + 0.5) > (int)(k * continental_share + 0.5);
-        p->buoyancy = (float)random_between(seed, 0.25, 0.55) * (continental ? 1.0f : -1.0f);
+        p->buoyancy =
+            (float)random_between(seed, MIN_BUOYANCY, MAX_BUOYANCY) * (continental ? 1.0f : -1.0f);
         for (int other = 0; other < k; other++)
-            m->apart[k][other] = m->apart[other][k] =
+            m->inverse_distance[k][other] = m->inverse_distance[other][k] =
                 1 / pd_distance(p->centre, m->plates[other].centre);
     }
 }
 
+static float factor_at(noise_factor factor, float noise) {
+    return pd_clamp(factor.mean + factor.per_noise * noise, factor.min, factor.max);
+}
+
+// 1 at 0, falling smoothly to 0 at -1 and 1.
 static float bell(float x) {
     float inside = pd_clamp(1 - x * x, 0, 1);
     return inside * inside;
 }
 
-static float profile(feature f, float distance) {
+static float landform_height(landform f, float distance) {
     return f.height * bell((distance - f.offset) / f.width);
 }
 
+// Adds the landforms of the border with another plate, which lies `distance` away.
 static void add_border(const plate *own, const plate *other, pd_vec3 at, float distance,
-                       stress *s) {
+                       border_effect *s) {
     pd_vec3 drift = pd_cross(pd_sub(own->spin, other->spin), at);
     float closing = (float)pd_dot(drift, pd_unit(pd_sub(other->centre, own->centre)));
-    float push = pd_smoothstep(0.22f + 0.9f * closing), pull = pd_smoothstep(-1.6f * closing);
-    bool over = own->buoyancy > other->buoyancy;
-    float across = over ? distance : -distance;
+    float converging = pd_smoothstep(CONVERGENCE_AT_REST + CONVERGENCE_RATE * closing);
+    float diverging = pd_smoothstep(-DIVERGENCE_RATE * closing);
+    bool overriding = own->buoyancy > other->buoyancy;
+    float across = overriding ? distance : -distance;
     if (own->buoyancy > 0 && other->buoyancy > 0)
-        s->on_land += push * (profile(collision, across) + profile(highland, across));
+        s->on_land +=
+            converging * (landform_height(collision, across) + landform_height(highland, across));
     else
-        s->on_land += push * profile(cordillera, across);
-    s->on_land += pull * (profile(rift, distance) + profile(shoulder, distance));
-    s->at_sea +=
-        push * (profile(arc, across) + profile(trench, -across)) + pull * profile(ridge, distance);
+        s->on_land += converging * landform_height(cordillera, across);
+    s->on_land +=
+        diverging * (landform_height(rift, distance) + landform_height(shoulder, distance));
+    s->at_sea += converging * (landform_height(arc, across) + landform_height(trench, -across)) +
+                 diverging * landform_height(ridge, distance);
 }
 
-static int press(const model *m, pd_vec3 site, int r, stress *s) {
+// Returns the plate that region `r` belongs to, and fills in its crust and its borders' relief.
+static int assign_region(const plate_model *m, pd_vec3 site, int r, border_effect *s) {
     pd_vec3 at = pd_unit(
         pd_add(site, (pd_vec3){m->noise[WARP_X][r], m->noise[WARP_Y][r], m->noise[WARP_Z][r]}));
-    double claims[MAX_PLATES];
+    double scores[MAX_PLATES];
     int own = 0;
     for (int k = 0; k < m->count; k++) {
-        claims[k] = pd_dot(at, m->plates[k].centre) + m->plates[k].size;
-        own = claims[k] > claims[own] ? k : own;
+        scores[k] = pd_dot(at, m->plates[k].centre) + m->plates[k].size;
+        own = scores[k] > scores[own] ? k : own;
     }
     float crust = m->plates[own].buoyancy, weights = 1;
     for (int k = 0; k < m->count; k++) {
-        float distance = (float)((claims[own] - claims[k]) * m->apart[own][k]);
+        float distance = (float)((scores[own] - scores[k]) * m->inverse_distance[own][k]);
         if (k == own || distance > CRUST_BLEND)
             continue;
         float weight = bell(distance / CRUST_BLEND);
@@ -121,81 +211,91 @@ static int press(const model *m, pd_vec3 site, int r, stress *s) {
         weights += weight;
         add_border(&m->plates[own], &m->plates[k], at, distance, s);
     }
-    // Belts gather land to themselves.
+    // Mountain belts thicken the crust, so land tends to form around them.
     s->crust = crust / weights + m->noise[CRUST][r] +
-               0.16f * s->on_land / collision.height * (crust > -0.2f ? 1.0f : 0.3f);
+               BELT_CRUST * s->on_land / collision.height *
+                   (crust > OCEANIC_CRUST ? 1.0f : OCEANIC_BELT_SHARE);
     return own;
 }
 
 // The crust that the given share of the regions exceeds.
-static float coast_crust(const stress *stresses, int count, double land) {
+static float coast_crust(const border_effect *effects, int count, double land) {
     enum { BINS = 4096 };
-    const float span = 6;
+    const float span = 6; // of the crust that the histogram covers, centred on 0
     int histogram[BINS] = {0}, bin = BINS;
     for (int r = 0; r < count; r++)
-        histogram[(int)pd_clamp((stresses[r].crust / span + 0.5f) * BINS, 0, BINS - 1)]++;
+        histogram[(int)pd_clamp((effects[r].crust / span + 0.5f) * BINS, 0, BINS - 1)]++;
     for (double left = land * count; left > 0 && bin > 0;)
         left -= histogram[--bin];
     return ((float)bin / BINS - 0.5f) * span;
 }
 
-// Overlapping borders add up, but crust can bear only so much.
-static float eased(float height, float limit) {
+// Eases a height towards `limit`, so that overlapping borders do not add up without bound.
+static float soft_limit(float height, float limit) {
     return height / sqrtf(1 + height * height / (limit * limit));
 }
 
-static void shape_land(const model *m, int r, stress s, float *height, float *ruggedness) {
-    float vigour = pd_clamp(1 + m->noise[VIGOUR][r], 0.15f, 1.6f);
-    float inland = s.crust / (s.crust + 0.07f);
-    float belt = eased(s.on_land * vigour, 4600) * pd_smoothstep(0.25f + s.crust / 0.12f);
-    float plateau = pd_smoothstep((m->noise[UPLAND][r] - 0.2f) / 0.35f);
-    float hills = pd_smoothstep((m->noise[HILLS][r] + 0.1f) / 0.7f);
+static void shape_land(const plate_model *m, int r, border_effect s, float *height,
+                       float *ruggedness) {
+    float activity = factor_at(land_activity, m->noise[ACTIVITY][r]);
+    float inland = s.crust / (s.crust + INLAND_CRUST);
+    float belt = soft_limit(s.on_land * activity, MAX_BELT_HEIGHT) *
+                 pd_smoothstep(BELT_RISE_AT_COAST + s.crust / BELT_RISE_CRUST);
+    float plateau = pd_smoothstep((m->noise[UPLAND][r] - PLATEAU_START) / PLATEAU_SPAN);
+    float hills = pd_smoothstep((m->noise[HILLS][r] - HILLS_START) / HILLS_SPAN);
     float old_range =
-        bell(m->noise[FOLDS][r] / 0.075f) * pd_smoothstep(0.3f + 2 * m->noise[VIGOUR][r]);
-    float plain = PLAIN_HEIGHT * (0.12f + s.crust / (s.crust + 0.5f)) * (1 + m->noise[UPLAND][r]) +
-                  220 * hills;
-    float base = inland * (fmaxf(plain, 20) + PLATEAU_HEIGHT * plateau * inland +
+        bell(m->noise[FOLDS][r] / OLD_RANGE_WIDTH) *
+        pd_smoothstep(OLD_RANGE_BIAS + OLD_RANGE_PER_ACTIVITY * m->noise[ACTIVITY][r]);
+    float plain = PLAIN_HEIGHT * (COASTAL_PLAIN_SHARE + s.crust / (s.crust + PLAIN_CRUST)) *
+                      (1 + m->noise[UPLAND][r]) +
+                  HILL_HEIGHT * hills;
+    float base = inland * (fmaxf(plain, MIN_PLAIN_HEIGHT) + PLATEAU_HEIGHT * plateau * inland +
                            OLD_RANGE_HEIGHT * old_range);
-    *height = fmaxf(base + belt, 0.2f * base) + 1;
-    *ruggedness = PLAIN_RUGGEDNESS + HILL_RUGGEDNESS * (hills * hills * inland + 0.3f * plateau) +
-                  0.4f * old_range * inland + fabsf(belt) / 2900;
+    *height = fmaxf(base + belt, RIFT_FLOOR_SHARE * base) + MIN_LAND_HEIGHT;
+    *ruggedness = PLAIN_RUGGEDNESS +
+                  HILL_RUGGEDNESS * (hills * hills * inland + PLATEAU_IN_HILLS * plateau) +
+                  OLD_RANGE_RUGGEDNESS * old_range * inland + fabsf(belt) / RUGGED_BELT_HEIGHT;
 }
 
-static void shape_seabed(const model *m, int r, stress s, float *height, float *ruggedness) {
-    float shelf = SHELF_CRUST * pd_clamp(1 - 1.6f * m->noise[HILLS][r], 0.2f, 3);
-    float open = pd_smoothstep((-s.crust - shelf) / SLOPE_CRUST);
-    float vigour = pd_clamp(0.95f + 0.6f * m->noise[VIGOUR][r], 0.4f, 1.4f);
-    float abyss =
-        (float)-EARTH_OCEAN_DEPTH + 900 * m->noise[UPLAND][r] + eased(s.at_sea * vigour, 10000);
-    float coastal = fmaxf(s.on_land, 0) * bell(s.crust / 0.05f) / 3300;
-    *height = pd_mix(-SHELF_DEPTH * pd_clamp(-s.crust / shelf, 0.05f, 1), abyss, open);
-    *ruggedness =
-        PLAIN_RUGGEDNESS + 0.3f * coastal + open * (SEABED_RUGGEDNESS + fabsf(s.at_sea) / 11000);
+static void shape_seabed(const plate_model *m, int r, border_effect s, float *height,
+                         float *ruggedness) {
+    float shelf = SHELF_CRUST * factor_at(shelf_width, m->noise[HILLS][r]);
+    float offshore = pd_smoothstep((-s.crust - shelf) / SLOPE_CRUST);
+    float activity = factor_at(sea_activity, m->noise[ACTIVITY][r]);
+    float abyss = (float)-EARTH_OCEAN_DEPTH + ABYSS_RELIEF * m->noise[UPLAND][r] +
+                  soft_limit(s.at_sea * activity, MAX_SEABED_RELIEF);
+    float coastal = fmaxf(s.on_land, 0) * bell(s.crust / ROCKY_COAST_CRUST) / ROCKY_COAST_HEIGHT;
+    *height =
+        pd_mix(-SHELF_DEPTH * pd_clamp(-s.crust / shelf, MIN_SHELF_SHARE, 1), abyss, offshore);
+    *ruggedness = PLAIN_RUGGEDNESS + ROCKY_COAST_RUGGEDNESS * coastal +
+                  offshore * (SEABED_RUGGEDNESS + fabsf(s.at_sea) / RUGGED_SEABED_HEIGHT);
 }
 
 void tectonics_run(const regions *graph, tectonic_options options, uint64_t seed, uint8_t *plates,
                    float *height, float *ruggedness) {
-    model *m = ALLOCATE(model, 1);
+    plate_model *m = ALLOCATE(plate_model, 1);
     m->count = options.count;
-    draw_plates(m, options.land, &seed);
+    create_plates(m, options.land, &seed);
     for (int f = 0; f < FIELDS; f++)
-        m->noise[f] =
-            noise_field(graph->sites, graph->count, recipes[f].first, recipes[f].octaves, &seed);
-    stress *stresses = ALLOCATE(stress, graph->count);
+        m->noise[f] = noise_field(graph->sites, graph->count, noise_spectra[f].first,
+                                  noise_spectra[f].octaves, &seed);
+    border_effect *effects = ALLOCATE(border_effect, graph->count);
     for (int r = 0; r < graph->count; r++)
-        plates[r] = (uint8_t)press(m, graph->sites[r], r, &stresses[r]);
+        plates[r] = (uint8_t)assign_region(m, graph->sites[r], r, &effects[r]);
 
-    float coast = coast_crust(stresses, graph->count, options.land);
+    float coast = coast_crust(effects, graph->count, options.land);
     for (int r = 0; r < graph->count; r++) {
-        stresses[r].crust -= coast;
-        (stresses[r].crust > 0 ? shape_land : shape_seabed)(m, r, stresses[r], &height[r],
-                                                            &ruggedness[r]);
+        effects[r].crust -= coast;
+        if (effects[r].crust > 0)
+            shape_land(m, r, effects[r], &height[r], &ruggedness[r]);
+        else
+            shape_seabed(m, r, effects[r], &height[r], &ruggedness[r]);
         height[r] *= (float)(height[r] > 0 ? options.mountains / EARTH_MOUNTAINS
                                            : options.ocean_depth / EARTH_OCEAN_DEPTH);
         ruggedness[r] = pd_clamp(ruggedness[r], 0, 1);
     }
     for (int f = 0; f < FIELDS; f++)
         deallocate(m->noise[f]);
-    deallocate(stresses);
+    deallocate(effects);
     deallocate(m);
 }

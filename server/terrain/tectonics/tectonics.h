@@ -1,4 +1,4 @@
-// Plates that drift over the regions, and the relief that they make.
+// Simulates plates that drift over the regions, and the relief that their borders make.
 #ifndef TECTONICS_H
 #define TECTONICS_H
 
@@ -11,12 +11,12 @@ enum { MAX_PLATES = 100 };
 #define EARTH_OCEAN_DEPTH 4900.0
 
 typedef struct {
-    int count;
+    int count;                     // of plates
     double land;                   // the share of the planet that is above height 0
     double mountains, ocean_depth; // metres
 } tectonic_options;
 
-// Each array has an entry for each region.
+// Fills in each region's plate, its height in metres, and its ruggedness from 0 to 1.
 void tectonics_run(const regions *graph, tectonic_options options, uint64_t seed, uint8_t *plates,
                    float *height, float *ruggedness);
 

@@ -1,31 +1,41 @@
+// Routes rain over the regions to the sea, and makes reaches where enough of it gathers.
 #include "server/terrain/water/drainage.h"
 
-#include "common/simd.h"
 #include "server/base/alloc.h"
 #include "server/base/heap.h"
 #include "server/base/random.h"
 
-// Of the wettest ground, in metres a second: about 900 mm a year.
+// The runoff of the wettest ground, in metres a second: about 900 mm a year.
 #define RUNOFF 2.9e-8
 // A river is this many metres wide for each square root of a cubic metre a second.
 #define WIDTH_PER_ROOT_FLOW 9.0
+// Limits of that width, in the regions' spacing.
 #define MAX_WIDTH_IN_SPACINGS 0.04
 #define MIN_WIDTH_IN_SPACINGS 0.0004
-#define CARVED_WIDTH 4.0        // finest spacings, across which a channel holds water throughout
-#define LEVEL_WIDTHS 4.0        // the water is level for this many half widths from a junction
-#define LOWEST_BED 0.3          // as a share of the height above the sea
-#define LOOP_HALF_WIDTHS 26.0   // a meander's length
-#define LOOP_WIDTH 0.24         // to each side, over that length
+// A channel spans at least this many spacings of the finest grid, so that its water has no gaps.
+#define CARVED_WIDTH 4.0
+#define LOWEST_BED 0.3 // as a share of the region's height above the sea
+
+// Near each end of a reach, the water is level for the longer of the first two distances.
+#define LEVEL_WIDTHS 4.0 // half widths of the river
+#define LEVEL_LAKE_RADII 1.4
+#define MAX_LEVEL_SHARE 0.49 // of the reach's length, which leaves it some room to fall
+
+#define LOOP_HALF_WIDTHS 26.0   // a loop's length, in half widths of the river
+#define LOOP_WIDTH 0.24         // to each side, as a share of that length
 #define STRAIGHT_GRADIENT 0.008 // at which loops are half as wide
-#define LAKE_CLEARANCE 0.42     // a lake's radius over the room that it has
-#define LAKE_VALLEY_SHARE 0.5f
+
+#define LAKE_CLEARANCE 0.42    // the largest lake's radius, over the room that it has
+#define SMALLEST_LAKE 0.4      // as a share of the largest
+#define LAKE_VALLEY_SHARE 0.5f // the depth of a lake's valley, over that of a river's
 
 enum { SEA = -1, UNREACHED = -2 };
 
+// The water of one region.
 typedef struct {
     int receiver;  // the region that it drains to, or one of the above
-    int reach;     // that leaves it, or -1
-    int main_stem; // the reach that brings it the most water, or -1
+    int reach;     // that leaves it, or NO_REACH
+    int main_stem; // the reach that brings it the most water, or NO_REACH
     bool hollow;   // lower than its receiver
     float flow, half_width, lake_radius;
     double level;
@@ -35,19 +45,24 @@ typedef struct {
     const terrain *ground;
     const geography *geo;
     node *nodes;
-    int *order, count; // of the land, each after its receiver
-} basin;
+    int *order, count; // the land's regions, each after its receiver
+} drainage;
+
+static bool is_sea(const drainage *b, int r) {
+    return b->geo->height[r] < b->ground->sea_level;
+}
 
 // Floods the land from the shore, lowest first. A hollow is entered by its lowest pass, which
-// becomes its way out. A planet with no shore has no rain, and no rivers.
-static void find_receivers(basin *b) {
+// becomes its outlet. A planet with no shore gets no rivers.
+static void find_receivers(drainage *b) {
     const regions *graph = b->geo->graph;
     const float *height = b->geo->height;
     heap open = {0};
     for (int r = 0; r < graph->count; r++) {
-        b->nodes[r] = (node){height[r] < b->ground->sea_level ? SEA : UNREACHED, -1, -1};
+        b->nodes[r] = (node){
+            .receiver = is_sea(b, r) ? SEA : UNREACHED, .reach = NO_REACH, .main_stem = NO_REACH};
         if (geography_is_shore(b->geo, b->ground->sea_level, r))
-            heap_push(&open, (heap_entry){height[r], .index = r});
+            heap_push(&open, (heap_entry){.key = height[r], .index = r});
     }
     while (open.count > 0) {
         int from = heap_pop(&open).index;
@@ -58,20 +73,16 @@ static void find_receivers(basin *b) {
             b->nodes[r].receiver = from;
             b->nodes[r].hollow = height[r] < height[from];
             b->order[b->count++] = r;
-            heap_push(&open, (heap_entry){height[r], .index = r});
+            heap_push(&open, (heap_entry){.key = height[r], .index = r});
         }
     }
     deallocate(open.entries);
 }
 
-static bool is_sea(const basin *b, int r) {
-    return b->geo->height[r] < b->ground->sea_level;
-}
-
 // A river lies below the ground around it, and cuts through whatever is higher than its own level.
 // Its last reach is at the level of the sea. Levels are whole steps of the coarsest tiles, so that
 // still water is the same height on every level.
-static void run_downhill(basin *b, double relief) {
+static void accumulate_flow(drainage *b, double relief) {
     const geography *geo = b->geo;
     double sea = b->ground->sea_level, side = geo->graph->spacing * b->ground->shape.radius;
     double step = pd_height_step(b->ground->shape, PD_TILE_DEPTH);
@@ -90,19 +101,19 @@ static void run_downhill(basin *b, double relief) {
     }
 }
 
-static int by_flow(const void *a, const void *b) {
+static int by_falling_flow(const void *a, const void *b) {
     return (*(const float *)a < *(const float *)b) - (*(const float *)a > *(const float *)b);
 }
 
 // Rivers are the regions with more flow than this.
-static float least_flow(const basin *b, double density) {
+static float flow_threshold(const drainage *b, double density) {
     float *flows = ALLOCATE(float, b->count + 1);
     for (int k = 0; k < b->count; k++)
         flows[k] = b->nodes[b->order[k]].flow;
-    qsort(flows, (size_t)b->count, sizeof *flows, by_flow);
-    float least = flows[(int)(density * b->count)];
+    qsort(flows, (size_t)b->count, sizeof *flows, by_falling_flow);
+    float threshold = flows[(int)(density * b->count)];
     deallocate(flows);
-    return least;
+    return threshold;
 }
 
 // The angle to the nearest edge between two of a region's neighbours.
@@ -116,7 +127,8 @@ static double room_around(const regions *graph, int r) {
     return room;
 }
 
-static void size_water(basin *b, int r, drainage_options options, uint64_t *seed) {
+// Sets the width of a region's river, and may give it a lake.
+static void size_water(drainage *b, int r, drainage_options options, uint64_t *seed) {
     const regions *graph = b->geo->graph;
     node *n = &b->nodes[r];
     double radius = b->ground->shape.radius, side = graph->spacing * radius;
@@ -126,20 +138,21 @@ static void size_water(basin *b, int r, drainage_options options, uint64_t *seed
         fmax(width, CARVED_WIDTH * pd_spacing(b->ground->shape, terrain_finest_depth(b->ground)));
     n->half_width = (float)(fmin(width, MAX_WIDTH_IN_SPACINGS * side) / 2);
     if (n->hollow && n->level > b->ground->sea_level && random_between(seed, 0, 1) < options.lakes)
-        n->lake_radius =
-            (float)(random_between(seed, 0.4, 1) * LAKE_CLEARANCE * room_around(graph, r) * radius);
+        n->lake_radius = (float)(random_between(seed, SMALLEST_LAKE, 1) * LAKE_CLEARANCE *
+                                 room_around(graph, r) * radius);
 }
 
-static float valley_of(const basin *b, int r) {
+static float valley_depth_of(const drainage *b, int r) {
     return (float)fmax(0, b->geo->height[r] - b->nodes[r].level);
 }
 
-static double level_length(const basin *b, const node *n, double length) {
-    double metres = fmax(LEVEL_WIDTHS * n->half_width, 1.4 * n->lake_radius);
-    return fmin(metres / b->ground->shape.radius, 0.49 * length);
+// How far from a region the water of a reach stays level. This and `length` are in radii.
+static double level_length(const drainage *b, const node *n, double length) {
+    double metres = fmax(LEVEL_WIDTHS * n->half_width, LEVEL_LAKE_RADII * n->lake_radius);
+    return fmin(metres / b->ground->shape.radius, MAX_LEVEL_SHARE * length);
 }
 
-static reach river_from(const basin *b, int r, double meander) {
+static reach river_from(const drainage *b, int r, double meander) {
     int to = b->nodes[r].receiver;
     const node *top = &b->nodes[r], *bottom = &b->nodes[to];
     pd_vec3 start = b->geo->graph->sites[r], end = b->geo->graph->sites[to];
@@ -157,46 +170,46 @@ static reach river_from(const basin *b, int r, double meander) {
                    .fall_scale = 1 / (2 * half - above - below),
                    .level = {top->level, bottom->level},
                    .half_width = {top->half_width, top->half_width},
-                   .valley = {valley_of(b, r), valley_of(b, to)},
-                   .firmness = is_sea(b, to) ? 0 : 1,
+                   .valley_depth = {valley_depth_of(b, r), valley_depth_of(b, to)},
+                   .bank_strength = is_sea(b, to) ? 0 : 1,
                    .loop_length = (float)loop_length,
                    .loop_width = (float)(meander * LOOP_WIDTH * loop_length /
                                          (1 + gradient / STRAIGHT_GRADIENT)),
                    .loop_span = (float)((half - fmax(above, below)) * radius),
                    .flow = top->flow,
-                   .downstream = -1};
+                   .downstream = NO_REACH};
 }
 
-static reach lake_at(const basin *b, int r) {
+static reach lake_at(const drainage *b, int r) {
     const node *n = &b->nodes[r];
     pd_vec3 site = b->geo->graph->sites[r];
     pd_vec3 along = pd_unit(
         pd_cross(site, b->geo->graph->sites[b->geo->graph->around[b->geo->graph->first[r]]]));
-    float valley = LAKE_VALLEY_SHARE * valley_of(b, r);
+    float valley_depth = LAKE_VALLEY_SHARE * valley_depth_of(b, r);
     return (reach){.middle = site,
                    .along = along,
                    .across = pd_cross(site, along),
                    .level = {n->level, n->level},
                    .half_width = {n->lake_radius, n->lake_radius},
-                   .valley = {valley, valley},
-                   .firmness = 1,
+                   .valley_depth = {valley_depth, valley_depth},
+                   .bank_strength = 1,
                    .loop_length = n->lake_radius,
                    .flow = n->flow,
-                   .downstream = -1,
-                   .source = -1,
+                   .downstream = NO_REACH,
+                   .source = NO_REACH,
                    .lake = true};
 }
 
 // A main stem widens smoothly into the reach below it, and a tributary keeps its own width.
-static void join_reaches(const basin *b, reach *reaches) {
+static void join_reaches(const drainage *b, reach *reaches) {
     for (int k = b->count - 1; k >= 0; k--) {
         const node *n = &b->nodes[b->order[k]], *below = &b->nodes[n->receiver];
-        if (n->reach < 0)
+        if (n->reach == NO_REACH)
             continue;
         reach *r = &reaches[n->reach];
-        r->source = n->main_stem < 0 ? n->reach : reaches[n->main_stem].source;
+        r->source = n->main_stem == NO_REACH ? n->reach : reaches[n->main_stem].source;
         r->downstream = below->reach;
-        if (below->reach >= 0 && below->main_stem == n->reach)
+        if (below->reach != NO_REACH && below->main_stem == n->reach)
             r->half_width[1] = below->half_width;
     }
 }
@@ -204,26 +217,29 @@ static void join_reaches(const basin *b, reach *reaches) {
 river_network drainage_trace(const terrain *ground, const geography *geo, drainage_options options,
                              double relief, uint64_t seed) {
     int count = geo->graph->count;
-    basin b = {ground, geo, ALLOCATE(node, count), ALLOCATE(int, count)};
+    drainage b = {.ground = ground,
+                  .geo = geo,
+                  .nodes = ALLOCATE(node, count),
+                  .order = ALLOCATE(int, count)};
     find_receivers(&b);
-    run_downhill(&b, relief);
-    float least = least_flow(&b, options.density);
-    int room = 0;
+    accumulate_flow(&b, relief);
+    float threshold = flow_threshold(&b, options.density);
+    int capacity = 0;
     for (int r = 0; r < count; r++) {
-        if (b.nodes[r].flow > least && !is_sea(&b, r)) {
+        if (b.nodes[r].flow > threshold && !is_sea(&b, r)) {
             size_water(&b, r, options, &seed);
-            room += 2;
+            capacity += 2; // its river, and perhaps a lake
         }
     }
 
-    river_network network = {ALLOCATE(reach, room)};
+    river_network network = {.reaches = ALLOCATE(reach, capacity)};
     for (int k = b.count - 1; k >= 0; k--) {
         node *n = &b.nodes[b.order[k]], *below = &b.nodes[n->receiver];
         if (n->half_width == 0)
             continue;
         n->reach = network.count++;
         network.reaches[n->reach] = river_from(&b, b.order[k], options.meander);
-        if (below->main_stem < 0 || n->flow > network.reaches[below->main_stem].flow)
+        if (below->main_stem == NO_REACH || n->flow > network.reaches[below->main_stem].flow)
             below->main_stem = n->reach;
     }
     join_reaches(&b, network.reaches);

@@ -9,23 +9,29 @@
 #include "common/simd.h"
 #include "server/terrain/climate/geography.h"
 
-// From one region to the next. A lake is a reach of no length.
+enum { NO_REACH = -1 };
+
+// A piece of river, from one region to the next. A lake is a reach of no length.
 typedef struct {
     pd_vec3 middle, along, across; // unit vectors
     double half_length;            // the sine of its angle
-    // The level holds near each end, so that all water that meets there is of one height.
+    // The water is level near each end, so that all reaches that meet there are of one height. The
+    // share of its fall that lies above a point is (dot(point, along) - fall_start) * fall_scale.
     double fall_start, fall_scale;
 
     // At the upper and the lower end, in metres.
     double level[2];
     float half_width[2];
-    float valley[2]; // the height of its sides
-    float firmness;  // 1 if it may raise its banks, and 0 where it runs out into the sea
+    float valley_depth[2]; // from the water up to the ground around
+    float bank_strength;   // 1 if it may raise its banks, and 0 where it runs out into the sea
 
-    float loop_length, loop_width, loop_span; // its own meanders, over this far from its middle
+    // Loops are the small meanders that scale with its width. These are in metres.
+    float loop_length; // the wavelength
+    float loop_width;  // the amplitude
+    float loop_span;   // how far from its middle they extend
 
     float flow;     // cubic metres a second
-    int downstream; // the next reach, or -1
+    int downstream; // the next reach, or NO_REACH
     int source;     // the reach at the head of its main stem
     bool lake;
 } reach;
@@ -33,10 +39,10 @@ typedef struct {
 typedef struct river_network {
     reach *reaches; // each comes before the one that it flows into
     int count;
-    struct reach_node *tree;
-    float valley_width; // in metres, at which the sides are half their height
-    int warp_depth;     // the finest grid that adds bends
-    int warp_channel;   // the first of the three that hold those
+    struct reach_node *tree; // see reach_index.h
+    float valley_width;      // metres from the bank at which a valley's sides are at half height
+    int warp_depth;          // the finest grid that adds bends
+    int warp_channel;        // the first of the three channels that hold the warp
 } river_network;
 
 typedef struct {
@@ -46,38 +52,52 @@ typedef struct {
     double meander; // a factor on the size of bends
 } drainage_options;
 
-// `relief` is how far later detail typically strays from the surveyed heights, on the most rugged
+// `relief` is how far later detail typically strays from the regions' heights, on the most rugged
 // ground. The caller frees `reaches`.
 river_network drainage_trace(const terrain *ground, const geography *geo, drainage_options options,
                              double relief, uint64_t seed);
 
-// How far a reach's loops carry it sideways at some metres from its middle, and at what slope.
+// How many metres a reach's loops move it sideways at one point, and the derivative of that.
 typedef struct {
     float offset, slope;
-} swing;
+} meander_offset;
 
-#define BANK_EDGE 1.35f // half widths from the middle of a river
-#define LOOP_REACH 3.0f // loops bend the valley for this many of their widths to each side
+#define BANK_EDGE 1.35f     // where the bank ends, in half widths from the middle of a river
+#define LOOP_INFLUENCE 3.0f // loops bend the valley for this many of their widths to each side
 
 // How far from its line a reach's loops and banks matter, in metres.
-static inline double reach_girth(const reach *r) {
-    return (1 + LOOP_REACH) * r->loop_width + BANK_EDGE * fmaxf(r->half_width[0], r->half_width[1]);
+static inline double reach_margin(const reach *r) {
+    return (1 + LOOP_INFLUENCE) * r->loop_width +
+           BANK_EDGE * fmaxf(r->half_width[0], r->half_width[1]);
 }
 
-// sin(2π turns), roughly, and without libm.
+// Approximates sin(2π turns) with two parabolas. The shift drops the whole turns.
 PD_INLINE float rough_sine(float turns) {
     float t = (float)(int32_t)((uint32_t)(int32_t)(turns * 0x1p16f) << 16) * 0x1p-31f;
     return 4 * t * (1 - fabsf(t));
 }
 
-// Two slower waves vary the length and the width of the loops.
-PD_INLINE swing reach_swing(const reach *r, float along) {
+// Two slower waves vary the loops. Their frequencies are in cycles for each loop.
+#define LOOP_WIDTH_FREQUENCY 0.171f
+#define LOOP_WIDTH_PHASE 0.3f      // in turns
+#define LOOP_WIDTH_MEAN 0.62f      // as a share of loop_width
+#define LOOP_WIDTH_VARIATION 0.38f // likewise
+#define LOOP_PHASE_FREQUENCY 0.293f
+#define LOOP_PHASE_VARIATION 0.2f // in turns
+
+// `along` is in metres downstream of the reach's middle.
+PD_INLINE meander_offset reach_meander(const reach *r, float along) {
+    const float quarter_turn = 0.25f; // makes the sine a cosine
     float turns = along / r->loop_length;
-    float width = r->loop_width * (0.62f + 0.38f * rough_sine(0.171f * turns + 0.3f)) *
-                  pd_smoothstep((r->loop_span - fabsf(along)) / r->loop_length);
-    turns += 0.2f * rough_sine(0.293f * turns);
-    return (swing){width * rough_sine(turns),
-                   width * (float)(2 * PD_PI) / r->loop_length * rough_sine(turns + 0.25f)};
+    float width =
+        r->loop_width *
+        (LOOP_WIDTH_MEAN +
+         LOOP_WIDTH_VARIATION * rough_sine(LOOP_WIDTH_FREQUENCY * turns + LOOP_WIDTH_PHASE)) *
+        pd_smoothstep((r->loop_span - fabsf(along)) / r->loop_length);
+    turns += LOOP_PHASE_VARIATION * rough_sine(LOOP_PHASE_FREQUENCY * turns);
+    return (meander_offset){.offset = width * rough_sine(turns),
+                            .slope = width * (float)(2 * PD_PI) / r->loop_length *
+                                     rough_sine(turns + quarter_turn)};
 }
 
 // The point a fraction of the way down a reach, without its loops.

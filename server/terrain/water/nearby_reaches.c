@@ -1,15 +1,29 @@
+// Splits a strip into blocks of samples that lie close together, and finds the reaches near each.
 #include "server/terrain/water/nearby_reaches.h"
 
 #include "server/terrain/water/reach_index.h"
 
-// The next grid pulls half as far, from samples that the warp can put this much further out.
+// The search also covers the next grid. Its reaches shape the ground half as far out, and the warp
+// can put its samples two spacings further away.
 #define SEARCH_SPACINGS (PULL_SPACINGS / 2 + 2.0f)
+#define SEARCH_SLACK 1.01 // a factor on the range, for rounding
+
+// Loops fade in over LOOP_FADE_SPACINGS, once their length spans LOOP_FADE_START times as many.
+#define LOOP_FADE_SPACINGS 4
+#define LOOP_FADE_START 0.75f
+
+// A strip is sparse if a row is longer than this many valley widths.
+#define SPARSE_ROW_IN_VALLEYS 16
+
+// A block of more than one vector is split if it has more reaches than this.
+enum { FEW_REACHES = 2 * PD_LANES };
 
 float loops_resolved(const reach *r, float spacing) {
-    return pd_smoothstep(r->loop_length / spacing / 4 - 0.75f);
+    return pd_smoothstep(r->loop_length / spacing / LOOP_FADE_SPACINGS - LOOP_FADE_START);
 }
 
-// Also gives the squared distance from the middle one to the furthest.
+// Displaces the block's samples by the warp. `spread` gets the squared distance from the middle one
+// to the furthest.
 PD_KERNEL(displace, (nearby_reaches * b, float *spread), (b, spread)) {
     strip s = *b->samples;
     int start = b->start, count = b->count;
@@ -33,12 +47,12 @@ PD_KERNEL(displace, (nearby_reaches * b, float *spread), (b, spread)) {
     memcpy(spread, &most, sizeof most);
 }
 
-static void note_reach(const reach *r, void *context) {
+static void add_if_near(const reach *r, void *context) {
     nearby_reaches *b = context;
     pd_vec3 middle = vectors_get((vectors){b->x, b->y, b->z}, b->count / 2);
     double across = pd_dot(middle, r->across),
            beyond = fmax(0, fabs(pd_dot(middle, r->along)) - r->half_length);
-    double limit = b->range + reach_girth(r) / b->radius;
+    double limit = b->range + reach_margin(r) / b->radius;
     if (across * across + beyond * beyond > limit * limit)
         return;
     if (b->near_count < MAX_NEAR)
@@ -49,40 +63,41 @@ static void note_reach(const reach *r, void *context) {
 // A reach has no effect at all beyond its range, so it does not matter how samples are grouped.
 // Those that lie far apart are halved, down to a single sample if need be.
 static void visit_block(nearby_reaches *b, int start, int count,
-                        void (*act)(const nearby_reaches *b)) {
+                        void (*visit)(const nearby_reaches *b)) {
     float spread;
     b->start = start;
     b->count = count;
     b->near_count = 0;
     displace(b, &spread);
-    b->range = 1.01 * (sqrtf(spread) + SEARCH_SPACINGS * b->spacing / b->radius);
+    b->range = SEARCH_SLACK * (sqrtf(spread) + SEARCH_SPACINGS * b->spacing / b->radius);
     reach_index_visit(b->network, vectors_get((vectors){b->x, b->y, b->z}, count / 2), b->range,
-                      note_reach, b);
-    if (count > 1 && b->near_count > (count > PD_LANES ? 2 * PD_LANES : MAX_NEAR)) {
+                      add_if_near, b);
+    if (count > 1 && b->near_count > (count > PD_LANES ? FEW_REACHES : MAX_NEAR)) {
         int half = count > PD_LANES ? pd_round_up(count / 2, PD_LANES) : count / 2;
-        visit_block(b, start, half, act);
-        visit_block(b, start + half, count - half, act);
+        visit_block(b, start, half, visit);
+        visit_block(b, start + half, count - half, visit);
     } else if (b->near_count > 0) {
-        b->near_count = b->near_count < MAX_NEAR ? b->near_count : MAX_NEAR;
-        b->met_any = true;
-        act(b);
+        b->near_count = min_int(b->near_count, MAX_NEAR);
+        b->found_any = true;
+        visit(b);
     }
 }
 
 // Where samples are far apart, short pieces of single rows meet the fewest reaches.
 bool nearby_reaches_visit(const river_network *network, pd_shape shape, const strip *samples,
-                          void (*act)(const nearby_reaches *b)) {
+                          void (*visit)(const nearby_reaches *b)) {
     nearby_reaches b;
     b.network = network;
     b.radius = shape.radius;
     b.samples = samples;
-    b.met_any = false;
+    b.found_any = false;
     b.spacing = (float)pd_spacing(shape, samples->area.depth);
     int columns = samples->area.columns;
-    bool sparse = columns > PD_LANES && (float)columns * b.spacing > 16 * network->valley_width;
+    bool sparse = columns > PD_LANES &&
+                  (float)columns * b.spacing > SPARSE_ROW_IN_VALLEYS * network->valley_width;
     int run = sparse ? columns : samples->count, piece = sparse ? 2 * PD_LANES : BLOCK;
     for (int end = run; end - run < window_samples(samples->area); end += run)
         for (int start = end - run; start < end; start += piece)
-            visit_block(&b, start, end - start < piece ? end - start : piece, act);
-    return b.met_any;
+            visit_block(&b, start, min_int(end - start, piece), visit);
+    return b.found_any;
 }

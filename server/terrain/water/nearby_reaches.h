@@ -10,32 +10,34 @@ enum { BLOCK = 8 * PD_LANES, MAX_NEAR = 256 };
 // A reach shapes the ground for this many spacings beyond its banks.
 #define PULL_SPACINGS 2.2f
 
-// Some samples of a strip that lie close together, as the rivers see them.
+// A block of a strip's samples that lie close together, and the reaches near them.
 typedef struct {
     const river_network *network;
     const strip *samples;
     int start, count;
-    double radius;
-    float spacing;
+    double radius;                       // of the planet, in metres
+    float spacing;                       // of the grid, in metres
     double x[BLOCK], y[BLOCK], z[BLOCK]; // displaced by the warp
     double range; // from the middle sample, in radii, beyond which no reach matters
     const reach *near[MAX_NEAR];
     int near_count;
-    bool met_any;
+    bool found_any; // in any block of the strip so far
 } nearby_reaches;
 
-// Acts on each part of a strip that has a reach near it. The strip's channels hold the warp.
-// False if there was none, nor is there any for the samples of finer grids between these.
+// Visits each block of a strip that has a reach near it. The strip's channels hold the warp. It
+// returns false if no reach is near these samples, or near those of finer grids between them.
 bool nearby_reaches_visit(const river_network *network, pd_shape shape, const strip *samples,
-                          void (*act)(const nearby_reaches *b));
+                          void (*visit)(const nearby_reaches *b));
 
-// The two things to do there, from valley.c and channel.c.
+// The two visitors, from river_valley.c and river_channel.c.
 void valley_carve(const nearby_reaches *b);
 void channel_fill(const nearby_reaches *b);
 
 // 0 where a grid is too coarse for a reach's loops, and 1 where it holds them.
 float loops_resolved(const reach *r, float spacing);
 
+// A channel's depth in metres is this times the root of its half width, but no more than
+// STEEPEST_BED times that half width.
 #define DEPTH_PER_ROOT_WIDTH 0.55f
 #define STEEPEST_BED 0.25f
 
@@ -45,31 +47,36 @@ PD_INLINE float channel_depth(float half_width) {
 
 // Where a sample lies relative to a reach, in metres.
 typedef struct {
-    double level;
-    float distance, across, beyond, half_width, valley;
-} bearing;
+    double level;                   // of the water at the nearest point of the reach
+    float distance;                 // from that point
+    float across;                   // the part of that distance that is sideways, with its sign
+    float beyond;                   // the part that is past an end, negative upstream
+    float half_width, valley_depth; // of the reach at that point
+} reach_position;
 
-PD_INLINE bearing bearing_from(const reach *r, double radius, float spacing, float looped,
-                               pd_vec3 point) {
+// `looped` comes from loops_resolved, and `point` is a direction that the warp has displaced.
+PD_INLINE reach_position reach_position_of(const reach *r, double radius, float spacing,
+                                           float looped, pd_vec3 point) {
     double along = pd_dot(point, r->along), outside = fabs(along) - r->half_length;
     float fallen = pd_clamp((float)((along - r->fall_start) * r->fall_scale), 0, 1);
     float across = (float)(pd_dot(point, r->across) * radius);
-    swing loop = reach_swing(r, (float)(along * radius));
+    meander_offset loop = reach_meander(r, (float)(along * radius));
     float near = looped * (1 - pd_smoothstep((fabsf(across) - r->loop_width) /
-                                             (LOOP_REACH * r->loop_width + spacing)));
+                                             (LOOP_INFLUENCE * r->loop_width + spacing)));
     across = (across - near * loop.offset) / sqrtf(1 + near * loop.slope * loop.slope);
     float beyond = pd_clamp((float)(outside * radius), 0, INFINITY);
-    return (bearing){r->level[0] + (r->level[1] - r->level[0]) * fallen,
-                     sqrtf(across * across + beyond * beyond),
-                     across,
-                     copysignf(beyond, (float)along),
-                     pd_mix(r->half_width[0], r->half_width[1], fallen),
-                     pd_mix(r->valley[0], r->valley[1], fallen)};
+    return (reach_position){.level = r->level[0] + (r->level[1] - r->level[0]) * fallen,
+                            .distance = sqrtf(across * across + beyond * beyond),
+                            .across = across,
+                            .beyond = copysignf(beyond, (float)along),
+                            .half_width = pd_mix(r->half_width[0], r->half_width[1], fallen),
+                            .valley_depth = pd_mix(r->valley_depth[0], r->valley_depth[1], fallen)};
 }
 
 // 0 where a grid is too coarse for a channel, and 1 where it holds it.
-PD_INLINE float resolved(float half_width, float spacing) {
-    return pd_smoothstep(half_width / spacing - 0.6f);
+PD_INLINE float channel_resolved(float half_width, float spacing) {
+    const float min_spacings = 0.6f; // in its half width, at which it starts to show
+    return pd_smoothstep(half_width / spacing - min_spacings);
 }
 
 #endif

@@ -9,20 +9,22 @@
 typedef struct reach_node {
     float low[3], high[3];
     int after; // the first node that is not below this one
-    int reach; // or -1
+    int reach; // of a leaf, or NO_REACH
 } reach_node;
 
-static float centre_of(const reach_node *n, int axis) {
+static float twice_centre(const reach_node *n, int axis) {
     return n->low[axis] + n->high[axis];
 }
 
+// Writes the subtree of some leaves from node `at` on, and returns the index after it. Each node is
+// split at the middle of its widest axis.
 static int build(reach_node *leaves, int count, reach_node *nodes, int at) {
     reach_node *node = &nodes[at];
     *node = leaves[0];
     node->after = at + 2 * count - 1;
     if (count == 1)
         return node->after;
-    node->reach = -1;
+    node->reach = NO_REACH;
     int widest = 0;
     for (int axis = 0; axis < 3; axis++) {
         for (const reach_node *leaf = leaves; leaf < leaves + count; leaf++) {
@@ -35,7 +37,7 @@ static int build(reach_node *leaves, int count, reach_node *nodes, int at) {
     }
     int front = 0;
     for (int k = 0; k < count; k++) {
-        if (centre_of(&leaves[k], widest) < centre_of(node, widest)) {
+        if (twice_centre(&leaves[k], widest) < twice_centre(node, widest)) {
             reach_node moved = leaves[k];
             leaves[k] = leaves[front];
             leaves[front++] = moved;
@@ -45,11 +47,11 @@ static int build(reach_node *leaves, int count, reach_node *nodes, int at) {
     return build(leaves + front, count - front, nodes, build(leaves, front, nodes, at + 1));
 }
 
-static reach_node leaf_of(const reach *r, int index, double girth) {
+static reach_node leaf_of(const reach *r, int index, double widening) {
     pd_vec3 a = reach_point(r, 0), b = reach_point(r, 1);
     double ends[][3] = {{a.x, a.y, a.z}, {b.x, b.y, b.z}};
-    double margin =
-        girth + r->half_length * r->half_length + SLACK; // the arc bulges from its chord
+    // The squared half length allows for the arc's bulge from its chord.
+    double margin = widening + r->half_length * r->half_length + SLACK;
     reach_node leaf = {.reach = index};
     for (int axis = 0; axis < 3; axis++) {
         leaf.low[axis] = (float)(fmin(ends[0][axis], ends[1][axis]) - margin);
@@ -62,7 +64,7 @@ void reach_index_build(river_network *network, double radius) {
     reach_node *leaves = ALLOCATE(reach_node, network->count);
     for (int k = 0; k < network->count; k++) {
         const reach *r = &network->reaches[k];
-        leaves[k] = leaf_of(r, k, reach_girth(r) / radius);
+        leaves[k] = leaf_of(r, k, reach_margin(r) / radius);
     }
     network->tree = ALLOCATE(reach_node, 2 * network->count);
     if (network->count > 0)
@@ -79,7 +81,7 @@ static inline int next_near(const river_network *network, int from, pd_vec3 poin
         for (int axis = 0; axis < 3; axis++)
             near &=
                 (at[axis] + margin >= node->low[axis]) & (at[axis] - margin <= node->high[axis]);
-        if (near && node->reach >= 0)
+        if (near && node->reach != NO_REACH)
             return k;
         k = near ? k + 1 : node->after;
     }

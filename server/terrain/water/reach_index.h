@@ -7,12 +7,12 @@
 // Sets `tree`, which the caller frees.
 void reach_index_build(river_network *network, double radius);
 
-// Visits every reach whose girth is within `range` of the point, and few others. Both are on the
-// unit sphere.
+// Visits every reach that comes within `range` of the point, counting its reach_margin, and few
+// others. The point and the range are on the unit sphere.
 void reach_index_visit(const river_network *network, pd_vec3 point, double range,
                        void (*visit)(const reach *r, void *context), void *context);
 
-// False only if that would visit none.
+// Whether reach_index_visit would visit any.
 bool reach_index_has_any(const river_network *network, pd_vec3 point, double range);
 
 #endif

@@ -7,7 +7,7 @@
 
 enum { MAX_STEPS = 8, DEPTHS_PER_GRID = 2 };
 
-#define CLOSE_ENOUGH 0.15 // half widths, on the last grid
+#define CLOSE_ENOUGH 0.15 // the largest miss on the last grid, in half widths
 #define LONGEST_STEP 1.5  // cells of the grid, or of the finest one that bends rivers
 
 // Moves the direction towards where the warp takes it to `goal`. Returns by how many radii it
@@ -18,7 +18,7 @@ static double step_towards(const terrain *ground, pd_vec3 goal, int depth, pd_ve
     size_t mark = scratch->used;
     probe p = probe_locate(ground->shape.mapping, *direction, depth, 0);
     heightfield samples = synthesise_with_channels(ground, probe_window(&p), WANT_WATER, scratch);
-    if (samples.finished >> network->warp_channel & 1) { // it has strayed from all rivers
+    if (samples.finished >> network->warp_channel & 1) { // no river is near this direction
         arena_rewind(scratch, mark);
         return INFINITY;
     }
@@ -34,14 +34,14 @@ static double step_towards(const terrain *ground, pd_vec3 goal, int depth, pd_ve
     }
     arena_rewind(scratch, mark);
 
+    // Express the miss in the warped triangle's edges, and move as far along the unwarped ones.
     pd_vec3 u = pd_sub(to[1], to[0]), v = pd_sub(to[2], to[0]);
     double area = pd_dot(pd_cross(u, v), goal);
     double a = pd_dot(pd_cross(miss, v), goal) / area, b = pd_dot(pd_cross(u, miss), goal) / area;
     pd_vec3 move =
         area > 0 ? pd_along(pd_scale(pd_sub(from[1], from[0]), a), pd_sub(from[2], from[0]), b)
                  : miss;
-    double longest = LONGEST_STEP *
-                     pd_spacing(ground->shape, (int)fmin(depth, network->warp_depth)) /
+    double longest = LONGEST_STEP * pd_spacing(ground->shape, min_int(depth, network->warp_depth)) /
                      ground->shape.radius;
     *direction = pd_unit(pd_along(*direction, move, fmin(1, longest / pd_length(move))));
     return pd_length(pd_cross(miss, goal));
@@ -52,12 +52,12 @@ bool river_centreline_locate(const terrain *ground, const reach *r, double fract
     const river_network *network = rivers_of(ground);
     double radius = ground->shape.radius, along = (2 * fraction - 1) * r->half_length * radius;
     pd_vec3 goal = *direction = pd_unit(pd_along(reach_point(r, fraction), r->across,
-                                                 reach_swing(r, (float)along).offset / radius));
+                                                 reach_meander(r, (float)along).offset / radius));
     double half_width = fminf(r->half_width[0], r->half_width[1]);
     int depth = BASE_DEPTH;
     while (pd_spacing(ground->shape, depth) > half_width && depth < terrain_finest_depth(ground))
         depth++;
-    for (int coarse = BASE_DEPTH; coarse < depth && coarse <= network->warp_depth;
+    for (int coarse = BASE_DEPTH; coarse <= min_int(depth - 1, network->warp_depth);
          coarse += DEPTHS_PER_GRID)
         for (int step = 0; step < MAX_STEPS; step++)
             if (step_towards(ground, goal, coarse, direction, scratch) * radius <

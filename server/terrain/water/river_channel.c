@@ -1,8 +1,13 @@
 // Puts water in the rivers that a grid can carve, and colour on those that it cannot.
 #include "server/terrain/water/nearby_reaches.h"
 
+#define WATER_EDGE 1.3f   // half widths from the middle, which is under the bank
+#define MIN_RESOLVED 0.5f // the channel_resolved above which a channel holds water
+
+// A thin river's strength is this times its half width in spacings, to the power of 3/8.
 #define THIN_RIVER_BOOST 2.3f
-#define WATER_EDGE 1.3f // half widths from the middle, which is under the bank
+#define THIN_RIVER_CORE 0.6f  // half widths from the middle, within which it has that full strength
+#define THIN_RIVER_LIMIT 1.6f // spacings in its half width, beyond which it gives way to the water
 
 // Where reaches overlap, the water takes the lowest of their levels.
 PD_KERNEL(lower_water, (const nearby_reaches *b, const reach *from, double *level),
@@ -14,9 +19,11 @@ PD_KERNEL(lower_water, (const nearby_reaches *b, const reach *from, double *leve
     int count = b->count;
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
-        bearing at =
-            bearing_from(&r, radius, spacing, looped, (pd_vec3){b->x[k], b->y[k], b->z[k]});
-        float edge = resolved(at.half_width, spacing) > 0.5f ? WATER_EDGE * at.half_width : -1;
+        reach_position at =
+            reach_position_of(&r, radius, spacing, looped, (pd_vec3){b->x[k], b->y[k], b->z[k]});
+        float edge = channel_resolved(at.half_width, spacing) > MIN_RESOLVED
+                         ? WATER_EDGE * at.half_width
+                         : -1;
         double here = at.level + (at.distance < edge ? 0 : INFINITY);
         level[k] = here < level[k] ? here : level[k];
     }
@@ -24,7 +31,7 @@ PD_KERNEL(lower_water, (const nearby_reaches *b, const reach *from, double *leve
 
 // A river that is narrower than a sample is drawn stronger than its true share, or none would show
 // from high up.
-PD_KERNEL(stain, (const nearby_reaches *b, const reach *from), (b, from)) {
+PD_KERNEL(mark_thin_river, (const nearby_reaches *b, const reach *from), (b, from)) {
     reach r = *from;
     float looped = loops_resolved(from, b->spacing);
     double radius = b->radius;
@@ -32,12 +39,12 @@ PD_KERNEL(stain, (const nearby_reaches *b, const reach *from), (b, from)) {
     int count = b->count;
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
-        bearing at =
-            bearing_from(&r, radius, spacing, looped, (pd_vec3){b->x[k], b->y[k], b->z[k]});
+        reach_position at =
+            reach_position_of(&r, radius, spacing, looped, (pd_vec3){b->x[k], b->y[k], b->z[k]});
         float root = sqrtf(sqrtf(at.half_width / spacing));
         float strength = pd_clamp(THIN_RIVER_BOOST * root * sqrtf(root), 0, 1);
-        float line = 1 - pd_smoothstep((at.distance - 0.6f * at.half_width) / spacing);
-        float unseen = 1 - pd_smoothstep(at.half_width / spacing - 1.6f);
+        float line = 1 - pd_smoothstep((at.distance - THIN_RIVER_CORE * at.half_width) / spacing);
+        float unseen = 1 - pd_smoothstep(at.half_width / spacing - THIN_RIVER_LIMIT);
         river[k] = pd_clamp(strength * line * unseen, river[k], 1);
     }
 }
@@ -49,7 +56,7 @@ void channel_fill(const nearby_reaches *b) {
     for (int k = 0; k < b->near_count; k++) {
         lower_water(b, b->near[k], level);
         if (b->samples->wanted == WANT_LOOK)
-            stain(b, b->near[k]);
+            mark_thin_river(b, b->near[k]);
     }
     for (int k = 0; k < b->count; k++)
         water[k] = level[k] < INFINITY ? level[k] : water[k];

@@ -1,18 +1,22 @@
 // Pulls the ground near rivers to the profile of their beds, banks and valley sides.
 #include "server/terrain/water/nearby_reaches.h"
 
-#define BANK_SHARE 0.5f     // of the depth, by which banks stand above the water
-#define SLOPE_DAMPING 0.35f // a full share would leave valleys with nothing to steer their gullies
+#define BANK_SHARE 0.5f // of the depth, by which banks stand above the water
+// The share of the steering's slope that a valley replaces. Replacing all of it would leave erosion
+// with no slope to follow there.
+#define SLOPE_DAMPING 0.35f
 
+// The profiles of this many reaches are kept between the two passes. Any more are computed twice.
 enum { KEPT_PROFILES = 16 };
 
-// The height that each sample is pulled to or by, how firmly, and the slope that it would then
-// have.
+// For each sample: a height, the weight with which the ground is pulled to it, and the slope there.
+// The height is absolute in a reach's profile, and a change in the strongest pull so far.
 typedef struct {
     double height[BLOCK];
-    float grip[BLOCK], x[BLOCK], y[BLOCK], z[BLOCK];
+    float weight[BLOCK], x[BLOCK], y[BLOCK], z[BLOCK];
 } pull;
 
+// The cross-section of one reach's bed, banks and valley sides, under each sample.
 PD_KERNEL(find_profile, (const nearby_reaches *b, const reach *from, pull *out), (b, from, out)) {
     reach r = *from;
     float looped = loops_resolved(from, b->spacing);
@@ -21,19 +25,19 @@ PD_KERNEL(find_profile, (const nearby_reaches *b, const reach *from, pull *out),
     int count = b->count;
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
-        bearing at =
-            bearing_from(&r, radius, spacing, looped, (pd_vec3){b->x[k], b->y[k], b->z[k]});
+        reach_position at =
+            reach_position_of(&r, radius, spacing, looped, (pd_vec3){b->x[k], b->y[k], b->z[k]});
         float outside = pd_clamp(at.distance - BANK_EDGE * at.half_width, 0, INFINITY);
-        out->grip[k] = 1 - pd_smoothstep(outside / (PULL_SPACINGS * spacing));
+        out->weight[k] = 1 - pd_smoothstep(outside / (PULL_SPACINGS * spacing));
 
         float inner = at.distance * at.distance, outer = at.half_width * at.half_width;
         float bed = pd_mix(BANK_SHARE, (inner - outer) / (outer + inner / BANK_SHARE),
-                           resolved(at.half_width, spacing));
+                           channel_resolved(at.half_width, spacing));
         float easing = 1 / (outside + valley_width);
         out->height[k] =
-            at.level + (channel_depth(at.half_width) * bed + at.valley * outside * easing);
+            at.level + (channel_depth(at.half_width) * bed + at.valley_depth * outside * easing);
 
-        float tilt = pd_clamp(outside / spacing, 0, 1) * at.valley * valley_width * easing *
+        float tilt = pd_clamp(outside / spacing, 0, 1) * at.valley_depth * valley_width * easing *
                      easing / (at.distance + spacing);
         out->x[k] = tilt * (at.across * (float)r.across.x + at.beyond * (float)r.along.x);
         out->y[k] = tilt * (at.across * (float)r.across.y + at.beyond * (float)r.along.y);
@@ -43,17 +47,17 @@ PD_KERNEL(find_profile, (const nearby_reaches *b, const reach *from, pull *out),
 
 // Keeps, for each sample, the strongest pull in one direction: `sign` is 1 for up and -1 for down.
 PD_KERNEL(pull_towards,
-          (const nearby_reaches *b, const pull *to, float firmness, float sign, pull *best),
-          (b, to, firmness, sign, best)) {
+          (const nearby_reaches *b, const pull *to, float strength, float sign, pull *best),
+          (b, to, strength, sign, best)) {
     const double *height = b->samples->height + b->start;
     int count = b->count;
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
-        float grip = firmness * to->grip[k];
-        double change = grip * (to->height[k] - height[k]), was = best->height[k];
+        float weight = strength * to->weight[k];
+        double change = weight * (to->height[k] - height[k]), was = best->height[k];
         float taken = sign * (float)(change - was) > 0 ? 1 : 0, kept = 1 - taken;
         best->height[k] = taken * change + kept * was;
-        best->grip[k] = taken * grip + kept * best->grip[k];
+        best->weight[k] = taken * weight + kept * best->weight[k];
         best->x[k] = taken * to->x[k] + kept * best->x[k];
         best->y[k] = taken * to->y[k] + kept * best->y[k];
         best->z[k] = taken * to->z[k] + kept * best->z[k];
@@ -67,12 +71,14 @@ PD_KERNEL(apply_pull, (const nearby_reaches *b, const pull *best), (b, best)) {
     for (int k = 0; k < count; k++)
         s->height[start + k] += best->height[k];
     const float *slopes[] = {best->x, best->y, best->z};
-    for (int axis = 0; s->steering && axis < 3; axis++) {
+    if (!s->steering)
+        return;
+    for (int axis = 0; axis < 3; axis++) {
         float *slope = s->steering[SLOPE_X + axis] + start;
         PD_INDEPENDENT
         for (int k = 0; k < count; k++)
             slope[k] +=
-                best->grip[k] * (slopes[axis][k] - SLOPE_DAMPING * best->grip[k] * slope[k]);
+                best->weight[k] * (slopes[axis][k] - SLOPE_DAMPING * best->weight[k] * slope[k]);
     }
 }
 
@@ -80,20 +86,20 @@ PD_KERNEL(clear_pull, (pull * best, int count), (best, count)) {
     for (int first = 0; first < count; first += PD_LANES) {
         PD_INDEPENDENT
         for (int k = first; k < first + PD_LANES; k++)
-            best->height[k] = best->grip[k] = best->x[k] = best->y[k] = best->z[k] = 0;
+            best->height[k] = best->weight[k] = best->x[k] = best->y[k] = best->z[k] = 0;
     }
 }
 
 // Banks are raised first, so that where rivers meet, no bank stands in a channel.
 void valley_carve(const nearby_reaches *b) {
-    pull profiles[KEPT_PROFILES + 1], best; // the last is for each of the rest in turn
+    pull profiles[KEPT_PROFILES + 1], best; // the last profile is shared by those not kept
     for (int sign = 1; sign >= -1; sign -= 2) {
         clear_pull(&best, b->count);
         for (int k = 0; k < b->near_count; k++) {
-            pull *profile = &profiles[k < KEPT_PROFILES ? k : KEPT_PROFILES];
+            pull *profile = &profiles[min_int(k, KEPT_PROFILES)];
             if (sign > 0 || k >= KEPT_PROFILES)
                 find_profile(b, b->near[k], profile);
-            pull_towards(b, profile, sign > 0 ? b->near[k]->firmness : 1, (float)sign, &best);
+            pull_towards(b, profile, sign > 0 ? b->near[k]->bank_strength : 1, (float)sign, &best);
         }
         apply_pull(b, &best);
     }

@@ -17,19 +17,19 @@ typedef struct {
     octaves warp;
     pd_shape shape;
     int first_depth, last_depth; // that are carved
-    double influence;            // in radii: how far beyond its girth a reach can move the ground
+    double influence;            // in radii: how far beyond its margin a reach can move the ground
     double max_displacement[MAX_DEPTH + 1];
 } rivers;
 
-// In the regions' spacing.
+// Lengths, in the regions' spacing.
 #define LONGEST_MEANDER 2.0
 #define SHORTEST_MEANDER 0.04
-#define VALLEY_WIDTH 0.06 // at which the sides are half their height
-#define FIRST_CARVED_SPACING 0.2
+#define VALLEY_WIDTH 0.06        // at which the sides are half their height
+#define FIRST_CARVED_SPACING 0.2 // the first grid that is carved is at least this fine
 
-#define MEANDER_PER_CELL 0.22
+#define MEANDER_PER_CELL 0.22 // the warp's first amplitude, over its wavelength
 #define MEANDER_GAIN 0.48
-#define SPACINGS_PER_NARROWEST 3.0 // across half of it, on the last grid that is carved
+#define SPACINGS_PER_NARROWEST 3.0 // in the narrowest half width, on the last carved grid
 #define FOOT_SHARE 0.5      // of the valley's rise over one spacing, which a later pull may move
 #define TYPICAL_RELIEF 0.32 // of the most that later detail could add
 
@@ -46,7 +46,7 @@ static void plan_displacement(rivers *r, int finest) {
     double deepest = 0, widest = 0, narrowest = INFINITY;
     for (const reach *each = r->network.reaches; each < r->network.reaches + r->network.count;
          each++) {
-        deepest = fmax(deepest, each->valley[0]);
+        deepest = fmax(deepest, each->valley_depth[0]);
         widest = fmax(widest, each->half_width[0]);
         narrowest = fmin(narrowest, each->half_width[0]);
     }
@@ -92,17 +92,19 @@ static void prepare(void *layer, const void *settings, const layer_context *cont
     r->network.warp_channel = below->channel_count;
 
     r->network.valley_width = (float)(VALLEY_WIDTH * side);
-    int straight = r->first_depth = GEOGRAPHY_DEPTH;
+    r->first_depth = GEOGRAPHY_DEPTH;
     while (pd_spacing(r->shape, r->first_depth) > FIRST_CARVED_SPACING * side)
         r->first_depth++;
-    while (SPACINGS_PER_CELL * pd_spacing(r->shape, straight + 1) > SHORTEST_MEANDER * side)
-        straight++;
-    r->network.warp_depth = min_int(straight, terrain_finest_depth(below));
+    int last_bent = GEOGRAPHY_DEPTH;
+    while (SPACINGS_PER_CELL * pd_spacing(r->shape, last_bent + 1) > SHORTEST_MEANDER * side)
+        last_bent++;
+    r->network.warp_depth = min_int(last_bent, terrain_finest_depth(below));
     double cell = LONGEST_MEANDER * side;
-    octaves_plan(
-        &r->warp,
-        (spectrum){cell, given->meander * MEANDER_PER_CELL * cell / r->shape.radius, MEANDER_GAIN},
-        SPACINGS_PER_CELL, r->shape, r->network.warp_depth, context->seed);
+    spectrum bends = {.wavelength = cell,
+                      .amplitude = given->meander * MEANDER_PER_CELL * cell / r->shape.radius,
+                      .gain = MEANDER_GAIN};
+    octaves_plan(&r->warp, bends, SPACINGS_PER_CELL, r->shape, r->network.warp_depth,
+                 context->seed);
     plan_displacement(r, terrain_finest_depth(below));
     r->influence = influence_of(r);
 }
@@ -136,10 +138,11 @@ static void refine(const void *layer, const strip *samples) {
         return;
     for (int k = r->warp.first[depth]; k < r->warp.first[depth + 1]; k++)
         add_warp(&r->warp.at[k], samples);
+    if (depth < r->first_depth || depth > r->last_depth)
+        return;
+    bool near_river = nearby_reaches_visit(&r->network, r->shape, samples, valley_carve);
     // Once the warp is complete, no finer sample can come near a river that these are far from.
-    if (depth >= r->first_depth && depth <= r->last_depth)
-        *samples->finished = !nearby_reaches_visit(&r->network, r->shape, samples, valley_carve) &&
-                             r->warp.first[depth + 1] == r->warp.first[MAX_DEPTH + 1];
+    *samples->finished = !near_river && r->warp.first[depth + 1] == r->warp.first[MAX_DEPTH + 1];
 }
 
 static void describe(const void *layer, const strip *samples) {
