@@ -1,7 +1,7 @@
 #include "server/bake/plan.h"
 
 #include "server/base/alloc.h"
-#include "server/terrain/caves/caves.h"
+#include "server/terrain/caves/caves_layer.h"
 
 #include <stdio.h>
 

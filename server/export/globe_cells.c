@@ -3,7 +3,7 @@
 
 #include "server/base/json.h"
 #include "server/mesh/globe_model.h"
-#include "server/terrain/climate/climate.h"
+#include "server/terrain/climate/biomes.h"
 #include "server/terrain/query/sampler.h"
 
 #define HEIGHT_STEPS_PER_METRE 100 // heights are rounded to centimetres

@@ -3,7 +3,7 @@
 
 #include "server/producers/producers.h"
 #include "server/terrain/look/paint.h"
-#include "server/terrain/tectonics/plates.h"
+#include "server/terrain/tectonics/plates_layer.h"
 
 image color_image(const planet *world, window area, bool water, arena *scratch) {
     image picture = image_take(area.columns, area.rows, IMAGE_RGB, scratch);

@@ -3,7 +3,7 @@
 #include "server/encode/geojson.h"
 #include "server/producers/feature_collection.h"
 #include "server/producers/producers.h"
-#include "server/terrain/climate/climate.h"
+#include "server/terrain/climate/biomes.h"
 #include "server/terrain/climate/geography.h"
 
 enum { MAX_REGIONS = 250000 };

@@ -6,7 +6,7 @@
 #include "server/producers/producers.h"
 #include "server/producers/query_values.h"
 #include "server/producers/request_body.h"
-#include "server/terrain/climate/climate.h"
+#include "server/terrain/climate/biomes.h"
 #include "server/terrain/core/probe.h"
 #include "server/terrain/query/raycast.h"
 

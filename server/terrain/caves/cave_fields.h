@@ -4,7 +4,7 @@
 #define CAVE_FIELDS_H
 
 #include "common/chunk.h"
-#include "server/terrain/caves/caves.h"
+#include "server/terrain/caves/caves_layer.h"
 
 // A window, and the planes of its lattice from `floor` up.
 typedef struct {

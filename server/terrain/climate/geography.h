@@ -5,6 +5,9 @@
 #include "server/graph/regions.h"
 #include "server/terrain/core/terrain.h"
 
+// The moisture of a planet that has no geography.
+#define CLIMATE_MEAN_MOISTURE 0.5f
+
 typedef struct geography {
     const regions *graph;
     float *height;                // in metres

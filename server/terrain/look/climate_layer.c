@@ -1,6 +1,6 @@
 // Gives each sample its temperature, and carries the moisture of the regions to it.
-#include "server/terrain/climate/climate.h"
 #include "server/terrain/climate/geography.h"
+#include "server/terrain/climate/temperature.h"
 #include "server/terrain/look/look_layers.h"
 #include "server/terrain/rasters/cube_raster.h"
 

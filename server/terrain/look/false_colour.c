@@ -1,7 +1,7 @@
 #include "server/terrain/look/false_colour.h"
 
 #include "server/base/random.h"
-#include "server/terrain/climate/climate.h"
+#include "server/terrain/climate/biomes.h"
 #include "server/terrain/core/synthesis.h"
 
 static const uint8_t biome_colours[BIOMES][3] = {

@@ -1,7 +1,7 @@
 #include "server/terrain/look/paint.h"
 
 #include "common/simd.h"
-#include "server/terrain/climate/climate.h"
+#include "server/terrain/climate/biomes.h"
 
 enum { RUN = 17 * PD_LANES };
 

@@ -2,7 +2,7 @@
 
 #include "server/base/random.h"
 #include "server/terrain/caves/density_block.h"
-#include "server/terrain/climate/climate.h"
+#include "server/terrain/climate/temperature.h"
 #include "server/terrain/core/probe.h"
 #include "server/terrain/planet/planet.h"
 #include "server/terrain/water/river_centreline.h"

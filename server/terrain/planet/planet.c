@@ -1,8 +1,8 @@
 #include "server/terrain/planet/planet.h"
 
 #include "server/terrain/look/look_layers.h"
-#include "server/terrain/tectonics/plates.h"
-#include "server/terrain/water/rivers.h"
+#include "server/terrain/tectonics/plates_layer.h"
+#include "server/terrain/water/rivers_layer.h"
 
 #include "server/base/random.h"
 

@@ -5,7 +5,7 @@
 #ifndef PLANET_H
 #define PLANET_H
 
-#include "server/terrain/caves/caves.h"
+#include "server/terrain/caves/caves_layer.h"
 #include "server/terrain/planet/definition.h"
 #include "server/terrain/planet/places_of_interest.h"
 #include "server/terrain/water/drainage.h"

@@ -3,7 +3,7 @@
 
 #include "server/terrain/core/probe.h"
 #include "server/terrain/water/nearby_reaches.h"
-#include "server/terrain/water/rivers.h"
+#include "server/terrain/water/rivers_layer.h"
 
 enum { MAX_STEPS = 8, DEPTHS_PER_GRID = 2 };
 

@@ -1,6 +1,6 @@
 // Simulates plates that drift over the regions, and the relief that their borders make.
-#ifndef TECTONICS_H
-#define TECTONICS_H
+#ifndef PLATE_SIMULATION_H
+#define PLATE_SIMULATION_H
 
 #include "server/graph/regions.h"
 
@@ -14,10 +14,10 @@ typedef struct {
     int count;                     // of plates
     double land;                   // the share of the planet that is above height 0
     double mountains, ocean_depth; // metres
-} tectonic_options;
+} plate_settings;
 
 // Fills in each region's plate, its height in metres, and its ruggedness from 0 to 1.
-void tectonics_run(const regions *graph, tectonic_options options, uint64_t seed, uint8_t *plates,
-                   float *height, float *ruggedness);
+void simulate_plates(const regions *graph, plate_settings options, uint64_t seed, uint8_t *plates,
+                     float *height, float *ruggedness);
 
 #endif

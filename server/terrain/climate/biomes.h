@@ -1,25 +1,8 @@
-// Temperature, and the biome that it makes together with moisture.
-#ifndef CLIMATE_H
-#define CLIMATE_H
+// The biomes, and the rules that pick one from temperature and moisture.
+#ifndef BIOMES_H
+#define BIOMES_H
 
-#include "common/simd.h"
-
-#define CLIMATE_MEAN_MOISTURE 0.5f
-
-// Yearly means in degrees Celsius, after Earth's.
-#define CLIMATE_EQUATOR 28.0f
-#define CLIMATE_POLE (-24.0f)
-#define CLIMATE_LAPSE_PER_METRE 0.0058f
-#define CLIMATE_SNOW (-8.0f)     // snow lies all year below this
-#define CLIMATE_SEA_ICE (-14.0f) // and water stays frozen below this
-
-// The yearly mean in degrees Celsius, at a height in metres.
-PD_INLINE float climate_temperature(float sine_of_latitude, float height_above_sea) {
-    float squared = sine_of_latitude * sine_of_latitude;
-    float poleward = squared * (0.5f + 0.5f * squared); // the mean of sine^2 and sine^4
-    return pd_mix(CLIMATE_EQUATOR, CLIMATE_POLE, poleward) -
-           CLIMATE_LAPSE_PER_METRE * (height_above_sea > 0 ? height_above_sea : 0);
-}
+#include "server/terrain/climate/temperature.h"
 
 // Clients store these numbers, so new ones go at the end.
 typedef enum {

@@ -1,5 +1,5 @@
 // The `caves` layer. It leaves heights alone, and plans the field that voxel chunks sample.
-#include "server/terrain/caves/caves.h"
+#include "server/terrain/caves/caves_layer.h"
 
 #include "server/base/deterministic_trig.h"
 #include "server/base/random.h"

@@ -1,10 +1,10 @@
 // The `plates` layer: runs the plate simulation, and carries its relief from the regions onto the
 // coarsest grids.
-#include "server/terrain/tectonics/plates.h"
+#include "server/terrain/tectonics/plates_layer.h"
 
 #include "server/terrain/core/upsample.h"
 #include "server/terrain/rasters/cube_raster.h"
-#include "server/terrain/tectonics/tectonics.h"
+#include "server/terrain/tectonics/plate_simulation.h"
 
 #include <string.h>
 
@@ -18,10 +18,10 @@ typedef struct {
 enum { MAX_SMOOTHING_ROUNDS = 6 };
 
 static const setting setting_table[] = {
-    {SETTING(tectonic_options, count, SETTING_INTEGER), 16, 2, MAX_PLATES},
-    {SETTING(tectonic_options, land, SETTING_NUMBER), 0.29, 0, 1},
-    {SETTING(tectonic_options, mountains, SETTING_NUMBER), UNSET, 0, MAX_HEIGHT, "metres"},
-    {SETTING(tectonic_options, ocean_depth, SETTING_NUMBER), UNSET, 0, MAX_HEIGHT, "metres"},
+    {SETTING(plate_settings, count, SETTING_INTEGER), 16, 2, MAX_PLATES},
+    {SETTING(plate_settings, land, SETTING_NUMBER), 0.29, 0, 1},
+    {SETTING(plate_settings, mountains, SETTING_NUMBER), UNSET, 0, MAX_HEIGHT, "metres"},
+    {SETTING(plate_settings, ocean_depth, SETTING_NUMBER), UNSET, 0, MAX_HEIGHT, "metres"},
     {0},
 };
 
@@ -84,7 +84,7 @@ static void keep_differences(plates *p, filter synthesis_filter) {
 }
 
 static bool resolve(void *settings, const layer_scope *scope, problem *why) {
-    tectonic_options *given = settings;
+    plate_settings *given = settings;
     default_to(&given->mountains, EARTH_MOUNTAINS * relief_scale(scope->shape));
     default_to(&given->ocean_depth, EARTH_OCEAN_DEPTH * relief_scale(scope->shape));
     return !(scope->repeated || scope->after_geography) ||
@@ -96,8 +96,8 @@ static void prepare(void *layer, const void *settings, const layer_context *cont
     const regions *graph = context->regions;
     float *height = ALLOCATE(float, graph->count), *ruggedness = ALLOCATE(float, graph->count);
     p->plate_of = ALLOCATE(uint8_t, graph->count);
-    tectonics_run(graph, *(const tectonic_options *)settings, context->seed, p->plate_of, height,
-                  ruggedness);
+    simulate_plates(graph, *(const plate_settings *)settings, context->seed, p->plate_of, height,
+                    ruggedness);
     draw_finest(p, graph, context->below->shape, height, ruggedness);
     draw_coarser(p, graph, context->below->shape, height);
     keep_differences(p, context->below->filter);
@@ -145,7 +145,7 @@ const layer_type plates_layer = {
     .name = "plates",
     .revision = 1,
     .settings = setting_table,
-    .settings_size = sizeof(tectonic_options),
+    .settings_size = sizeof(plate_settings),
     .resolve = resolve,
     .size = sizeof(plates),
     .prepare = prepare,

@@ -1,5 +1,5 @@
 // Names the biomes, and picks the one for a sample.
-#include "server/terrain/climate/climate.h"
+#include "server/terrain/climate/biomes.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 // The `rivers` layer, and what later stages read from it.
-#ifndef RIVERS_H
-#define RIVERS_H
+#ifndef RIVERS_LAYER_H
+#define RIVERS_LAYER_H
 
 #include "server/terrain/water/drainage.h"
 

@@ -5,7 +5,7 @@
 // ground within a few spacings of a river to the profile of its valley. Finer detail survives
 // closer in, so spurs and gullies run right down to the banks. Once the narrowest channel is well
 // resolved, the pulling stops, and the finest detail covers bank and bed alike.
-#include "server/terrain/water/rivers.h"
+#include "server/terrain/water/rivers_layer.h"
 
 #include "server/base/random.h"
 #include "server/terrain/core/noise.h"

@@ -1,6 +1,6 @@
 // The `plates` layer, and what later stages read from it.
-#ifndef PLATES_H
-#define PLATES_H
+#ifndef PLATES_LAYER_H
+#define PLATES_LAYER_H
 
 #include "server/terrain/core/terrain.h"
 

@@ -3,8 +3,8 @@
 // The ground's body is the distance under the terrain's surface, plus large octaves of noise that
 // lean it into overhangs. Tunnels run where two smooth fields are both near 0, and a third swells
 // them into chambers. Small octaves then roughen every wall.
-#ifndef CAVES_H
-#define CAVES_H
+#ifndef CAVES_LAYER_H
+#define CAVES_LAYER_H
 
 #include "common/chunk.h"
 #include "server/terrain/core/height_range.h"

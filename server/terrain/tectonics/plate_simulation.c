@@ -5,7 +5,7 @@
 //
 // Distances are in radii, where 0.016 is 100 km on Earth. Heights are in Earth's metres until the
 // last step. Crust has no unit: once the coast is found, it is 0 there and positive on land.
-#include "server/terrain/tectonics/tectonics.h"
+#include "server/terrain/tectonics/plate_simulation.h"
 
 #include "server/base/alloc.h"
 #include "server/base/random.h"
@@ -271,8 +271,8 @@ static void shape_seabed(const plate_model *m, int r, border_effect s, float *he
                   offshore * (SEABED_RUGGEDNESS + fabsf(s.at_sea) / RUGGED_SEABED_HEIGHT);
 }
 
-void tectonics_run(const regions *graph, tectonic_options options, uint64_t seed, uint8_t *plates,
-                   float *height, float *ruggedness) {
+void simulate_plates(const regions *graph, plate_settings options, uint64_t seed, uint8_t *plates,
+                     float *height, float *ruggedness) {
     plate_model *m = ALLOCATE(plate_model, 1);
     m->count = options.count;
     create_plates(m, options.land, &seed);
