@@ -73,12 +73,11 @@ static void unlock_and_release(store *s, job *j) {
         deallocate(j);
 }
 
-// Ends the job, and delivers to every waiter. `counter` is the statistic to raise, or NULL. `why`
-// is NULL on success. Call with the lock held. This unlocks it.
+// Ends the job, and delivers to every waiter. `counter` is the statistic for how it ended. `why` is
+// NULL on success. Call with the lock held. This unlocks it.
 static void conclude(job *j, size_t *counter, const problem *why) {
     store *s = j->owner;
-    if (counter)
-        ++*counter;
+    ++*counter;
     leave_table(j);
     job ended = *j;
     unlock_and_release(s, j);
@@ -262,15 +261,10 @@ static lane first_lane(const job *j) {
     return is_export(j) ? j->order.lane : LANE_DISK;
 }
 
-static blob *find_locked(store *s, const char *key, form wanted) {
-    blob *body = memory_cache_find(&s->cache, key, wanted);
-    s->stats.memory_hits += body != NULL;
-    return body;
-}
-
 blob *store_find(store *s, const char *key, form wanted) {
     pthread_mutex_lock(&s->lock);
-    blob *body = find_locked(s, key, wanted);
+    blob *body = memory_cache_find(&s->cache, key, wanted);
+    s->stats.memory_hits += body != NULL;
     pthread_mutex_unlock(&s->lock);
     return body;
 }
@@ -297,11 +291,11 @@ static void admit(job *j, worker *self) {
     store_waiter *waiter = j->waiters;
     const char *key = j->order.key;
     pthread_mutex_lock(&s->lock);
-    blob *body = key ? find_locked(s, key, waiter->wanted) : NULL;
+    blob *body = key ? memory_cache_find(&s->cache, key, waiter->wanted) : NULL;
     job *same = key && !body ? (job *)hash_table_find(&s->jobs, key) : NULL;
     if (body) {
         j->result.forms[waiter->wanted] = body;
-        conclude(j, NULL, NULL);
+        conclude(j, &s->stats.memory_hits, NULL);
     } else if (same) {
         j->waiters = NULL;
         waiter->next = same->waiters;
