@@ -1,4 +1,4 @@
-// What a GeoTIFF says of its extent and its values.
+// Reads a GeoTIFF's extent, and the scale, offset and no-data value of its samples.
 #ifndef GEOTIFF_H
 #define GEOTIFF_H
 

@@ -1,3 +1,4 @@
+// Decodes a JPEG file into a raster, with libjpeg.
 #include "server/decode/raster.h"
 
 #include <jpeglib.h>
@@ -7,31 +8,31 @@
 #include <jerror.h>
 
 typedef struct {
-    struct jpeg_error_mgr manager; // first, so that a manager is its escape
-    jmp_buf back;
+    struct jpeg_error_mgr manager; // first, so that libjpeg's pointer to it can be cast
+    jmp_buf on_failure;
     problem *why;
-} escape;
+} error_handler;
 
 static void on_error(j_common_ptr jpeg) {
-    escape *way = (escape *)jpeg->err;
+    error_handler *handler = (error_handler *)jpeg->err;
     char message[JMSG_LENGTH_MAX];
     jpeg->err->format_message(jpeg, message);
-    problem_set(way->why, STATUS_MALFORMED, "is a truncated or unreadable JPEG: %s", message);
-    longjmp(way->back, 1);
+    problem_set(handler->why, STATUS_MALFORMED, "is a truncated or unreadable JPEG: %s", message);
+    longjmp(handler->on_failure, 1);
 }
 
-// libjpeg only warns of missing data, and goes on in grey.
+// libjpeg only warns of missing data and fills it with grey, so warnings are treated as errors.
 static void on_message(j_common_ptr jpeg, int level) {
     if (level < 0 && jpeg->err->msg_code != JWRN_EXTRANEOUS_DATA)
         on_error(jpeg);
 }
 
-static bool read_rows(j_decompress_ptr jpeg, escape *way, raster *r) {
-    if (setjmp(way->back))
+static bool read_rows(j_decompress_ptr jpeg, error_handler *handler, raster *r) {
+    if (setjmp(handler->on_failure))
         return false;
     jpeg_read_header(jpeg, TRUE);
     jpeg->out_color_space = JCS_RGB;
-    if (!raster_begin(r, jpeg->image_width, jpeg->image_height, 3, UINT8_MAX, way->why))
+    if (!raster_begin(r, jpeg->image_width, jpeg->image_height, 3, UINT8_MAX, handler->why))
         return false;
     jpeg_start_decompress(jpeg);
     JSAMPARRAY bytes =
@@ -46,13 +47,13 @@ static bool read_rows(j_decompress_ptr jpeg, escape *way, raster *r) {
 }
 
 bool decode_jpeg(FILE *file, raster *out, problem *why) {
-    escape way = {.why = why};
-    struct jpeg_decompress_struct jpeg = {.err = jpeg_std_error(&way.manager)};
+    error_handler handler = {.why = why};
+    struct jpeg_decompress_struct jpeg = {.err = jpeg_std_error(&handler.manager)};
     jpeg_create_decompress(&jpeg);
-    way.manager.error_exit = on_error;
-    way.manager.emit_message = on_message;
+    handler.manager.error_exit = on_error;
+    handler.manager.emit_message = on_message;
     jpeg_stdio_src(&jpeg, file);
-    bool read = read_rows(&jpeg, &way, out);
+    bool read = read_rows(&jpeg, &handler, out);
     jpeg_destroy_decompress(&jpeg);
     return read;
 }

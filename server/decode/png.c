@@ -1,3 +1,4 @@
+// Decodes a PNG file into a raster, with libpng.
 #include "server/base/alloc.h"
 #include "server/decode/raster.h"
 
@@ -9,6 +10,7 @@ static void on_error(png_structp png, png_const_charp message) {
     png_longjmp(png, 1);
 }
 
+// Keeps libpng from printing its warnings.
 static void on_warning(png_structp png, png_const_charp message) {
 }
 
@@ -21,21 +23,21 @@ static bool read_rows(png_structp png, png_infop info, uint8_t **rows, raster *r
     png_set_expand(png);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
-    bool wide = png_get_bit_depth(png, info) == 16;
+    bool is_16_bit = png_get_bit_depth(png, info) == 16;
     if (!raster_begin(r, png_get_image_width(png, info), png_get_image_height(png, info),
-                      png_get_channels(png, info), wide ? UINT16_MAX : UINT8_MAX, why))
+                      png_get_channels(png, info), is_16_bit ? UINT16_MAX : UINT8_MAX, why))
         return false;
-    float_raster s = r->map.cells;
+    float_raster cells = r->map.cells;
     size_t stride = png_get_rowbytes(png, info);
-    *rows = allocate(stride * (size_t)(passes > 1 ? s.height : 1));
+    *rows = allocate(stride * (size_t)(passes > 1 ? cells.height : 1));
     for (int pass = 1; pass <= passes; pass++) {
-        for (int row = 0; row < s.height; row++) {
+        for (int row = 0; row < cells.height; row++) {
             uint8_t *bytes = *rows + (passes > 1 ? stride * (size_t)row : 0);
             png_read_row(png, bytes, NULL);
-            for (int k = 0; k < s.width * r->channels; k++)
-                r->line[k] = (float)(wide ? bytes[2 * k] << 8 | bytes[2 * k + 1] : bytes[k]);
+            for (int k = 0; k < cells.width * r->channels; k++)
+                r->line[k] = (float)(is_16_bit ? bytes[2 * k] << 8 | bytes[2 * k + 1] : bytes[k]);
             if (pass == passes)
-                raster_put(r, 0, row, s.width);
+                raster_put(r, 0, row, cells.width);
         }
     }
     png_read_end(png, NULL);

@@ -1,3 +1,4 @@
+// Chooses a decoder by a file's first bytes, reads raw files, and stores the decoded pixels.
 #include "server/decode/raster.h"
 
 #include "server/base/alloc.h"
@@ -8,7 +9,8 @@
 #define MAX_PIXELS ((size_t)1 << 28)
 #define MAX_SIDE ((size_t)1 << 17)
 
-// Of white, on average. JPEG leaves a little colour in a grey picture.
+// The most colour that a grey picture may have, as a fraction of white averaged over its pixels.
+// JPEG always leaves a little.
 #define MAX_GREY_CHROMA 0.015
 
 bool raster_begin(raster *r, size_t width, size_t height, int channels, double full, problem *why) {
@@ -28,19 +30,19 @@ bool raster_begin(raster *r, size_t width, size_t height, int channels, double f
 void raster_put(raster *r, int column, int row, int count) {
     float *out = float_raster_row(&r->map.cells, row) + column,
           to_byte = (float)(UINT8_MAX / r->full);
-    int next = r->channels >= 3;
+    int green = r->channels >= 3; // the index of the green channel, or 0 in a grey picture
     for (const float *pixel = r->line; count-- > 0; pixel += r->channels, out++) {
         if (r->as_colour) {
             *out = 0;
             for (int c = 0; c < 3; c++)
                 *out = 256 * *out +
-                       (float)(int)pd_clamp(pixel[c * next] * to_byte + 0.5f, 0, UINT8_MAX);
+                       (float)(int)pd_clamp(pixel[c * green] * to_byte + 0.5f, 0, UINT8_MAX);
         } else {
             *out = r->channels % 2 == 0 && !r->ignores_alpha && pixel[r->channels - 1] == 0
                        ? NAN
-                       : pixel[next];
+                       : pixel[green];
             r->chroma +=
-                next && !isnan(*out) ? fabsf(pixel[0] - pixel[1]) + fabsf(pixel[2] - pixel[1]) : 0;
+                green && !isnan(*out) ? fabsf(pixel[0] - pixel[1]) + fabsf(pixel[2] - pixel[1]) : 0;
         }
     }
 }
@@ -55,12 +57,12 @@ static bool decode_raw(FILE *file, size_t size, raster *r, problem *why) {
                     size, width, height, 2 * width * height);
     if (!raster_begin(r, width, height, 1, UINT16_MAX, why))
         return false;
-    int high = r->raw == RAW_U16LE || r->raw == RAW_S16LE;
+    int high_byte = r->raw == RAW_U16LE || r->raw == RAW_S16LE;
     uint8_t(*pairs)[2] = allocate(width * sizeof *pairs);
     size_t row = 0;
     for (; row < height && fread(pairs, sizeof *pairs, width, file) == width; row++) {
         for (size_t k = 0; k < width; k++) {
-            int value = pairs[k][high] << 8 | pairs[k][!high];
+            int value = pairs[k][high_byte] << 8 | pairs[k][!high_byte];
             r->line[k] = (float)(r->raw >= RAW_S16LE ? (int16_t)value : value);
         }
         raster_put(r, 0, (int)row, (int)width);
@@ -71,13 +73,14 @@ static bool decode_raw(FILE *file, size_t size, raster *r, problem *why) {
 
 static const struct format {
     const char *name, *magic;
-    size_t length;
     bool (*decode)(FILE *file, raster *out, problem *why);
-} formats[] = {{"PNG", "\x89PNG", 4, decode_png},
-               {"JPEG", "\xff\xd8\xff", 3, decode_jpeg},
-               {"TIFF", "II", 2, decode_tiff},
-               {"TIFF", "MM", 2, decode_tiff},
-               {0}};
+} formats[] = {
+    {.name = "PNG", .magic = "\x89PNG", .decode = decode_png},
+    {.name = "JPEG", .magic = "\xff\xd8\xff", .decode = decode_jpeg},
+    {.name = "TIFF", .magic = "II", .decode = decode_tiff},
+    {.name = "TIFF", .magic = "MM", .decode = decode_tiff},
+    {0},
+};
 
 static bool decode(FILE *file, raster *r, problem *why) {
     struct stat about;
@@ -87,7 +90,7 @@ static bool decode(FILE *file, raster *r, problem *why) {
     fread(start, 1, sizeof start, file);
     rewind(file);
     const struct format *f = formats;
-    while (f->name && memcmp(start, f->magic, f->length) != 0)
+    while (f->name && memcmp(start, f->magic, strlen(f->magic)) != 0)
         f++;
     if (r->raw != RAW_NONE)
         return decode_raw(file, (size_t)about.st_size, r, why) ||
@@ -110,7 +113,7 @@ bool raster_read(const char *path, raster *out, problem *why) {
     bool read = decode(file, out, why);
     fclose(file);
     deallocate(out->line);
-    float_raster s = out->map.cells;
-    return read && (out->chroma <= MAX_GREY_CHROMA * out->full * s.width * s.height ||
+    float_raster cells = out->map.cells;
+    return read && (out->chroma <= MAX_GREY_CHROMA * out->full * cells.width * cells.height ||
                     FAIL(why, "is in colour, so its pixels are not elevations"));
 }

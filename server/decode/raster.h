@@ -7,19 +7,19 @@
 #include <stdio.h>
 
 typedef struct {
-    // What the caller wants, and what it knows of a file with no header.
+    // The caller sets these. The last three describe a file that has no header.
     bool as_colour;
     raw_format raw;
     int raw_width, raw_height; // or -1
 
-    // Samples as they are stored, and NaN where they are transparent; or colours as 0xRRGGBB.
-    // The caller frees them, whatever the result.
+    // The samples as the file stores them, with NaN where it is transparent. With `as_colour` they
+    // are colours, as 0xRRGGBB. The caller frees them, even after a failure.
     equirect_raster map;
     double scale, offset, no_data; // these and `map.left` are NaN unless the file states them
 
-    // The decoders' own.
+    // Only the decoders use these.
     int channels;       // grey, grey and alpha, RGB or RGBA
-    bool ignores_alpha; // the last channel of two or four is something else
+    bool ignores_alpha; // the last of two or four channels is not alpha
     double full;        // the value of white
     double chroma;      // the sum of the differences between channels
     float *line;        // room for the samples of one row
@@ -27,7 +27,8 @@ typedef struct {
 
 bool raster_read(const char *path, raster *out, problem *why);
 
-// For the decoders. raster_put takes `count` pixels from `line`.
+// A decoder calls raster_begin once. It then fills `line` and calls raster_put, which stores
+// `count` pixels from it, for each run of pixels.
 bool raster_begin(raster *r, size_t width, size_t height, int channels, double full, problem *why);
 void raster_put(raster *r, int column, int row, int count);
 

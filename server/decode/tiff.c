@@ -1,3 +1,4 @@
+// Decodes a TIFF file of strips or tiles into a raster, with libtiff.
 #include "server/base/alloc.h"
 #include "server/decode/geotiff.h"
 
@@ -5,7 +6,8 @@
 
 #define MAX_BLOCK_BYTES (2048 * MEGABYTE)
 
-// libtiff before 4.5 has one handler for the process.
+// libtiff before 4.5 has one error handler for the whole process, so each thread keeps its own
+// text.
 static _Thread_local char last_error[200];
 
 static void on_error(const char *module, const char *format, va_list arguments) {
@@ -17,7 +19,7 @@ __attribute__((constructor)) static void take_over_messages(void) {
     TIFFSetWarningHandler(NULL);
 }
 
-// Strips are tiles that are as wide as the image.
+// A block is a tile, or a strip as wide as the image.
 typedef struct {
     uint32_t width, height, block_width, block_height;
     uint16_t bits, format, channels, planar, photometric;
@@ -71,7 +73,8 @@ static bool read_layout(TIFF *tiff, layout *l, problem *why) {
 // `block` has `size` bytes for each plane.
 static bool read_block(TIFF *tiff, const layout *l, uint32_t x, uint32_t y, uint8_t *block,
                        size_t size, raster *r) {
-    int planes = l->planar == PLANARCONFIG_SEPARATE ? l->channels : 1, each = l->channels / planes;
+    int planes = l->planar == PLANARCONFIG_SEPARATE ? l->channels : 1,
+        channels_per_plane = l->channels / planes;
     for (int p = 0; p < planes; p++) {
         uint8_t *into = block + (size_t)p * size;
         if ((TIFFIsTiled(tiff) ? TIFFReadTile(tiff, into, x, y, 0, (uint16_t)p)
@@ -79,15 +82,25 @@ static bool read_block(TIFF *tiff, const layout *l, uint32_t x, uint32_t y, uint
                                                       into, (tmsize_t)size)) < 0)
             return false;
     }
-    int count = (int)fmin(l->block_width, (double)r->map.cells.width - x);
+    uint32_t remaining = (uint32_t)r->map.cells.width - x;
+    int count = (int)(l->block_width < remaining ? l->block_width : remaining);
     for (size_t row = 0; row < l->block_height && y + row < l->height; row++) {
         for (int c = 0; c < l->channels; c++)
             for (int k = 0; k < count; k++)
-                r->line[k * l->channels + c] = sample_at(
-                    l, block + (size_t)(c / each) * size,
-                    (row * l->block_width + (size_t)k) * (size_t)each + (size_t)(c % each));
+                r->line[k * l->channels + c] =
+                    sample_at(l, block + (size_t)(c / channels_per_plane) * size,
+                              (row * l->block_width + (size_t)k) * (size_t)channels_per_plane +
+                                  (size_t)(c % channels_per_plane));
         raster_put(r, (int)x, (int)(y + row), count);
     }
+    return true;
+}
+
+static bool read_blocks(TIFF *tiff, const layout *l, uint8_t *block, size_t size, raster *r) {
+    for (uint32_t y = 0; y < l->height; y += l->block_height)
+        for (uint32_t x = 0; x < (uint32_t)r->map.cells.width; x += l->block_width)
+            if (!read_block(tiff, l, x, y, block, size, r))
+                return false;
     return true;
 }
 
@@ -95,7 +108,7 @@ static bool refuse(problem *why) {
     return FAIL(why, "is a truncated or unreadable TIFF: %s", last_error);
 }
 
-static bool read_blocks(TIFF *tiff, raster *r, problem *why) {
+static bool read_image(TIFF *tiff, raster *r, problem *why) {
     layout l = {0};
     if (!read_layout(tiff, &l, why))
         return false;
@@ -111,21 +124,18 @@ static bool read_blocks(TIFF *tiff, raster *r, problem *why) {
     if (!size || size > MAX_BLOCK_BYTES)
         return FAIL(why, "has strips or tiles of %zu bytes; " CONVERT_WITH_GDAL, size);
     uint8_t *block = allocate(size * l.channels);
-    bool read = true;
-    for (uint32_t y = 0; read && y < l.height; y += l.block_height)
-        for (uint32_t x = 0; read && x < width; x += l.block_width)
-            read = read_block(tiff, &l, x, y, block, size, r);
+    bool read = read_blocks(tiff, &l, block, size, r);
     deallocate(block);
     return read || refuse(why);
 }
 
-// "m" keeps the file unmapped, so that one cut short meanwhile is an error and not a signal.
+// "m" keeps the file unmapped, so truncating it during the read gives an error, not SIGBUS.
 bool decode_tiff(FILE *file, raster *out, problem *why) {
     lseek(fileno(file), 0, SEEK_SET);
     TIFF *tiff = TIFFFdOpen(fileno(file), "the file", "rm");
     if (!tiff)
         return refuse(why);
-    bool read = read_blocks(tiff, out, why);
+    bool read = read_image(tiff, out, why);
     TIFFCleanup(tiff);
     return read;
 }

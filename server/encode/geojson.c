@@ -1,18 +1,17 @@
+// Turns rings of directions into GeoJSON polygons, which may not cross the antimeridian.
 #include "server/encode/geojson.h"
 
 #include "server/base/json.h"
 
-#include <stdlib.h>
-
 enum { PLACES = 7, MAX_HALVINGS = 12 };
 
 // GeoJSON's edges are straight on the map, so those that span more longitude than this are halved.
-#define LONGEST_EDGE 3.0
+#define LONGEST_EDGE 3.0 // degrees
 
 typedef struct {
     buffer points; // of pd_lat_lon
     int count;
-    int cuts[2], cut_count; // where the outline comes in at the antimeridian
+    int cuts[2], cut_count; // each cut is the first point after an antimeridian crossing
 } outline;
 
 void geojson_position(buffer *out, pd_lat_lon place) {
@@ -28,7 +27,7 @@ static void add_point(outline *o, pd_lat_lon point) {
     o->count++;
 }
 
-// Adds `from`, and what lies between it and `to`.
+// Adds `from`, and the points that are needed between it and `to`.
 static void add_edge(outline *o, pd_vec3 from, pd_vec3 to, int halvings) {
     pd_lat_lon start = pd_direction_to_lat_lon(from);
     double turn = pd_direction_to_lat_lon(to).lon - start.lon;
@@ -48,7 +47,8 @@ static void add_edge(outline *o, pd_vec3 from, pd_vec3 to, int halvings) {
     }
 }
 
-// From point `start` round to the one before `end`. A single cut means that it circles a pole.
+// Writes the points from `start` round to the one before `end`. An outline with a single cut
+// circles a pole.
 static void write_ring(buffer *out, const char *key, const outline *o, int start, int end) {
     const pd_lat_lon *points = (const pd_lat_lon *)o->points.bytes, first = points[start];
     json_open(out, key, '[');
@@ -63,7 +63,8 @@ static void write_ring(buffer *out, const char *key, const outline *o, int start
         geojson_position(out, (pd_lat_lon){pole, first.lon});
     }
     geojson_position(out, first);
-    buffer_text(out, "]]");
+    json_close(out, ']');
+    json_close(out, ']');
 }
 
 void geojson_polygon(buffer *out, const pd_vec3 *ring, int count) {
@@ -71,7 +72,7 @@ void geojson_polygon(buffer *out, const pd_vec3 *ring, int count) {
     for (int k = 0; k < count; k++)
         add_edge(&o, ring[k], ring[(k + 1) % count], 0);
     json_open(out, "geometry", '{');
-    json_raw(out, "type", o.cut_count == 2 ? "\"MultiPolygon\"" : "\"Polygon\"");
+    json_text(out, "type", o.cut_count == 2 ? "MultiPolygon" : "Polygon");
     if (o.cut_count == 2) {
         json_open(out, "coordinates", '[');
         write_ring(out, NULL, &o, o.cuts[0], o.cuts[1]);

@@ -1,14 +1,14 @@
-// Shapes on the sphere as GeoJSON geometry (RFC 7946).
+// Writes shapes on the sphere as GeoJSON geometry (RFC 7946).
 #ifndef GEOJSON_H
 #define GEOJSON_H
 
 #include "common/cube.h"
 #include "server/base/buffer.h"
 
-// As [lon, lat], to about a centimetre on Earth.
+// Writes [lon, lat], precise to about a centimetre on Earth.
 void geojson_position(buffer *out, pd_lat_lon place);
 
-// Writes the key "geometry" for a convex ring that runs counter-clockwise. One across the
+// Writes the key "geometry" for a convex ring that runs counter-clockwise. A ring across the
 // antimeridian is cut in two, and one around a pole is closed along the edge of the map.
 void geojson_polygon(buffer *out, const pd_vec3 *ring, int count);
 

@@ -1,3 +1,4 @@
+// Allocates images, and encodes them as PNG with the Paeth filter on every row.
 #include "server/encode/image.h"
 
 #include "common/simd.h"
@@ -5,21 +6,31 @@
 
 #include <stdlib.h>
 
+enum { PNG_GREY = 0, PNG_RGB = 2, PNG_RGBA = 6 };
+
 static const struct {
     uint8_t pixel_size, png_bit_depth, png_colour_type;
-} formats[] = {[IMAGE_GREY16] = {2, 16, 0}, [IMAGE_RGB] = {3, 8, 2}, [IMAGE_RGBA] = {4, 8, 6}};
+} formats[] = {
+    [IMAGE_GREY16] = {.pixel_size = 2, .png_bit_depth = 16, .png_colour_type = PNG_GREY},
+    [IMAGE_RGB] = {.pixel_size = 3, .png_bit_depth = 8, .png_colour_type = PNG_RGB},
+    [IMAGE_RGBA] = {.pixel_size = 4, .png_bit_depth = 8, .png_colour_type = PNG_RGBA},
+};
 
 enum { FILTER_PAETH = 4 };
 
-// Before the pixels, for the byte that PNG puts before each row.
+// PNG puts a filter byte before each row. This much room before the pixels lets the rows be
+// filtered in place.
 static size_t headroom(int height) {
     return (size_t)pd_round_up(height, ARENA_ALIGNMENT);
 }
 
 image image_take(int width, int height, image_format format, arena *scratch) {
     size_t size = (size_t)width * (size_t)height * formats[format].pixel_size;
-    return (image){width, height, format,
-                   (uint8_t *)arena_take(scratch, headroom(height) + size) + headroom(height)};
+    return (image){.width = width,
+                   .height = height,
+                   .format = format,
+                   .pixels =
+                       (uint8_t *)arena_take(scratch, headroom(height) + size) + headroom(height)};
 }
 
 PD_INLINE int16_t paeth(int16_t left, int16_t above, int16_t corner) {
@@ -36,8 +47,9 @@ PD_KERNEL(filter_rows, (image picture, uint8_t *lines, uint8_t *out), (picture, 
         uint8_t *row = lines + pixel + y % 2 * (stride + pixel);
         const uint8_t *above = lines + pixel + !(y % 2) * (stride + pixel);
         memcpy(row, picture.pixels + y * stride, (size_t)stride);
-        for (int k = 0; picture.format == IMAGE_GREY16 && k < picture.width; k++)
-            ((uint16_t *)row)[k] = __builtin_bswap16(((uint16_t *)row)[k]);
+        if (picture.format == IMAGE_GREY16)
+            for (int k = 0; k < picture.width; k++)
+                ((uint16_t *)row)[k] = __builtin_bswap16(((uint16_t *)row)[k]);
         *out++ = FILTER_PAETH;
         PD_INDEPENDENT
         for (ptrdiff_t k = 0; k < stride; k++)
@@ -45,13 +57,13 @@ PD_KERNEL(filter_rows, (image picture, uint8_t *lines, uint8_t *out), (picture, 
     }
 }
 
-static void add_u32(buffer *out, size_t value) {
+static void add_big_endian_u32(buffer *out, size_t value) {
     buffer_append(out, &(uint32_t){__builtin_bswap32((uint32_t)value)}, sizeof(uint32_t));
 }
 
 // Returns where the chunk's type starts.
 static size_t open_chunk(buffer *out, const char *type) {
-    add_u32(out, 0);
+    add_big_endian_u32(out, 0);
     buffer_text(out, type);
     return out->size - strlen(type);
 }
@@ -59,14 +71,15 @@ static size_t open_chunk(buffer *out, const char *type) {
 static void close_chunk(buffer *out, size_t start) {
     uint32_t length = __builtin_bswap32((uint32_t)(out->size - start - sizeof length));
     memcpy(out->bytes + start - sizeof length, &length, sizeof length);
-    add_u32(out, crc_of(out->bytes + start, out->size - start));
+    add_big_endian_u32(out, crc_of(out->bytes + start, out->size - start));
 }
 
 void png_encode(image picture, buffer *out, arena *scratch) {
     buffer_text(out, "\x89PNG\r\n\x1a\n");
     size_t chunk = open_chunk(out, "IHDR");
-    add_u32(out, (size_t)picture.width);
-    add_u32(out, (size_t)picture.height);
+    add_big_endian_u32(out, (size_t)picture.width);
+    add_big_endian_u32(out, (size_t)picture.height);
+    // The last three bytes are the compression, filter and interlace methods, which are all 0.
     uint8_t kind[5] = {formats[picture.format].png_bit_depth,
                        formats[picture.format].png_colour_type};
     buffer_append(out, kind, sizeof kind);

@@ -1,5 +1,5 @@
-// Images. PNG is written here over the deflate wrapper, because zlib under libpng would cost ten
-// times as much as making the pixels.
+// Images in memory, and their PNG and JPEG encoders. PNG is written here over base/deflate.h,
+// because libpng's zlib would cost ten times as much as making the pixels.
 #ifndef IMAGE_H
 #define IMAGE_H
 
@@ -16,17 +16,19 @@ typedef struct {
     uint8_t *pixels;
 } image;
 
+// The pixels are uninitialised.
 image image_take(int width, int height, image_format format, arena *scratch);
 
-// Of a normal, from -1 to 1.
+// Maps a normal's component, from -1 to 1, to a byte.
 PD_INLINE uint8_t component_to_byte(float component) {
     return (uint8_t)(int)pd_clamp(127.5f * component + 128, 0, UINT8_MAX);
 }
 
-// The picture is from image_take, and is used up, so that a large one needs no copy.
+// The picture must come from image_take. Its pixels are overwritten, so that a large one needs no
+// copy.
 void png_encode(image picture, buffer *out, arena *scratch);
 
-// For IMAGE_RGB.
+// The picture must be IMAGE_RGB.
 void jpeg_encode(image picture, buffer *out);
 
 #endif

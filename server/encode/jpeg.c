@@ -1,15 +1,15 @@
+// Encodes RGB images as JPEG, with libjpeg.
 #include "server/encode/image.h"
 
 #include "server/base/attempt.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #include <jpeglib.h>
 
 enum { QUALITY = 88 };
 
-// With sound pixels, only a lack of memory is an error.
+// The image is always valid, so libjpeg can fail only for lack of memory.
 static void fail(j_common_ptr jpeg) {
     jpeg_destroy(jpeg);
     attempt_out_of_memory();

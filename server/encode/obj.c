@@ -1,12 +1,14 @@
+// Writes Wavefront OBJ. Numbers are formatted straight into the buffer, since printf is too slow.
 #include "server/encode/obj.h"
 
 #include "server/base/attempt.h"
 
 #include <string.h>
 
-// Nine digits of the largest coordinate keep all that float32 holds of it.
+// Nine significant digits keep the full precision of a float32.
 enum { POSITION_DIGITS = 9, UNIT_PLACES = 6, COLOUR_PLACES = 3, MAX_LINE = 8 * MAX_DECIMAL };
 
+// Returns the decimal places that give the largest coordinate POSITION_DIGITS digits.
 static int position_places(const mesh *part) {
     float largest = 1;
     for (int k = 0; k < part->vertex_count; k++)
@@ -28,6 +30,7 @@ static char *put_vector(char *at, const float vector[3], int places) {
     return put_numbers(at, (double[]){v.x, v.y, v.z}, 3, places);
 }
 
+// About once a megabyte, this lets a job that must stop do so.
 static char *begin_line(buffer *out, const char *keyword) {
     if (out->size % MEGABYTE < MAX_LINE)
         attempt_checkpoint();
@@ -41,13 +44,17 @@ static void end_at(buffer *out, const char *end) {
 static void add_vertices(buffer *out, const mesh *part) {
     for (int k = 0, places = position_places(part); k < part->vertex_count; k++) {
         char *at = put_vector(begin_line(out, "\nv"), part->positions[k], places);
-        for (int c = 0; part->colours && c < 3; c++)
-            at = put_numbers(at, &(double){part->colours[k][c] / 255.0}, 1, COLOUR_PLACES);
+        if (part->colours)
+            for (int c = 0; c < 3; c++)
+                at = put_numbers(at, &(double){part->colours[k][c] / (double)UINT8_MAX}, 1,
+                                 COLOUR_PLACES);
         end_at(out, at);
     }
     for (int k = 0; k < part->vertex_count; k++)
         end_at(out, put_vector(begin_line(out, "\nvn"), part->normals[k], UNIT_PLACES));
-    for (int k = 0; part->uvs && k < part->vertex_count; k++)
+    if (!part->uvs)
+        return;
+    for (int k = 0; k < part->vertex_count; k++)
         end_at(out, put_numbers(begin_line(out, "\nvt"),
                                 (double[]){part->uvs[k][0], 1 - part->uvs[k][1]}, 2, UNIT_PLACES));
 }
@@ -68,12 +75,13 @@ static void add_mesh(buffer *out, const mesh *part, int first_vertex) {
     buffer_format(out, "o %s", part->name);
     add_vertices(out, part);
     const uint8_t *fan = part->fans;
-    int left = 0; // of this polygon's triangles
+    int left = 0; // how many of the current polygon's triangles are still to be written
     for (const uint32_t *t = part->indices; t < part->indices + part->index_count; t += 3, left--) {
-        bool goes_on = left > 0;
-        left = goes_on ? left : fan ? *fan++ : 1;
-        char *at = begin_line(out, goes_on ? "" : "\nf");
-        for (int k = goes_on ? 2 : 0; k < 3; k++)
+        bool continues = left > 0;
+        if (!continues)
+            left = fan ? *fan++ : 1;
+        char *at = begin_line(out, continues ? "" : "\nf");
+        for (int k = continues ? 2 : 0; k < 3; k++)
             at = put_corner(at, part, first_vertex + (double)t[k]);
         end_at(out, at);
     }

@@ -1,5 +1,5 @@
-// Wavefront OBJ. Vertices are relative to the model's origin, which a comment gives. Colours
-// follow the positions, as Blender and MeshLab read them.
+// Encodes a model as Wavefront OBJ. Vertices are relative to the model's origin, which a comment
+// gives. Colours follow the positions, as Blender and MeshLab read them.
 #ifndef OBJ_H
 #define OBJ_H
 

@@ -1,3 +1,4 @@
+// Encodes .ptile: fits a linear predictor to the heights, and deflates its residuals by byte plane.
 #include "server/encode/ptile.h"
 
 #include "common/simd.h"
@@ -5,6 +6,7 @@
 
 enum { N = PD_PTILE_WEIGHTS, FIT_STRIDE = 8 };
 
+// Gives each height as a number of steps above the first.
 PD_KERNEL(to_offsets, (const double *heights, double step, uint32_t *offsets),
           (heights, step, offsets)) {
     uint32_t base = pd_low_bits(heights[0] + pd_rounder(step));
@@ -12,7 +14,7 @@ PD_KERNEL(to_offsets, (const double *heights, double step, uint32_t *offsets),
         offsets[k] = pd_low_bits(heights[k] + pd_rounder(step)) - base;
 }
 
-// The normal equations of the predictor, over a sparse grid of samples. Column N is the target.
+// Sums the predictor's normal equations over a sparse grid of samples. Column N is the target.
 PD_KERNEL(gather_equations, (const uint32_t *offsets, double (*sums)[N + 1]), (offsets, sums)) {
     double local[N][N + 1] = {{0}};
     for (int row = FIT_STRIDE / 2; row < PD_TILE_SIDE; row += FIT_STRIDE) {
@@ -30,14 +32,15 @@ PD_KERNEL(gather_equations, (const uint32_t *offsets, double (*sums)[N + 1]), (o
     memcpy(sums, local, sizeof local);
 }
 
-// Least squares, one weight at a time from the last, so that each makes up for the rounding of
-// those before it.
+// Solves the least-squares problem. Weights are rounded during back substitution, so that each
+// makes up for the rounding of those found before it.
 static void fit_weights(const uint32_t *offsets, int16_t *weights) {
     const double unit = 1 << PD_PTILE_WEIGHT_BITS;
+    const double ridge = 1e-12; // regularisation, which keeps flat ground and planes solvable
     double m[N][N + 1];
     gather_equations(offsets, m);
     for (int k = 0; k < N; k++)
-        m[k][k] += 1 + m[k][k] * 1e-12; // keeps flat ground and planes solvable
+        m[k][k] += 1 + m[k][k] * ridge;
     for (int pivot = 0; pivot < N; pivot++)
         for (int row = pivot + 1; row < N; row++)
             for (int k = N; k >= pivot; k--)
@@ -54,7 +57,7 @@ PD_INLINE uint32_t zigzag(uint32_t residual) {
     return residual << 1 ^ (uint32_t)((int32_t)residual >> 31);
 }
 
-// Also counts the bytes that the largest residual needs.
+// Also sets the header's `planes` to the number of bytes that the largest residual needs.
 PD_KERNEL(to_residuals, (const uint32_t *offsets, pd_ptile_header *header, uint32_t *residuals),
           (offsets, header, residuals)) {
     pd_ptile_header h = *header;

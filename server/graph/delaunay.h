@@ -26,7 +26,7 @@ static inline int delaunay_edge_count(int points) {
 // The caller frees the result.
 half_edge *delaunay_on_sphere(const pd_vec3 *points, int count);
 
-// The stereographic projection from `pole`, which is where the triangulation is done.
+// Projects points stereographically from `pole`, onto the plane where they are triangulated.
 void delaunay_project(const pd_vec3 *points, int count, pd_vec3 pole, double (*plane)[2]);
 
 #endif

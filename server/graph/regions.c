@@ -1,3 +1,4 @@
+// Builds the graph of regions, and locates, interpolates and smooths values on it.
 #include "server/graph/regions.h"
 
 #include "common/cube.h"
@@ -9,7 +10,7 @@
 #include <string.h>
 
 #define GOLDEN_TURN 0.38196601125010515 // 2 - φ
-#define SAFF_KUIJLAARS_STEP 3.6
+#define SAFF_KUIJLAARS_STEP 3.6 // the distance between points on their spiral, times sqrt(count)
 
 enum { REGIONS_PER_HINT = 4 };
 
@@ -33,7 +34,7 @@ static double mean_spacing(int count) {
 pd_vec3 *regions_scatter(region_options options, uint64_t seed) {
     int count = options.count;
     pd_vec3 *points = ALLOCATE(pd_vec3, count);
-    double turns = 0, reach = options.jitter * mean_spacing(count) / 2;
+    double turns = 0, max_jitter = options.jitter * mean_spacing(count) / 2;
     for (int k = 0; k < count; k++) {
         double z = 1 - (2.0 * k + 1) / count, ring = sqrt(1 - z * z);
         turns += options.spiral == SPIRAL_GOLDEN
@@ -41,7 +42,7 @@ pd_vec3 *regions_scatter(region_options options, uint64_t seed) {
                      : SAFF_KUIJLAARS_STEP / (2 * PD_PI * sqrt(count) * ring);
         turns -= turns >= 1;
         pd_vec3 point = pd_along((pd_vec3){0, 0, z}, on_circle(turns), ring);
-        points[k] = pd_unit(pd_along(point, random_in_ball(&seed), k + 1 < count ? reach : 0));
+        points[k] = pd_unit(pd_along(point, random_in_ball(&seed), k + 1 < count ? max_jitter : 0));
     }
     return points;
 }
@@ -63,14 +64,15 @@ static void list_neighbours(regions *graph, const half_edge *edges) {
     first[graph->count] = filled;
 }
 
-static void lay_hints(regions *graph) {
+static void build_hints(regions *graph) {
     int side = graph->hint_side =
         1 + (int)sqrt((double)graph->count / (PD_FACES * REGIONS_PER_HINT));
     graph->hints = ALLOCATE(int, PD_FACES *side *side);
     for (int k = 0, near = 0; k < PD_FACES * side * side; k++) {
         int column = k % side, row = k / side % side;
-        pd_face_point centre = {k / (side * side), (2.0 * column + 1) / side - 1,
-                                (2.0 * row + 1) / side - 1};
+        pd_face_point centre = {.face = k / (side * side),
+                                .u = (2.0 * column + 1) / side - 1,
+                                .v = (2.0 * row + 1) / side - 1};
         near = graph->hints[k] =
             regions_locate(graph, pd_face_to_direction(PD_NORMALIZED, centre),
                            column == 0 && row > 0 ? graph->hints[k - side] : near);
@@ -82,11 +84,14 @@ regions regions_create(region_options options, uint64_t seed) {
 }
 
 regions regions_of_sites(region_options options, pd_vec3 *sites) {
-    regions graph = {options, options.count, mean_spacing(options.count), sites};
+    regions graph = {.options = options,
+                     .count = options.count,
+                     .spacing = mean_spacing(options.count),
+                     .sites = sites};
     half_edge *edges = delaunay_on_sphere(graph.sites, graph.count);
     list_neighbours(&graph, edges);
     deallocate(edges);
-    lay_hints(&graph);
+    build_hints(&graph);
     return graph;
 }
 
@@ -102,10 +107,10 @@ int regions_locate(const regions *graph, pd_vec3 direction, int near) {
     if (near < 0) {
         pd_face_point p = pd_direction_to_face(PD_NORMALIZED, direction);
         int side = graph->hint_side;
-        double half = side * 0.4999999;
-        near =
-            graph
-                ->hints[(p.face * side + (int)((p.v + 1) * half)) * side + (int)((p.u + 1) * half)];
+        const double under_half = 0.4999999; // keeps a point on a face's edge inside the last cell
+        double half = side * under_half;
+        int column = (int)((p.u + 1) * half), row = (int)((p.v + 1) * half);
+        near = graph->hints[(p.face * side + row) * side + column];
     }
     double closest = pd_dot(graph->sites[near], direction);
     for (int from = -1; from != near;) {
@@ -130,8 +135,8 @@ pd_vec3 regions_corner(const regions *graph, int r, int edge) {
                        : pd_cross(pd_sub(b, a), pd_sub(c, a)));
 }
 
-// The triangle about the region's site whose wedge holds the direction. Rarely, the direction lies
-// just past its far edge, and gets the value on that edge.
+// Uses the triangle at the region's site whose angle there holds the direction. Rarely, the
+// direction lies just past the triangle's far edge, and gets the value on that edge.
 region_blend regions_blend(const regions *graph, int region, pd_vec3 direction) {
     pd_vec3 across = pd_cross(direction, graph->sites[region]);
     int a = graph->around[graph->first[region + 1] - 1];
@@ -143,14 +148,14 @@ region_blend regions_blend(const regions *graph, int region, pd_vec3 direction) 
             double own = pd_dot(direction, pd_cross(graph->sites[a], graph->sites[b]));
             own = own > 0 ? own : 0;
             double scale = 1 / (own + side_a - side_b);
-            return (region_blend){
-                {region, a, b},
-                {(float)(own * scale), (float)(-side_b * scale), (float)(side_a * scale)}};
+            return (region_blend){.regions = {region, a, b},
+                                  .weights = {(float)(own * scale), (float)(-side_b * scale),
+                                              (float)(side_a * scale)}};
         }
         a = b;
         side_a = side_b;
     }
-    return (region_blend){{region, region, region}, {1, 0, 0}};
+    return (region_blend){.regions = {region, region, region}, .weights = {1, 0, 0}};
 }
 
 void regions_smooth(const regions *graph, float *values, int rounds) {

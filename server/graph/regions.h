@@ -1,4 +1,4 @@
-// The sphere as Voronoi regions around Fibonacci points, and who neighbours whom.
+// Divides the sphere into Voronoi regions around Fibonacci points, and lists their neighbours.
 #ifndef REGIONS_H
 #define REGIONS_H
 
@@ -30,17 +30,18 @@ typedef struct regions {
     int *hints, hint_side; // a region near each cell of a grid over the cube
 } regions;
 
-// Only the points, which the caller frees. They are the same on every machine.
+// Returns only the sites, which the caller frees. They are the same on every machine.
 pd_vec3 *regions_scatter(region_options options, uint64_t seed);
 
 regions regions_create(region_options options, uint64_t seed);
 
-// Takes over the sites.
+// The result owns `sites`, and regions_destroy frees them.
 regions regions_of_sites(region_options options, pd_vec3 *sites);
 
 void regions_destroy(regions *graph);
 
-// The region that holds a direction. The search is shortest from one nearby; -1 finds its own.
+// Returns the region that holds a direction. The search starts at the region `near`, or at a
+// suitable one if that is -1.
 int regions_locate(const regions *graph, pd_vec3 direction, int near);
 
 // The neighbour that follows around[edge] about region r.
@@ -62,7 +63,7 @@ region_blend regions_blend(const regions *graph, int region, pd_vec3 direction);
 // Replaces each value by the mean of itself and its neighbours, `rounds` times.
 void regions_smooth(const regions *graph, float *values, int rounds);
 
-// The slope of the values at a region, for each radian.
+// The slope of the values at a region, per radian.
 pd_vec3 regions_gradient(const regions *graph, const float *values, int r);
 
 #endif

@@ -1,14 +1,21 @@
+// Colours a chunk's vertices with bands of rock, and with the surface's colour under open sky.
 #include "server/mesh/chunk_colours.h"
 
 enum { SHADES = 256 };
 
-// In spans of the gradient.
+// These are multiples of the range of heights that the rock gradient spans.
 #define WARP_WAVELENGTH 1.5
 #define WARP_AMPLITUDE 0.12
-#define BLURRED_SPACING 0.3 // at which the bands have faded to their mean
+#define BLURRED_SPACING 0.3 // at this sample spacing, the bands have faded to their mean
 
-#define DAYLIGHT_REACH 1.5f // tunnel radii, at which half of the sky is lost
-#define SOIL_UPRIGHT 0.55f // the cosine of the steepest slope that keeps any of the ground's colour
+// At this depth under the open ground, in tunnel radii, half of the sky is hidden.
+#define DAYLIGHT_DEPTH 1.5f
+
+// Soil is the surface's colour. It fades in as the cosine of the slope rises from SOIL_UPRIGHT, and
+// as the fraction of open sky rises from SOIL_SKY, in each case over 1 / SOIL_SHARPNESS.
+#define SOIL_UPRIGHT 0.55f
+#define SOIL_SKY 0.75f
+#define SOIL_SHARPNESS 4
 
 typedef struct {
     float rgb[SHADES][4];
@@ -37,13 +44,13 @@ PD_KERNEL(find_warps, (const octave *noise, const mesh *part, pd_vec3 origin, fl
         warps[k] = o.amplitude * simplex_at(&o, pd_add(origin, floats_to_vec3(positions[k])));
 }
 
-void chunk_colours_paint(const caves *cave, const palette *colours, const density_block *r,
+void chunk_colours_paint(const caves *cave, const palette *colours, const density_block *field,
                          const uint8_t (*painted)[3], pd_vec3 origin, chunk_mesh *out,
                          arena *scratch) {
     mesh *part = &out->triangles;
     const gradient *g = &colours->rock;
     double span = fmax(g->stops[g->count - 1].at - g->stops[0].at, MIN_WAVELENGTH);
-    double spacing = pd_spacing(cave->ground->shape, r->space.area.depth);
+    double spacing = pd_spacing(cave->ground->shape, field->space.area.depth);
     shades table;
     fill_shades(g, span, spacing, &table);
     octave noise = simplex_octave(WARP_WAVELENGTH * span, WARP_AMPLITUDE * span * colours->noise,
@@ -51,7 +58,7 @@ void chunk_colours_paint(const caves *cave, const palette *colours, const densit
     float *warps = ARENA_ARRAY(scratch, float, part->vertex_count);
     find_warps(&noise, part, origin, warps);
 
-    float dimming = 1 / (DAYLIGHT_REACH * cave->shape.radius + (float)spacing);
+    float dimming = 1 / (DAYLIGHT_DEPTH * cave->shape.radius + (float)spacing);
     double scale = SHADES / span;
     part->colours = arena_take(scratch, (size_t)part->vertex_count * sizeof *part->colours);
     for (int k = 0; k < part->vertex_count; k++) {
@@ -60,8 +67,9 @@ void chunk_colours_paint(const caves *cave, const palette *colours, const densit
             pd_low_bits((site.height + warps[k] - g->stops[0].at) * scale - 0.5 + pd_rounder(1));
         float buried = pd_clamp(site.cover * dimming, 0, INFINITY), sky = 1 / (1 + buried * buried);
         float upright = (float)pd_dot(floats_to_vec3(part->normals[k]),
-                                      vectors_get(r->over.up, site.columns[0]));
-        float soil = pd_smoothstep(4 * (upright - SOIL_UPRIGHT)) * pd_smoothstep(4 * sky - 3);
+                                      vectors_get(field->over.up, site.columns[0]));
+        float soil = pd_smoothstep(SOIL_SHARPNESS * (upright - SOIL_UPRIGHT)) *
+                     pd_smoothstep(SOIL_SHARPNESS * sky - SOIL_SHARPNESS * SOIL_SKY);
         for (int c = 0; c < 3; c++) {
             float top =
                 pd_mix(painted[site.columns[0]][c], painted[site.columns[1]][c], site.fraction);

@@ -1,4 +1,4 @@
-// The surface within a chunk, with normals from its field.
+// Extracts the surface within a chunk, with normals from the gradient of its density.
 #ifndef CHUNK_MESH_H
 #define CHUNK_MESH_H
 
@@ -18,9 +18,9 @@ typedef struct {
     vertex_site *sites;
 } chunk_mesh;
 
-// The rock has a border, and the origin is a multiple of its grain. `skirt` is the density that
-// skirts reach, or 0 for none.
-chunk_mesh chunk_mesh_build(const density_block *r, pd_shape shape, pd_vec3 origin, double skirt,
-                            arena *scratch);
+// The block must have a border, and the origin must be a multiple of its grain. Skirts extend into
+// the rock as far as the density `skirt`, and 0 means none.
+chunk_mesh chunk_mesh_build(const density_block *samples, pd_shape shape, pd_vec3 origin,
+                            double skirt, arena *scratch);
 
 #endif

@@ -1,3 +1,4 @@
+// Builds a chunk's ground and water. Density bounds first rule out chunks that have neither.
 #include "server/mesh/chunk_model.h"
 
 #include "server/mesh/chunk_colours.h"
@@ -5,15 +6,18 @@
 #include "server/terrain/caves/density_bounds.h"
 #include "server/terrain/look/paint.h"
 
-enum { SIDE = PD_CHUNK_SIDE, CELLS = PD_CHUNK_CELLS, SOUNDING_COARSER = 3 };
+enum { SIDE = PD_CHUNK_SIDE, CELLS = PD_CHUNK_CELLS };
 
-static density_bounds sound(const caves *cave, block space, want wanted, arena *scratch) {
-    return density_bounds_sample(cave, space, SOUNDING_COARSER, wanted, scratch);
+// Bounds are sampled this many depths above the chunk's own lattice.
+enum { BOUNDS_COARSER = 3 };
+
+static density_bounds coarse_bounds(const caves *cave, block space, want wanted, arena *scratch) {
+    return density_bounds_sample(cave, space, BOUNDS_COARSER, wanted, scratch);
 }
 
 pd_content voxel_content(const caves *cave, pd_chunk chunk, arena *scratch) {
     block space = block_of_chunk(chunk, PD_CHUNK_DEPTH);
-    density_bounds known = sound(cave, space, WANT_HEIGHT, scratch);
+    density_bounds known = coarse_bounds(cave, space, WANT_HEIGHT, scratch);
     return density_bounds_content(&known, space, 0);
 }
 
@@ -34,13 +38,14 @@ pd_content voxel_densities(const caves *cave, pd_chunk chunk, float *density, ar
 
 // Water lies wherever the rock could be below its level, so the sea floods the caves under it.
 // Returns -INFINITY where there is none in this chunk.
-static double water_level(const caves *cave, const surface *s, const density_block *r, int column) {
+static double water_level(const caves *cave, const surface *s, const density_block *field,
+                          int column) {
     double level = s->samples.about.water[column];
     bool wet = level > s->samples.height[column] - cave->below;
-    return wet && level >= r->heights[1] && level < r->heights[SIDE] ? level : -INFINITY;
+    return wet && level >= field->heights[1] && level < field->heights[SIDE] ? level : -INFINITY;
 }
 
-// The water's mesh is opaque, so shallows get the first colour that mostly is.
+// The water's mesh is opaque, so shallows get the gradient's first colour that is mostly opaque.
 static double least_opaque_depth(const gradient *g) {
     const gradient_stop *first = g->stops;
     while (first < g->stops + g->count - 1 && (first->rgba & UINT8_MAX) < UINT8_MAX / 2)
@@ -50,42 +55,51 @@ static double least_opaque_depth(const gradient *g) {
 
 typedef struct {
     const surface *s;
-    const density_block *r;
+    const density_block *field;
     pd_vec3 origin;
     const palette *colours; // or NULL
     ramp_sum ramps;         // of the water's gradient, if there are colours
     double levels[SIDE * SIDE];
-} pond;
+} water_source;
 
 static void add_water_vertex(mesh *part, const void *context, int sample, double beside) {
-    const pond *p = context;
-    int column = surface_index(p->s, sample % SIDE, sample / SIDE), added = part->vertex_count++;
-    pd_vec3 position =
-        verticals_point(p->r->over, column, isinf(p->levels[sample]) ? beside : p->levels[sample]);
-    vec3_to_floats(pd_sub(pd_round_to(position, p->r->grain), p->origin), part->positions[added]);
-    vec3_to_floats(vectors_get(p->r->over.up, column), part->normals[added]);
-    if (!p->colours)
+    const water_source *from = context;
+    int column = surface_index(from->s, sample % SIDE, sample / SIDE), added = part->vertex_count++;
+    pd_vec3 position = verticals_point(from->field->over, column,
+                                       isinf(from->levels[sample]) ? beside : from->levels[sample]);
+    vec3_to_floats(pd_sub(pd_round_to(position, from->field->grain), from->origin),
+                   part->positions[added]);
+    vec3_to_floats(vectors_get(from->field->over.up, column), part->normals[added]);
+    if (!from->colours)
         return;
     double depth =
-        fmax(beside - p->s->samples.height[column], least_opaque_depth(&p->colours->water));
+        fmax(beside - from->s->samples.height[column], least_opaque_depth(&from->colours->water));
     float rgba[COLOUR_CHANNELS];
-    ramp_sum_colour(&p->ramps, (float)depth, rgba);
+    ramp_sum_colour(&from->ramps, (float)depth, rgba);
     mesh_set_colour(part, added,
                     (uint8_t[]){(uint8_t)rgba[RED], (uint8_t)rgba[GREEN], (uint8_t)rgba[BLUE]});
 }
 
-static mesh water_sheet(const caves *cave, pond *p, arena *scratch) {
-    if (p->colours)
-        p->ramps = gradient_to_ramps(&p->colours->water);
+static mesh build_water(const caves *cave, water_source *from, arena *scratch) {
+    if (from->colours)
+        from->ramps = gradient_to_ramps(&from->colours->water);
     for (int k = 0; k < SIDE * SIDE; k++)
-        p->levels[k] = water_level(cave, p->s, p->r, surface_index(p->s, k % SIDE, k / SIDE));
-    mesh water = mesh_take(
-        MESH_WATER, (mesh_room){SIDE * SIDE, 6 * CELLS * CELLS, .colours = p->colours}, scratch);
-    water_cover(&water, (water_grid){SIDE, p->levels, add_water_vertex, p}, scratch);
+        from->levels[k] =
+            water_level(cave, from->s, from->field, surface_index(from->s, k % SIDE, k / SIDE));
+    mesh water = mesh_take(MESH_WATER,
+                           (mesh_capacity){.vertices = SIDE * SIDE,
+                                           .indices = QUAD_INDICES * CELLS * CELLS,
+                                           .colours = from->colours},
+                           scratch);
+    water_cover(
+        &water,
+        (water_grid){
+            .side = SIDE, .levels = from->levels, .add_vertex = add_water_vertex, .context = from},
+        scratch);
     return water;
 }
 
-// A colour for each column of the rock but its border.
+// Returns a colour for each column of the block. Those of its border are left unset.
 static const void *paint_columns(const caves *cave, const palette *colours, const surface *s,
                                  arena *scratch) {
     uint8_t(*inner)[3] = arena_take(scratch, sizeof *inner * SIDE * SIDE);
@@ -99,7 +113,7 @@ static const void *paint_columns(const caves *cave, const palette *colours, cons
 model chunk_model(const caves *cave, pd_chunk chunk, mesh_options options, arena *scratch) {
     size_t mark = scratch->used;
     block space = block_of_chunk(chunk, PD_CHUNK_DEPTH);
-    density_bounds known = sound(cave, space, WANT_WATER, scratch);
+    density_bounds known = coarse_bounds(cave, space, WANT_WATER, scratch);
     bool shows = density_bounds_may_show(&known, space);
     arena_rewind(scratch, mark);
     if (!shows)
@@ -107,18 +121,19 @@ model chunk_model(const caves *cave, pd_chunk chunk, mesh_options options, arena
 
     const palette *colours = options.vertex_colours;
     surface s = surface_make(cave->ground, space.area, colours ? WANT_LOOK : WANT_WATER, scratch);
-    density_block r = density_block_with_border(cave, &s, space, scratch);
-    model m = {
-        pd_round_to(density_block_point(&r, density_block_first(&r, 1 + CELLS / 2)), r.grain),
-        r.grain};
+    density_block field = density_block_with_border(cave, &s, space, scratch);
+    pd_vec3 middle = density_block_point(&field, density_block_first(&field, 1 + CELLS / 2));
+    model m = {.origin = pd_round_to(middle, field.grain), .grain = field.grain};
     chunk_mesh ground_mesh =
-        chunk_mesh_build(&r, cave->ground->shape, m.origin,
+        chunk_mesh_build(&field, cave->ground->shape, m.origin,
                          options.skirts ? cave_skirt_density(cave, chunk.tile.level) : 0, scratch);
     if (colours)
-        chunk_colours_paint(cave, colours, &r, paint_columns(cave, colours, &s, scratch), m.origin,
-                            &ground_mesh, scratch);
+        chunk_colours_paint(cave, colours, &field, paint_columns(cave, colours, &s, scratch),
+                            m.origin, &ground_mesh, scratch);
     m.ground = ground_mesh.triangles;
     if (options.water && !isnan(cave->ground->sea_level))
-        m.water = water_sheet(cave, &(pond){&s, &r, m.origin, colours}, scratch);
+        m.water = build_water(
+            cave, &(water_source){.s = &s, .field = &field, .origin = m.origin, .colours = colours},
+            scratch);
     return m;
 }

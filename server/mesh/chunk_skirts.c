@@ -1,3 +1,4 @@
+// Builds a chunk's skirts by marching squares over each of its six faces.
 #include "server/mesh/chunk_skirts.h"
 
 #include <string.h>
@@ -7,12 +8,12 @@ enum { SIDE = PD_CHUNK_SIDE };
 typedef struct {
     const pd_field *field;
     pd_isosurface *mesh;
-    int axis, place; // the face is at this place along this axis
-    int u, v;        // its own axes, counter-clockwise from outside
-    int32_t vertex_of[SIDE][SIDE];
+    int axis, place;               // the face is at this place along this axis
+    int u, v;                      // its own axes, counter-clockwise from outside
+    int32_t vertex_of[SIDE][SIDE]; // the vertex at each sample, or -1
 } face;
 
-static const int ring[4][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 1}};
+static const int cell_corners[4][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 1}};
 
 static int sample_at(const face *f, int u, int v) {
     const int *strides = f->field->strides;
@@ -23,12 +24,12 @@ static uint32_t corner_vertex(face *f, int u, int v) {
     if (f->vertex_of[v][u] < 0) {
         f->vertex_of[v][u] = f->mesh->vertex_count++;
         f->mesh->crossings[f->vertex_of[v][u]] =
-            (pd_crossing){sample_at(f, u, v), sample_at(f, u, v)};
+            (pd_crossing){.solid = sample_at(f, u, v), .empty = sample_at(f, u, v)};
     }
     return (uint32_t)f->vertex_of[v][u];
 }
 
-// On the side of a cell that follows its corner k.
+// Returns the surface's vertex on the side of a cell that follows its corner k.
 static uint32_t side_vertex(const face *f, int u, int v, int k) {
     int at[3];
     at[f->axis] = f->place;
@@ -37,8 +38,8 @@ static uint32_t side_vertex(const face *f, int u, int v, int k) {
     return f->mesh->vertex_at[at[2]][at[1]][at[0]][k % 2 ? f->v : f->u];
 }
 
-// One polygon for each stretch of solid corners, as in marching cubes.
-static void cap_cell(face *f, int u, int v, int solid) {
+// Adds one polygon for each run of solid corners. `solid` has a bit for each corner.
+static void cover_cell(face *f, int u, int v, int solid) {
     const int all = 0xf;
     for (int first = 0; first < (solid == all ? 1 : 4); first++) {
         if (solid != all && (!(solid >> first & 1) || solid >> (first + 3) % 4 & 1))
@@ -46,7 +47,8 @@ static void cap_cell(face *f, int u, int v, int solid) {
         uint32_t polygon[5];
         int count = 0, k = first;
         for (; k < first + 4 && solid >> k % 4 & 1; k++)
-            polygon[count++] = corner_vertex(f, u + ring[k % 4][0], v + ring[k % 4][1]);
+            polygon[count++] =
+                corner_vertex(f, u + cell_corners[k % 4][0], v + cell_corners[k % 4][1]);
         if (solid != all) {
             polygon[count++] = side_vertex(f, u, v, (k + 3) % 4);
             polygon[count++] = side_vertex(f, u, v, (first + 3) % 4);
@@ -59,7 +61,7 @@ static void cap_cell(face *f, int u, int v, int solid) {
     }
 }
 
-static void cap_face(face *f, float limit) {
+static void cover_face(face *f, float limit) {
     uint64_t solid[SIDE] = {0}, shallow[SIDE] = {0};
     for (int v = 0; v < SIDE; v++) {
         for (int u = 0; u < SIDE; u++) {
@@ -75,8 +77,9 @@ static void cap_face(face *f, float limit) {
              left &= left - 1) {
             int u = __builtin_ctz(left), corners = 0;
             for (int k = 0; k < 4; k++)
-                corners |= (int)(solid[v + ring[k][1]] >> (u + ring[k][0]) & 1) << k;
-            cap_cell(f, u, v, corners);
+                corners |= (int)(solid[v + cell_corners[k][1]] >> (u + cell_corners[k][0]) & 1)
+                           << k;
+            cover_cell(f, u, v, corners);
         }
     }
 }
@@ -84,7 +87,11 @@ static void cap_face(face *f, float limit) {
 void chunk_skirts_add(const pd_field *field, float limit, pd_isosurface *mesh) {
     for (int axis = 0; axis < 3; axis++)
         for (int far = 0; far < 2; far++)
-            cap_face(&(face){field, mesh, axis, far * (SIDE - 1), (axis + 1 + far) % 3,
-                             (axis + 2 - far) % 3},
-                     limit);
+            cover_face(&(face){.field = field,
+                               .mesh = mesh,
+                               .axis = axis,
+                               .place = far * (SIDE - 1),
+                               .u = (axis + 1 + far) % 3,
+                               .v = (axis + 2 - far) % 3},
+                       limit);
 }

@@ -1,12 +1,14 @@
+// Builds a globe: samples the planet at the points of a sphere grid, or welds its voxel chunks.
 #include "server/mesh/globe_model.h"
 
 #include "server/mesh/chunk_model.h"
 #include "server/terrain/planet/shells.h"
 #include "server/terrain/query/sampler.h"
 
-#include <stdlib.h>
+// Compression may round positions to 2^-GRAIN_BITS of the radius.
+enum { GRAIN_BITS = 18 };
 
-// A hull of directions, and what lies at each of its points.
+// A closed mesh whose points are directions, with the height and colour at each.
 typedef struct {
     const planet *world;
     globe_options options;
@@ -15,7 +17,7 @@ typedef struct {
     buffer colours; // uint8_t[3], or empty
 } globe;
 
-static pd_vec3 place(const globe *g, int point, double height) {
+static pd_vec3 position_of(const globe *g, int point, double height) {
     return pd_scale(pd_geodetic_to_position(g->world->ground.shape,
                                             mesh_builder_points(&g->grid)[point],
                                             height * g->options.exaggeration),
@@ -31,7 +33,7 @@ static void add_chunk(globe *g, pd_chunk chunk, arena *scratch) {
             &g->grid, pd_add(m.origin, floats_to_vec3(m.ground.positions[k])), true);
         if (points[k] < mesh_builder_vertex_count(&g->grid))
             continue;
-        mesh_builder_vertex(&g->grid, (mesh_builder_corner){points[k]}, false);
+        mesh_builder_vertex(&g->grid, (mesh_builder_corner){.point = points[k]}, false);
         if (m.ground.colours)
             buffer_append(&g->colours, m.ground.colours[k], 3);
     }
@@ -62,11 +64,13 @@ static bool weld_chunks(globe *g, int max_triangles, arena *scratch) {
     return true;
 }
 
-static void survey(globe *g, bool heights, arena *scratch) {
+static void sample_points(globe *g, bool heights, arena *scratch) {
     size_t count = (size_t)mesh_builder_point_count(&g->grid);
     const palette *colours = g->options.vertex_colours;
-    sampler s = {g->world, g->options.water,
-                 sampler_depth(&g->world->ground, globe_spacing(&g->world->ground, (int)count))};
+    sampler s = {
+        .world = g->world,
+        .water = g->options.water,
+        .depth = sampler_depth(&g->world->ground, globe_spacing(&g->world->ground, (int)count))};
     readings out = {.height = heights ? buffer_extend(&g->heights, count * sizeof(double)) : NULL,
                     .colour = colours ? buffer_extend(&g->colours, 3 * count) : NULL};
     sampler_read(&s, mesh_builder_points(&g->grid), (int)count, out, scratch);
@@ -76,63 +80,65 @@ static void *copy_of(const buffer *list, arena *scratch) {
     return list->size ? memcpy(arena_take(scratch, list->size), list->bytes, list->size) : NULL;
 }
 
-// With no `heights`, it is the sea.
-static mesh lay_out(const globe *g, const double *heights, arena *scratch) {
-    const mesh_builder *h = &g->grid;
-    mesh_room room = {mesh_builder_vertex_count(h), .uvs = base_has_uvs(g->options.grid.kind),
-                      .colours = g->colours.size};
-    mesh part = mesh_take(heights ? MESH_GROUND : MESH_WATER, room, scratch);
-    part.vertex_count = room.vertices;
-    part.index_count = mesh_builder_index_count(h);
-    part.indices = copy_of(&h->indices, scratch);
-    part.fans = copy_of(&h->fans, scratch);
+// Builds the ground, or the sea if `heights` is NULL.
+static mesh build_mesh(const globe *g, const double *heights, arena *scratch) {
+    const mesh_builder *grid = &g->grid;
+    mesh_capacity capacity = {.vertices = mesh_builder_vertex_count(grid),
+                              .uvs = base_has_uvs(g->options.grid.kind),
+                              .colours = g->colours.size};
+    mesh part = mesh_take(heights ? MESH_GROUND : MESH_WATER, capacity, scratch);
+    part.vertex_count = capacity.vertices;
+    part.index_count = mesh_builder_index_count(grid);
+    part.indices = copy_of(&grid->indices, scratch);
+    part.fans = copy_of(&grid->fans, scratch);
     for (int k = 0; k < part.vertex_count; k++) {
-        mesh_builder_corner corner = mesh_builder_corners(h)[k];
-        vec3_to_floats(
-            place(g, corner.point, heights ? heights[corner.point] : g->world->ground.sea_level),
-            part.positions[k]);
-        vec3_to_floats(mesh_builder_points(h)[corner.point], part.normals[k]);
+        mesh_builder_corner corner = mesh_builder_corners(grid)[k];
+        vec3_to_floats(position_of(g, corner.point,
+                                   heights ? heights[corner.point] : g->world->ground.sea_level),
+                       part.positions[k]);
+        vec3_to_floats(mesh_builder_points(grid)[corner.point], part.normals[k]);
         if (part.uvs)
             memcpy(part.uvs[k], corner.uv, sizeof corner.uv);
-        if (room.colours)
+        if (capacity.colours)
             mesh_set_colour(&part, k, g->colours.bytes + 3 * corner.point);
     }
     return part;
 }
 
-// Summed at points, not at vertices, so that a seam of the UVs does not show.
-static void smooth_normals(const mesh_builder *h, mesh *part, arena *scratch) {
-    size_t mark = scratch->used, size = (size_t)mesh_builder_point_count(h) * sizeof(pd_vec3);
+// Normals are summed at points, not at vertices, so that a seam of the UVs does not show.
+static void smooth_normals(const mesh_builder *grid, mesh *part, arena *scratch) {
+    size_t mark = scratch->used, size = (size_t)mesh_builder_point_count(grid) * sizeof(pd_vec3);
     pd_vec3 *sums = memset(arena_take(scratch, size), 0, size);
     for (int k = 0; k < part->index_count; k += 3) {
         pd_vec3 area = mesh_triangle_area(part, k);
         for (int c = 0; c < 3; c++) {
-            pd_vec3 *sum = &sums[mesh_builder_corners(h)[part->indices[k + c]].point];
+            pd_vec3 *sum = &sums[mesh_builder_corners(grid)[part->indices[k + c]].point];
             *sum = pd_add(*sum, area);
         }
     }
     for (int k = 0; k < part->vertex_count; k++)
-        mesh_set_normal(part, k, sums[mesh_builder_corners(h)[k].point]);
+        mesh_set_normal(part, k, sums[mesh_builder_corners(grid)[k].point]);
     arena_rewind(scratch, mark);
 }
 
-static mesh sea_of(const globe *g, arena *scratch) {
+static mesh build_sea(const globe *g, arena *scratch) {
     if (g->options.grid.kind != BASE_VOXEL)
-        return lay_out(g, NULL, scratch);
-    globe sea = {g->world, g->options};
-    sea.grid = base_build((globe_base){BASE_SPHERIFIED, PD_CHUNK_CELLS << g->options.grid.detail,
+        return build_mesh(g, NULL, scratch);
+    globe sea = {.world = g->world, .options = g->options};
+    sea.grid = base_build((globe_base){.kind = BASE_SPHERIFIED,
+                                       .detail = PD_CHUNK_CELLS << g->options.grid.detail,
                                        .texture_width = 1});
-    survey(&sea, false, scratch);
-    mesh part = lay_out(&sea, NULL, scratch);
+    sample_points(&sea, false, scratch);
+    mesh part = build_mesh(&sea, NULL, scratch);
     mesh_builder_destroy(&sea.grid);
     deallocate(sea.colours.bytes);
     return part;
 }
 
-static model finish(const globe *g, arena *scratch) {
+static model build_model(const globe *g, arena *scratch) {
     globe_options o = g->options;
-    model m = {.grain = ldexp(1, ilogb(o.scale * g->world->ground.shape.radius) - 18),
-               .ground = lay_out(g, (double *)g->heights.bytes, scratch)};
+    model m = {.grain = ldexp(1, ilogb(o.scale * g->world->ground.shape.radius) - GRAIN_BITS),
+               .ground = build_mesh(g, (double *)g->heights.bytes, scratch)};
     if (o.flat)
         mesh_flatten(&m.ground, scratch);
     else if (o.normal_mapped)
@@ -140,21 +146,21 @@ static model finish(const globe *g, arena *scratch) {
     else
         smooth_normals(&g->grid, &m.ground, scratch);
     if (o.water && g->world->ground.sea_level > g->world->min_height)
-        m.water = sea_of(g, scratch);
+        m.water = build_sea(g, scratch);
     return m;
 }
 
 bool globe_model(const planet *world, globe_options options, int max_triangles, model *out,
                  arena *scratch) {
-    globe g = {world, options};
+    globe g = {.world = world, .options = options};
     bool fits = true;
     if (options.grid.kind == BASE_VOXEL) {
         fits = weld_chunks(&g, max_triangles, scratch);
     } else {
         g.grid = base_build(options.grid);
-        survey(&g, true, scratch);
+        sample_points(&g, true, scratch);
     }
-    *out = fits && g.heights.size ? finish(&g, scratch) : (model){0};
+    *out = fits && g.heights.size ? build_model(&g, scratch) : (model){0};
     mesh_builder_destroy(&g.grid);
     deallocate(g.heights.bytes);
     deallocate(g.colours.bytes);

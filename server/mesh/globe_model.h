@@ -11,15 +11,15 @@ typedef struct {
     double scale, exaggeration;
     bool water, flat;
     const palette *vertex_colours; // or NULL
-    bool
-        normal_mapped; // normals are the spheroid's, and there are tangents for a map of the relief
+    // Whether normals are the spheroid's, with tangents for a normal map of the relief.
+    bool normal_mapped;
 } globe_options;
 
-// False if the voxels of that level have more than `max_triangles`.
+// Returns false if a voxel grid has more than `max_triangles`.
 bool globe_model(const planet *world, globe_options options, int max_triangles, model *out,
                  arena *scratch);
 
-// The distance between points of which this many cover the planet.
+// Returns the mean distance, in metres, between this many points spread over the planet.
 static inline double globe_spacing(const terrain *ground, int points) {
     return ground->shape.radius * sqrt(4 * PD_PI / points);
 }

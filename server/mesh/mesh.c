@@ -1,15 +1,17 @@
+// Allocates meshes, and computes their flat normals and their tangents.
 #include "server/mesh/mesh.h"
 
 #include "common/simd.h"
 
-mesh mesh_take(mesh_kind kind, mesh_room room, arena *scratch) {
-    size_t count = (size_t)room.vertices;
+mesh mesh_take(mesh_kind kind, mesh_capacity capacity, arena *scratch) {
+    size_t count = (size_t)capacity.vertices;
     return (mesh){.name = kind == MESH_GROUND ? "ground" : "water",
                   .positions = arena_take(scratch, count * sizeof(float[3])),
                   .normals = arena_take(scratch, count * sizeof(float[3])),
-                  .uvs = room.uvs ? arena_take(scratch, count * sizeof(float[2])) : NULL,
-                  .colours = room.colours ? arena_take(scratch, count * sizeof(uint8_t[4])) : NULL,
-                  .indices = ARENA_ARRAY(scratch, uint32_t, room.indices)};
+                  .uvs = capacity.uvs ? arena_take(scratch, count * sizeof(float[2])) : NULL,
+                  .colours =
+                      capacity.colours ? arena_take(scratch, count * sizeof(uint8_t[4])) : NULL,
+                  .indices = ARENA_ARRAY(scratch, uint32_t, capacity.indices)};
 }
 
 pd_vec3 mesh_triangle_area(const mesh *part, int first_index) {
@@ -24,7 +26,8 @@ void mesh_set_normal(mesh *part, int vertex, pd_vec3 towards) {
         vec3_to_floats(pd_round_to(pd_unit(towards), NORMAL_GRAIN), part->normals[vertex]);
 }
 
-static void *spread(const mesh *part, const void *values, size_t size, arena *scratch) {
+// Returns a copy of an attribute that has one value for each index.
+static void *unindexed(const mesh *part, const void *values, size_t size, arena *scratch) {
     char *out = arena_take(scratch, (size_t)part->index_count * size);
     for (size_t k = 0; k < (size_t)part->index_count; k++)
         memcpy(out + k * size, (const char *)values + part->indices[k] * size, size);
@@ -32,11 +35,11 @@ static void *spread(const mesh *part, const void *values, size_t size, arena *sc
 }
 
 void mesh_flatten(mesh *part, arena *scratch) {
-    part->positions = spread(part, part->positions, sizeof *part->positions, scratch);
-    part->normals = spread(part, part->normals, sizeof *part->normals, scratch);
-    part->uvs = part->uvs ? spread(part, part->uvs, sizeof *part->uvs, scratch) : NULL;
+    part->positions = unindexed(part, part->positions, sizeof *part->positions, scratch);
+    part->normals = unindexed(part, part->normals, sizeof *part->normals, scratch);
+    part->uvs = part->uvs ? unindexed(part, part->uvs, sizeof *part->uvs, scratch) : NULL;
     part->colours =
-        part->colours ? spread(part, part->colours, sizeof *part->colours, scratch) : NULL;
+        part->colours ? unindexed(part, part->colours, sizeof *part->colours, scratch) : NULL;
     part->vertex_count = part->index_count;
     for (int k = 0; k < part->index_count; k++)
         part->indices[k] = (uint32_t)k;

@@ -11,6 +11,8 @@
 // Normals are rounded to multiples of this, about 0.03 degrees, which saves a seventh after gzip.
 #define NORMAL_GRAIN 0x1p-11
 
+enum { QUAD_INDICES = 6 };
+
 // Triangles wind counter-clockwise, seen from outside.
 typedef struct {
     const char *name;
@@ -37,14 +39,14 @@ typedef struct {
 
 typedef enum { MESH_GROUND, MESH_WATER } mesh_kind;
 
-// What a mesh has room for, beside positions and normals.
+// How much a mesh can hold, and which attributes it has besides positions and normals.
 typedef struct {
     int vertices, indices;
     bool uvs, colours;
-} mesh_room;
+} mesh_capacity;
 
-// It starts empty.
-mesh mesh_take(mesh_kind kind, mesh_room room, arena *scratch);
+// Allocates a mesh that has no vertices or indices yet.
+mesh mesh_take(mesh_kind kind, mesh_capacity capacity, arena *scratch);
 
 static inline pd_vec3 floats_to_vec3(const float v[3]) {
     return (pd_vec3){v[0], v[1], v[2]};
@@ -63,11 +65,11 @@ static inline void mesh_set_colour(mesh *part, int vertex, const uint8_t rgb[3])
 // The corners run counter-clockwise, and the split is from the first to the third.
 static inline void mesh_add_quad(mesh *part, int a, int b, int c, int d) {
     const int corners[] = {a, b, c, a, c, d};
-    for (int k = 0; k < 6; k++)
+    for (int k = 0; k < QUAD_INDICES; k++)
         part->indices[part->index_count++] = (uint32_t)corners[k];
 }
 
-// Along the triangle's normal, and twice its area long.
+// Returns a vector along the triangle's normal, whose length is twice its area.
 pd_vec3 mesh_triangle_area(const mesh *part, int first_index);
 
 // A zero vector leaves the normal as it was.
@@ -76,6 +78,7 @@ void mesh_set_normal(mesh *part, int vertex, pd_vec3 towards);
 // Gives each triangle vertices of its own, with its normal.
 void mesh_flatten(mesh *part, arena *scratch);
 
+// The mesh must have UVs.
 void mesh_add_tangents(mesh *part, arena *scratch);
 
 #endif

@@ -1,4 +1,4 @@
-// A flat, square mesh of heights.
+// Builds the model of a patch: a flat, square landscape.
 #ifndef PATCH_MODEL_H
 #define PATCH_MODEL_H
 
@@ -7,7 +7,7 @@
 // Rows run from north to south. x is east, y is north, and the middle is at 0.
 typedef struct {
     int side;
-    double spacing;
+    double spacing; // metres
     const double *height;
     const double *water;    // as the sampler gives it, or NULL
     const uint8_t *colours; // three sRGB bytes for each vertex, or NULL

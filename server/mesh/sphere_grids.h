@@ -34,10 +34,10 @@ static inline bool base_has_cells(base_kind kind) {
     return kind == BASE_GOLDBERG || kind == BASE_VORONOI;
 }
 
-// Its points are directions. Not for voxels.
+// Builds any grid but BASE_VOXEL. The result's points are unit directions.
 mesh_builder base_build(globe_base grid);
 
-// The sites of a base that has cells, or of `delaunay`.
+// Returns the regions of a grid that has cells, or of BASE_DELAUNAY.
 regions base_regions(globe_base grid);
 
 #endif

@@ -1,3 +1,4 @@
+// Builds a mesh tile's ground and water, and their skirts.
 #include "server/mesh/tile_model.h"
 
 #include "common/simd.h"
@@ -8,9 +9,9 @@
 enum {
     SIDE = PD_MESH_SIDE,
     CELLS = PD_MESH_CELLS,
-    RIM = PD_SIDES * CELLS,
-    MAX_VERTICES = SIDE * SIDE + RIM,
-    MAX_INDICES = 6 * (CELLS * CELLS + RIM),
+    BORDER = PD_SIDES * CELLS,
+    MAX_VERTICES = SIDE * SIDE + BORDER,
+    MAX_INDICES = QUAD_INDICES * (CELLS * CELLS + BORDER),
 };
 
 typedef struct {
@@ -19,14 +20,15 @@ typedef struct {
     pd_vec3 origin;
     double skirt;          // its depth, or 0 for none
     uint8_t (*colours)[3]; // of the grid's vertices, or NULL
-} source;
+} tile_source;
 
-static int sample_of(const source *from, int vertex) {
+static int sample_of(const tile_source *from, int vertex) {
     return surface_index(&from->s, vertex % SIDE, vertex / SIDE);
 }
 
 // Adds a vertex of the grid, moved up by `lift`.
-static int add_vertex(mesh *part, const source *from, int vertex, double lift, pd_vec3 normal) {
+static int add_vertex(mesh *part, const tile_source *from, int vertex, double lift,
+                      pd_vec3 normal) {
     int sample = sample_of(from, vertex), added = part->vertex_count++;
     pd_vec3 position = pd_sub(surface_position(&from->s, from->shape, sample), from->origin);
     vec3_to_floats(pd_along(position, vectors_get(from->s.direction, sample), lift),
@@ -41,8 +43,8 @@ static int add_vertex(mesh *part, const source *from, int vertex, double lift, p
     return added;
 }
 
-// The border's vertices, counter-clockwise from the top left.
-static int rim_vertex(int along) {
+// Returns the vertex that is `along` steps counter-clockwise round the border from the top left.
+static int border_vertex(int along) {
     static const int starts[] = {0, CELLS * SIDE, SIDE * SIDE - 1, CELLS};
     static const int steps[] = {SIDE, 1, -SIDE, -1};
     int side = along / CELLS % PD_SIDES;
@@ -51,10 +53,10 @@ static int rim_vertex(int along) {
 
 // Hangs a copy of each vertex on the border. `numbers` gives the mesh's own number for each vertex
 // of the grid, or -1 where it has none.
-static void add_skirt(mesh *part, const source *from, const int *numbers) {
-    int hanging[RIM];
-    for (int along = 0; along < RIM; along++) {
-        int vertex = rim_vertex(along), top = numbers[vertex];
+static void add_skirt(mesh *part, const tile_source *from, const int *numbers) {
+    int hanging[BORDER];
+    for (int along = 0; along < BORDER; along++) {
+        int vertex = border_vertex(along), top = numbers[vertex];
         if (top < 0)
             continue;
         int low = hanging[along] = part->vertex_count++;
@@ -66,10 +68,10 @@ static void add_skirt(mesh *part, const source *from, const int *numbers) {
         if (part->colours)
             memcpy(part->colours[low], part->colours[top], sizeof *part->colours);
     }
-    for (int along = 0; along < RIM; along++) {
-        int top = numbers[rim_vertex(along)], next = numbers[rim_vertex(along + 1)];
+    for (int along = 0; along < BORDER; along++) {
+        int top = numbers[border_vertex(along)], next = numbers[border_vertex(along + 1)];
         if (top >= 0 && next >= 0)
-            mesh_add_quad(part, top, hanging[along], hanging[(along + 1) % RIM], next);
+            mesh_add_quad(part, top, hanging[along], hanging[(along + 1) % BORDER], next);
     }
 }
 
@@ -95,7 +97,7 @@ static double water_lift(const heightfield *samples, int index) {
     return fmin(0, level - samples->height[index]);
 }
 
-static void add_ground(mesh *part, const source *from) {
+static void add_ground(mesh *part, const tile_source *from) {
     int numbers[SIDE * SIDE];
     for (int vertex = 0; vertex < SIDE * SIDE; vertex++) {
         float3 normal = float_vectors_get(from->s.normal, sample_of(from, vertex));
@@ -109,21 +111,24 @@ static void add_ground(mesh *part, const source *from) {
 }
 
 static void add_water_vertex(mesh *part, const void *context, int vertex, double beside) {
-    const source *from = context;
+    const tile_source *from = context;
     int sample = sample_of(from, vertex);
     add_vertex(part, from, vertex, water_lift(&from->s.samples, sample),
                vectors_get(from->s.direction, sample));
 }
 
-static void add_water(mesh *part, const source *from, arena *scratch) {
+static void add_water(mesh *part, const tile_source *from, arena *scratch) {
     const heightfield *samples = &from->s.samples;
     double *levels = ARENA_ARRAY(scratch, double, SIDE *SIDE);
     for (int vertex = 0; vertex < SIDE * SIDE; vertex++) {
         int sample = sample_of(from, vertex);
         levels[vertex] = is_wet(samples, sample) ? samples->about.water[sample] : -INFINITY;
     }
-    const int *numbers =
-        water_cover(part, (water_grid){SIDE, levels, add_water_vertex, from}, scratch);
+    const int *numbers = water_cover(
+        part,
+        (water_grid){
+            .side = SIDE, .levels = levels, .add_vertex = add_water_vertex, .context = from},
+        scratch);
     if (from->skirt > 0)
         add_skirt(part, from, numbers);
 }
@@ -136,7 +141,7 @@ static pd_vec3 origin_at(pd_shape shape, pd_tile tile, double height) {
 model tile_model(const planet *world, pd_tile tile, mesh_options options, arena *scratch) {
     const terrain *ground = &world->ground;
     want wanted = options.vertex_colours ? WANT_LOOK : options.water ? WANT_WATER : WANT_HEIGHT;
-    source from = {.shape = ground->shape};
+    tile_source from = {.shape = ground->shape};
     from.s = options.skirts
                  ? tile_surface(world, tile, wanted, &from.skirt, scratch)
                  : surface_make(ground, window_of_tile(tile, PD_MESH_DEPTH), wanted, scratch);
@@ -146,9 +151,12 @@ model tile_model(const planet *world, pd_tile tile, mesh_options options, arena 
         from.colours = arena_take(scratch, sizeof *from.colours * SIDE * SIDE);
         paint(ground, options.vertex_colours, &from.s, options.water, *from.colours);
     }
-    mesh_room room = {MAX_VERTICES, MAX_INDICES, .uvs = true, .colours = from.colours};
-    model m = {from.origin, pd_height_step(ground->shape, from.s.area.depth),
-               mesh_take(MESH_GROUND, room, scratch), mesh_take(MESH_WATER, room, scratch)};
+    mesh_capacity capacity = {
+        .vertices = MAX_VERTICES, .indices = MAX_INDICES, .uvs = true, .colours = from.colours};
+    model m = {.origin = from.origin,
+               .grain = pd_height_step(ground->shape, from.s.area.depth),
+               .ground = mesh_take(MESH_GROUND, capacity, scratch),
+               .water = mesh_take(MESH_WATER, capacity, scratch)};
     add_ground(&m.ground, &from);
     if (options.water)
         add_water(&m.water, &from, scratch);

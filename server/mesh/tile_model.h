@@ -14,7 +14,7 @@ typedef struct {
 // UVs address the centres of a 257 x 257 image of the tile.
 model tile_model(const planet *world, pd_tile tile, mesh_options options, arena *scratch);
 
-// The point that a tile's vertices are relative to: the middle one of them.
+// Returns the point that a tile's vertices are relative to, which is its middle vertex.
 pd_vec3 tile_origin(const terrain *ground, pd_tile tile, arena *scratch);
 
 #endif

@@ -1,3 +1,4 @@
+// Adds a quad for each wet cell of a grid, and shares the vertices between them.
 #include "server/mesh/water_mesh.h"
 
 static void cover_cell(mesh *part, const water_grid *grid, int first, int *numbers) {

@@ -1,4 +1,4 @@
-// The water over a square grid of samples.
+// Builds the water's surface over a square grid of samples.
 #ifndef WATER_MESH_H
 #define WATER_MESH_H
 
