@@ -234,7 +234,7 @@ test(
         "patch/height.f32?lat=0&lon=0&samples=8193",
       ];
       for (const [k, large] of larges.entries()) {
-        assertProblem(await daemon.request(`${BASE}/${large}`), 503, /short of memory/);
+        assertProblem(await daemon.request(`${BASE}/${large}`), 503, /not enough memory/);
         await daemon.bytes(`${BASE}/map/height.png?width=${6 + k}`);
       }
       await daemon.bytes(`${BASE}/map/height.png?width=3100`);
