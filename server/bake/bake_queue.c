@@ -1,35 +1,47 @@
-// `lock` guards `in_hand`, `done`, `made`, `bytes` and `failure`, which deliveries touch from
-// workers.
+// The queue between the thread that lists a bake's tiles and the workers that make them. `lock`
+// guards `pending`, `counts` and `failure`, because workers deliver results on their own threads.
 #include "server/bake/bake_queue.h"
 
 #include "common/clock.h"
-#include "server/base/alloc.h"
+#include "server/base/integers.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
-#include <xxhash.h>
 
-enum { IN_HAND_PER_WORKER = 32, MOST_IN_HAND = 256 };
+enum { PENDING_PER_WORKER = 32, MAX_PENDING = 256 };
+
+// The time between two reports of progress.
+#define TERMINAL_REPORT_SECONDS 0.25
+#define LOG_REPORT_SECONDS 2.0
+
+typedef struct {
+    size_t done, generated; // the rest of those done were in the cache
+    size_t bytes;
+} tile_counts;
 
 struct bake_queue {
-    bake_queue_options options;
+    const bake_job *job;
+    int capacity;
+
     pthread_mutex_t lock;
-    pthread_cond_t room;
-    int in_hand, capacity;
-    size_t done, made, bytes;
+    pthread_cond_t has_space;
+    int pending;
+    tile_counts counts;
     problem failure;
 
-    size_t skipped;
-    double start, shown_at;
+    // Only the thread that adds tiles uses these.
+    size_t skipped; // tiles whose files existed
+    double expected_tiles, started_at, reported_at;
 };
 
 typedef struct {
-    store_waiter waiter; // first, so that a waiter is its request
-    bake_queue *owner;
+    store_waiter waiter; // first, so that a pointer to it is one to the request
+    bake_queue *queue;
+    bool is_tile;
     char path[];
-} tile_request;
+} queued_request;
 
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 static atomic_int stopped_by; // a signal, or 0
@@ -38,7 +50,7 @@ static void note_signal(int number) {
     stopped_by = number;
 }
 
-// A signal that is ignored, as under nohup, stays so.
+// A signal that is ignored, as under nohup, stays ignored.
 static void handle_stop_signals(void (*handler)(int)) {
     struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART | SA_RESETHAND};
     for (int k = 0; k < COUNT_OF(stop_signals); k++) {
@@ -49,142 +61,191 @@ static void handle_stop_signals(void (*handler)(int)) {
     }
 }
 
-bool bake_queue_parse(const bake_queue_options *options, const char *path, api_call *out,
-                      problem *why) {
-    return call_parse_under(options->service, options->served, path, strlen(path), out, why);
-}
-
-blob *bake_queue_fetch(const bake_queue_options *options, const char *path, bool gzip,
-                       problem *why) {
-    api_call r;
-    blob *body =
-        bake_queue_parse(options, path, &r, why) ? call_await(&r, call_form(&r, gzip), why) : NULL;
-    call_release(&r);
-    return body;
-}
-
-void bake_queue_fail(bake_queue *o, const problem *why) {
-    pthread_mutex_lock(&o->lock);
-    if (o->failure.status == STATUS_OK)
-        o->failure = *why;
-    pthread_mutex_unlock(&o->lock);
+void bake_queue_fail(bake_queue *queue, const problem *why) {
+    pthread_mutex_lock(&queue->lock);
+    if (queue->failure.status == STATUS_OK)
+        queue->failure = *why;
+    pthread_mutex_unlock(&queue->lock);
 }
 
 static void deliver(store_waiter *waiter, blob *body, const problem *cause) {
-    tile_request *request = (tile_request *)waiter;
-    bake_queue *o = request->owner;
+    queued_request *request = (queued_request *)waiter;
+    bake_queue *queue = request->queue;
+    const output_folder *folder = queue->job->folder;
     problem why;
     if (!body)
-        bake_queue_fail(o, cause);
-    else if (o->options.site &&
-             !site_save(o->options.site, request->path, body->bytes, body->size, &why))
-        bake_queue_fail(o, &why);
+        bake_queue_fail(queue, cause);
+    else if (folder && !folder_save(folder, request->path, body->bytes, body->size, &why))
+        bake_queue_fail(queue, &why);
     size_t size = body ? body->size : 0;
     blob_release(body);
-    bool generated = waiter->generated;
+
+    pthread_mutex_lock(&queue->lock);
+    if (request->is_tile) {
+        queue->counts.done++;
+        queue->counts.generated += waiter->generated;
+        queue->counts.bytes += size;
+    }
+    if (--queue->pending <= queue->capacity / 2)
+        pthread_cond_signal(&queue->has_space);
+    pthread_mutex_unlock(&queue->lock);
     deallocate(request);
-    pthread_mutex_lock(&o->lock);
-    o->done++;
-    o->made += generated;
-    o->bytes += size;
-    if (--o->in_hand <= o->capacity / 2)
-        pthread_cond_signal(&o->room);
-    pthread_mutex_unlock(&o->lock);
 }
 
 // A terminal gets one line that changes, and a log a new one now and then. Tiles that were there
 // already take next to no time, so they are left out of the rate.
-static void show_progress(bake_queue *o, size_t done, size_t generated) {
+static void report_progress(bake_queue *queue, tile_counts counts) {
     bool terminal = isatty(STDERR_FILENO);
-    double now = pd_seconds(), all = (double)(done + o->skipped);
-    if (now - o->shown_at < (terminal ? 0.25 : 2) || generated == 0)
+    double now = pd_seconds(), interval = terminal ? TERMINAL_REPORT_SECONDS : LOG_REPORT_SECONDS;
+    if (now - queue->reported_at < interval || counts.generated == 0)
         return;
-    o->shown_at = now;
-    long left = lround(fmax(0, o->options.expected - all) * (now - o->start) / (double)generated);
-    fprintf(stderr, "%.0f tiles, %.0f%%, %ld:%02ld:%02ld left%s", all,
-            fmin(99, 100 * all / o->options.expected), left / 3600, left / 60 % 60, left % 60,
-            terminal ? "   \r" : "\n");
+    queue->reported_at = now;
+    double tiles = (double)(counts.done + queue->skipped);
+    long seconds_left = lround(fmax(0, queue->expected_tiles - tiles) * (now - queue->started_at) /
+                               (double)counts.generated);
+    fprintf(stderr, "%.0f tiles, %.0f%%, %ld:%02ld:%02ld left%s", tiles,
+            fmin(99, 100 * tiles / queue->expected_tiles), seconds_left / 3600,
+            seconds_left / 60 % 60, seconds_left % 60, terminal ? "   \r" : "\n");
 }
 
-static bool await_room(bake_queue *o, int most) {
-    pthread_mutex_lock(&o->lock);
-    while (o->in_hand > most)
-        pthread_cond_wait(&o->room, &o->lock);
-    size_t done = o->done, made = o->made;
-    pthread_mutex_unlock(&o->lock);
-    show_progress(o, done, made);
-    return store_read_stats(o->options.service->store).disk.dropped == 0;
+// Returns false if the cache has dropped a write.
+static bool wait_for_pending(bake_queue *queue, int max_pending) {
+    pthread_mutex_lock(&queue->lock);
+    while (queue->pending > max_pending)
+        pthread_cond_wait(&queue->has_space, &queue->lock);
+    tile_counts counts = queue->counts;
+    pthread_mutex_unlock(&queue->lock);
+    report_progress(queue, counts);
+    return store_read_stats(queue->job->service->store).disk.dropped == 0;
 }
 
-bool bake_queue_is_in_shard(const bake_queue_options *options, const char *path) {
-    return XXH3_64bits(path, strlen(path)) % (uint64_t)options->shards == (uint64_t)options->shard;
+// A job of the store whose bytes are made already.
+typedef struct {
+    char key[MAX_KEY];
+    buffer bytes;
+} finished_work;
+
+static produce_result hand_over_bytes(void *work, arena *scratch, cancellation cancel, buffer *out,
+                                      problem *why) {
+    finished_work *finished = work;
+    *out = finished->bytes;
+    finished->bytes = (buffer){0};
+    return PRODUCE_DONE;
 }
 
-bool bake_queue_add(bake_queue *o, const char *path) {
-    if (stopped_by)
-        return false;
-    if (!bake_queue_is_in_shard(&o->options, path))
-        return true;
-    if (o->options.site && site_has(o->options.site, path)) {
-        o->skipped++;
-        return true;
-    }
+static void release_finished_work(void *work) {
+    finished_work *finished = work;
+    deallocate(finished->bytes.bytes);
+    deallocate(finished);
+}
+
+// Takes over the buffer, and leaves it empty.
+static void store_bytes(const api_call *call, buffer *bytes, store_waiter *waiter) {
+    finished_work *work = ALLOCATE(finished_work, 1);
+    memcpy(work->key, call->key, sizeof work->key);
+    work->bytes = *bytes;
+    *bytes = (buffer){0};
+    store_order order = {.key = work->key,
+                         .compressible = call_has_flag(call, ROUTE_GZIP),
+                         .work = work,
+                         .produce = hand_over_bytes,
+                         .release = release_finished_work,
+                         .lane = LANE_TILES};
+    store_request(call->service->store, order, waiter);
+}
+
+// `bytes` is NULL for a tile, which a worker makes.
+static bool submit(bake_queue *queue, const char *path, buffer *bytes) {
     size_t length = strlen(path);
-    tile_request *request = allocate(sizeof *request + length + 1);
-    *request = (tile_request){.waiter = {.deliver = deliver}, .owner = o};
-    memcpy(request->path, path, length);
-    pthread_mutex_lock(&o->lock);
-    bool full = ++o->in_hand >= o->capacity, sound = o->failure.status == STATUS_OK;
-    pthread_mutex_unlock(&o->lock);
+    queued_request *request = allocate(sizeof *request + length + 1);
+    *request = (queued_request){.waiter = {.deliver = deliver}, .queue = queue, .is_tile = !bytes};
+    memcpy(request->path, path, length + 1);
+    pthread_mutex_lock(&queue->lock);
+    bool full = ++queue->pending >= queue->capacity, failed = queue->failure.status != STATUS_OK;
+    pthread_mutex_unlock(&queue->lock);
 
-    api_call r;
+    api_call call;
     problem why;
-    if (bake_queue_parse(&o->options, path, &r, &why)) {
-        request->waiter.wanted = call_form(&r, !o->options.site);
-        call_request(&r, &request->waiter);
+    if (bake_job_parse(queue->job, path, &call, &why)) {
+        request->waiter.wanted = bake_job_form(queue->job, &call);
+        if (bytes)
+            store_bytes(&call, bytes, &request->waiter);
+        else
+            call_request(&call, &request->waiter);
     } else {
         deliver(&request->waiter, NULL, &why);
     }
-    call_release(&r);
-    return sound && (!full || await_room(o, o->capacity / 2));
+    call_release(&call);
+    return !failed && (!full || wait_for_pending(queue, queue->capacity / 2));
 }
 
-bake_queue *bake_queue_open(bake_queue_options options) {
-    bake_queue *o = ALLOCATE(bake_queue, 1);
-    *o = (bake_queue){.options = options,
-                      .capacity = (int)fmin(IN_HAND_PER_WORKER * options.service->settings->workers,
-                                            MOST_IN_HAND),
-                      .failure = {STATUS_OK},
-                      .start = pd_seconds(),
-                      .shown_at = pd_seconds()};
-    pthread_mutex_init(&o->lock, NULL);
-    pthread_cond_init(&o->room, NULL);
+bool bake_queue_add(bake_queue *queue, const char *path) {
+    if (stopped_by)
+        return false;
+    if (!bake_job_is_in_shard(queue->job, path))
+        return true;
+    if (queue->job->folder && folder_has(queue->job->folder, path)) {
+        queue->skipped++;
+        return true;
+    }
+    return submit(queue, path, NULL);
+}
+
+bool bake_queue_add_bytes(bake_queue *queue, const char *path, buffer *bytes) {
+    bool added = !stopped_by && submit(queue, path, bytes);
+    deallocate(bytes->bytes);
+    return added;
+}
+
+bake_queue *bake_queue_open(const bake_job *job, double expected_tiles) {
+    bake_queue *queue = ALLOCATE(bake_queue, 1);
+    *queue = (bake_queue){
+        .job = job,
+        .capacity = min_int(PENDING_PER_WORKER * job->service->settings->workers, MAX_PENDING),
+        .failure = {.status = STATUS_OK},
+        .expected_tiles = expected_tiles,
+        .started_at = pd_seconds(),
+        .reported_at = pd_seconds()};
+    pthread_mutex_init(&queue->lock, NULL);
+    pthread_cond_init(&queue->has_space, NULL);
     handle_stop_signals(note_signal);
-    return o;
+    return queue;
 }
 
-bool bake_queue_drain(bake_queue *o) {
-    return await_room(o, 0) && o->failure.status == STATUS_OK;
+bool bake_queue_drain(bake_queue *queue) {
+    return wait_for_pending(queue, 0) && queue->failure.status == STATUS_OK;
 }
 
-bool bake_queue_close(bake_queue *o, problem *why) {
-    await_room(o, 0);
-    store_stats stats = store_settle(o->options.service->store);
+static bool check_outcome(const bake_queue *queue, disk_stats disk, problem *why) {
+    *why = queue->failure;
+    if (why->status != STATUS_OK)
+        return false;
+    if (disk.dropped > 0)
+        return FAIL_WITH(why, STATUS_UNAVAILABLE,
+                         "the cache could not be written; run this again to go on");
+    if (disk.evicted > 0 && queue->counts.bytes > disk.bytes)
+        return FAIL_WITH(why, STATUS_TOO_LARGE,
+                         "the tiles did not fit cache.disk_mb, and the first were evicted");
+    return true;
+}
+
+static void print_summary(const bake_queue *queue, disk_stats disk) {
+    size_t tiles = queue->counts.done + queue->skipped;
+    printf("baked %zu tiles in %.2f s; %zu of them were there already\n", tiles,
+           pd_seconds() - queue->started_at, tiles - queue->counts.generated);
+    if (disk.evicted > 0)
+        log_line("%zu older tiles were evicted to keep within cache.disk_mb", disk.evicted);
+}
+
+bool bake_queue_close(bake_queue *queue, problem *why) {
+    wait_for_pending(queue, 0);
+    disk_stats disk = store_settle(queue->job->service->store).disk;
     handle_stop_signals(SIG_DFL);
     if (stopped_by)
         raise(stopped_by);
-    *why = o->failure;
-    if (why->status == STATUS_OK && stats.disk.dropped > 0)
-        problem_set(why, STATUS_UNAVAILABLE,
-                    "the cache could not be written; run this again to go on");
-    else if (why->status == STATUS_OK && stats.disk.evicted > 0 && o->bytes > stats.disk.bytes)
-        problem_set(why, STATUS_TOO_LARGE,
-                    "the tiles did not fit cache.disk_mb, and the first were evicted");
-    if (why->status == STATUS_OK)
-        printf("baked %zu tiles in %.2f s; %zu of them were there already\n", o->done + o->skipped,
-               pd_seconds() - o->start, o->skipped + o->done - o->made);
-    if (why->status == STATUS_OK && stats.disk.evicted > 0)
-        log_line("%zu older tiles were evicted to keep within cache.disk_mb", stats.disk.evicted);
-    deallocate(o);
-    return why->status == STATUS_OK;
+    bool baked = check_outcome(queue, disk, why);
+    if (baked)
+        print_summary(queue, disk);
+    deallocate(queue);
+    return baked;
 }

@@ -2,41 +2,31 @@
 #ifndef BAKE_QUEUE_H
 #define BAKE_QUEUE_H
 
-#include "server/api/call.h"
-#include "server/bake/site.h"
-
-typedef struct {
-    service *service;
-    served_planet *served;
-    const bake_site *site; // for files; or NULL, to fill the cache
-    int shard, shards;     // counted from 0
-    double expected;       // tiles
-} bake_queue_options;
+#include "server/bake/bake_job.h"
 
 typedef struct bake_queue bake_queue;
 
-// Until it is closed, SIGINT, SIGTERM and SIGHUP only stop new work, unless one comes twice.
-bake_queue *bake_queue_open(bake_queue_options options);
+// The job must outlive the queue. Until the queue is closed, SIGINT, SIGTERM and SIGHUP only stop
+// new work, unless one comes twice.
+bake_queue *bake_queue_open(const bake_job *job, double expected_tiles);
 
-// Paths are under the planet's URL. This skips one of another shard, or whose file is there, and
-// may wait for room. False once any has failed.
-bool bake_queue_add(bake_queue *o, const char *path);
+// Queues the tile at a path under the planet's URL, unless it belongs to another shard or its file
+// exists. Waits while the queue is full. Returns false after a failure or a signal.
+bool bake_queue_add(bake_queue *queue, const char *path);
 
-// Keeps the first cause only. It is safe from any thread.
-void bake_queue_fail(bake_queue *o, const problem *why);
+// Puts bytes that the caller has made into the cache, and takes over the buffer. They must be what
+// the daemon would answer at that path. Every shard stores them, and they do not count as a tile.
+// It waits and returns as bake_queue_add does.
+bool bake_queue_add_bytes(bake_queue *queue, const char *path, buffer *bytes);
 
-// Waits for all that was added. False if any has failed.
-bool bake_queue_drain(bake_queue *o);
+// Fails the bake. Only the first cause is kept. Any thread may call this.
+void bake_queue_fail(bake_queue *queue, const problem *why);
 
-// Waits for the rest, and for the last commit. After a signal, it then ends the process by that.
-bool bake_queue_close(bake_queue *o, problem *why);
+// Waits for all that was added. Returns false if any of it failed.
+bool bake_queue_drain(bake_queue *queue);
 
-// One resource, at once. The caller releases it.
-blob *bake_queue_fetch(const bake_queue_options *options, const char *path, bool gzip,
-                       problem *why);
-
-bool bake_queue_parse(const bake_queue_options *options, const char *path, api_call *out,
-                      problem *why);
-bool bake_queue_is_in_shard(const bake_queue_options *options, const char *path);
+// Waits for all that was added and for the cache's last commit, prints a summary, and frees the
+// queue. If a signal stopped the bake, this raises it again to end the process.
+bool bake_queue_close(bake_queue *queue, problem *why);
 
 #endif

@@ -1,5 +1,6 @@
 // `planetd bake`: reads the selection from the flags, says what it will take, and runs it.
-#include "server/bake/room.h"
+#include "server/bake/folder_tilesets.h"
+#include "server/bake/space_check.h"
 #include "server/cli/commands.h"
 #include "server/producers/query_string.h"
 
@@ -8,13 +9,17 @@
 #include <stdlib.h>
 
 #define DEFAULT_LEVELS "0-4"
+#define WHOLE_PLANET "-90,-180,90,180"
+enum { MAX_KIND_NAME = 32 };
 
-// Reads up to `most` numbers with one character between them. Returns how many, or 0 if it is bad.
-static int read_numbers(const char *text, char between, bool whole, double *numbers, int most) {
-    for (int count = 1; count <= most; count++) {
+// Reads up to `capacity` numbers with one separator between them. Returns how many it read, or 0 if
+// the text is not such a list.
+static int read_numbers(const char *text, char separator, bool whole, double *numbers,
+                        int capacity) {
+    for (int count = 1; count <= capacity; count++) {
         char *end;
         numbers[count - 1] = whole ? (double)strtoul(text, &end, 10) : strtod(text, &end);
-        if (end == text || (*end && *end != between))
+        if (end == text || (*end && *end != separator))
             return 0;
         if (!*end)
             return count;
@@ -24,7 +29,7 @@ static int read_numbers(const char *text, char between, bool whole, double *numb
 }
 
 static bool read_kind(const char *text, bake_selection *what, problem *why) {
-    char name[32];
+    char name[MAX_KIND_NAME];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(text, "?"), text);
     what->kind = route_named(name);
     if (what->kind && (what->kind->address != ADDRESS_NONE || selection_is_tileset(what)))
@@ -56,82 +61,90 @@ static bool read_levels(const char *text, const terrain_definition *ground, bake
     return true;
 }
 
+static bool is_longitude(double degrees) {
+    return -180 <= degrees && degrees <= 360;
+}
+
 static bool read_region(const char *text, const terrain_definition *ground, bake_selection *what,
                         problem *why) {
     enum { SOUTH, WEST, NORTH, EAST, EDGES };
-    double e[EDGES];
-    if (read_numbers(text ? text : "-90,-180,90,180", ',', false, e, EDGES) != EDGES ||
-        !(-90 <= e[SOUTH] && e[SOUTH] <= e[NORTH] && e[NORTH] <= 90) ||
-        !(fabs(e[WEST] - 90) <= 270 && fabs(e[EAST] - 90) <= 270))
+    double edges[EDGES];
+    if (read_numbers(text ? text : WHOLE_PLANET, ',', false, edges, EDGES) != EDGES ||
+        !(-90 <= edges[SOUTH] && edges[SOUTH] <= edges[NORTH] && edges[NORTH] <= 90) ||
+        !is_longitude(edges[WEST]) || !is_longitude(edges[EAST]))
         return FAIL(why, "--region: must be SOUTH,WEST,NORTH,EAST in degrees, such as 45,5,48,11");
-    double span = e[EAST] - e[WEST];
-    what->area = (bake_area){ground->shape.mapping, e[SOUTH], e[WEST], e[NORTH],
-                             span < 0 ? span - 360 * floor(span / 360) : span};
+    double span = edges[EAST] - edges[WEST];
+    what->area = (lat_lon_box){.mapping = ground->shape.mapping,
+                               .south = edges[SOUTH],
+                               .west = edges[WEST],
+                               .north = edges[NORTH],
+                               .span = span < 0 ? span - 360 * floor(span / 360) : span};
     return true;
 }
 
-static bool read_shard(const char *text, bake_queue_options *with, problem *why) {
+static bool read_shard(const char *text, bake_job *job, problem *why) {
     double parts[2];
     if (read_numbers(text ? text : "1/1", '/', true, parts, 2) != 2 || parts[0] < 1 ||
         parts[0] > parts[1] || parts[1] > INT_MAX)
         return FAIL(why, "--shard: must be I/N, with I from 1 to N");
-    with->shard = (int)parts[0] - 1;
-    with->shards = (int)parts[1];
+    job->shard = (int)parts[0] - 1;
+    job->shards = (int)parts[1];
     return true;
 }
 
-static bool bake_into_site(const arguments *given, bake_selection what, bake_queue_options with,
-                           problem *why) {
-    bake_site site;
+static bool bake_into_folder(const arguments *given, bake_selection what, bake_job job,
+                             problem *why) {
+    output_folder folder;
     bake_plan plan = {0};
-    with.site = &site;
-    if (!site_init(&site, given->flags[FLAG_OUTPUT], with.served->definition, what.query, why) ||
-        (selection_is_tileset(&what) && !site_check_root(&site, why)) ||
-        !plan_add(&plan, what, &with, why) || !room_check_site(&plan, &with, why))
+    job.folder = &folder;
+    if (!folder_init(&folder, given->flags[FLAG_OUTPUT], job.served->definition, what.query, why) ||
+        (selection_is_tileset(&what) && !folder_check_top_tileset(&folder, why)) ||
+        !plan_add(&plan, what, &job, why) || !check_space_in_folder(&plan, &job, why))
         return false;
     if (given->flags[FLAG_DRY_RUN])
         return true;
-    site_sweep(&site);
-    return plan_run(&plan, with, why);
+    folder_remove_partial_files(&folder);
+    return plan_run(&plan, &job, why);
 }
 
-// The estimate's samples come from a store with no file, so a dry run writes nothing.
-static bool bake_into_cache(const arguments *given, bake_selection what, bake_queue_options with,
+// The cache's file is opened only after the estimate, whose samples go through a store that has no
+// file. So a dry run writes nothing.
+static bool bake_into_cache(const arguments *given, bake_selection what, bake_job job,
                             problem *why) {
     store_options cache;
     bake_plan plan = {0};
-    if (!store_options_of(with.service->settings, &cache, why) ||
-        !plan_add(&plan, what, &with, why) ||
-        (!given->flags[FLAG_TILES] && !plan_add_for_own_clients(&plan, what, &with, why)) ||
-        !room_check_cache(&plan, &with, cache, why))
+    if (!store_options_of(job.service->settings, &cache, why) ||
+        !plan_add(&plan, what, &job, why) ||
+        (!given->flags[FLAG_TILES] && !plan_add_for_own_clients(&plan, what, &job, why)) ||
+        !check_space_in_cache(&plan, &job, cache, why))
         return false;
     if (given->flags[FLAG_DRY_RUN])
         return true;
-    service filler = *with.service;
-    filler.store = store_open((store_options){.path = cache.path,
+    service cached = *job.service;
+    cached.store = store_open((store_options){.path = cache.path,
                                               .disk_limit = cache.disk_limit,
                                               .workers = cache.workers,
                                               .max_queue = INT_MAX,
                                               .patient = true},
                               why);
-    with.service = &filler;
-    bool baked = filler.store && plan_run(&plan, with, why);
-    if (filler.store)
-        store_close(filler.store);
+    job.service = &cached;
+    bool baked = cached.store && plan_run(&plan, &job, why);
+    if (cached.store)
+        store_close(cached.store);
     return baked;
 }
 
-static bool bake(const arguments *given, bake_queue_options with, problem *why) {
+static bool bake(const arguments *given, bake_job job, problem *why) {
     const char *const *flags = given->flags;
-    const terrain_definition *ground = &with.served->definition->ground;
+    const terrain_definition *ground = &job.served->definition->ground;
     bake_selection what;
     if (!read_kind(flags[FLAG_TILES] ? flags[FLAG_TILES] : "tileset", &what, why) ||
         !read_levels(flags[FLAG_LEVELS], ground, &what, why) ||
         !read_region(flags[FLAG_REGION], ground, &what, why) ||
-        !read_shard(flags[FLAG_SHARD], &with, why))
+        !read_shard(flags[FLAG_SHARD], &job, why))
         return false;
-    return flags[FLAG_OUTPUT] ? bake_into_site(given, what, with, why)
-                              : bake_into_cache(given, what, with, why);
+    return flags[FLAG_OUTPUT] ? bake_into_folder(given, what, job, why)
+                              : bake_into_cache(given, what, job, why);
 }
 
 bool command_bake(const arguments *given, config *settings, problem *why) {
@@ -143,8 +156,7 @@ bool command_bake(const arguments *given, config *settings, problem *why) {
         return false;
     served_planet *served =
         catalog_find(daemon.planets, given->operand, strlen(given->operand), why);
-    bool baked =
-        served && bake(given, (bake_queue_options){.service = &daemon, .served = served}, why);
+    bool baked = served && bake(given, (bake_job){.service = &daemon, .served = served}, why);
     served_planet_release(served);
     service_close(&daemon);
     return baked;
