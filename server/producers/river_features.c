@@ -19,29 +19,48 @@ typedef struct {
     pd_lat_lon last;
 } river_line;
 
-// A part with fewer than two vertices is not a line, and is taken back.
+// Writes a part's feature up to its list of coordinates, which it leaves open.
+static void open_feature(const river_line *line) {
+    buffer *out = line->out;
+    const reach *below =
+        line->mouth->downstream < 0 ? NULL : &line->world->rivers->reaches[line->mouth->downstream];
+    json_open(out, NULL, '{');
+    json_text(out, "type", "Feature");
+    json_open(out, "properties", '{');
+    json_number(out, "river", line->source);
+    json_number(out, "part", line->part);
+    json_raw(out, "flow", "%.4g", line->mouth->flow);
+    json_text(out, "ends", below ? "river" : "sea");
+    json_decimal(out, "joins", below ? (double)below->source : NAN);
+    json_close(out, '}');
+    json_open(out, "geometry", '{');
+    json_text(out, "type", "LineString");
+    json_open(out, "coordinates", '[');
+}
+
+static void close_feature(buffer *out) {
+    json_close(out, ']');
+    json_close(out, '}');
+    json_close(out, '}');
+}
+
+// A part with fewer than two vertices is not a line, so its text is removed.
 static void end_part(river_line *line) {
-    if (line->vertices < 2)
+    if (line->vertices < 2) {
         line->out->size = line->start;
-    else
-        buffer_text(line->out, "]}}");
-    line->part += line->vertices >= 2;
+    } else {
+        close_feature(line->out);
+        line->part++;
+    }
     line->vertices = 0;
     line->start = line->out->size;
 }
 
 static void add_vertex(river_line *line, pd_lat_lon place) {
-    const reach *below =
-        line->mouth->downstream < 0 ? NULL : &line->world->rivers->reaches[line->mouth->downstream];
-    if (line->vertices++ == 0) {
-        json_raw(line->out, NULL,
-                 "{\"type\":\"Feature\",\"properties\":{\"river\":%d,\"part\":%d,\"flow\":%.4g,"
-                 "\"ends\":\"%s\"",
-                 line->source, line->part, line->mouth->flow, below ? "river" : "sea");
-        json_decimal(line->out, "joins", below ? (double)below->source : NAN);
-        buffer_text(line->out, "},\"geometry\":{\"type\":\"LineString\",\"coordinates\":[");
-    }
-    geojson_position(line->out, line->last = place);
+    if (line->vertices++ == 0)
+        open_feature(line);
+    geojson_position(line->out, place);
+    line->last = place;
 }
 
 // Bisects between two fractions of a reach to find where its channel crosses the antimeridian. The
