@@ -100,10 +100,10 @@ static bool takes_method(const route *row, const char *method) {
 static bool parse_route(const route *table, const char *method, const char *path, resource *r,
                         problem *why) {
     size_t length = strlen(path);
+    span captures[MAX_CAPTURES] = {0};
     for (const route *row = table; row->pattern; row++) {
         if (length > 0 && (!*row->pattern || strchr(row->pattern, 0)[-1] != path[length - 1]))
             continue; // the last character rules out most rows quickly
-        span captures[MAX_CAPTURES];
         if (!is_in_scope(row, r) || !matches(row->pattern, path, captures))
             continue;
         r->route = row;
