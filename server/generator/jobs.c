@@ -2,6 +2,8 @@
 #include "server/generator/entry.h"
 #include "server/producers/paths.h"
 
+#include <cjson/cJSON.h>
+
 _Static_assert((int)PD_DONE == PRODUCE_DONE && (int)PD_MORE == PRODUCE_MORE &&
                    (int)PD_FAILED == PRODUCE_FAILED,
                "a producer's result is returned as it is");
@@ -97,6 +99,8 @@ pd_progress pd_job_step(pd_job *job, pd_scratch *scratch, pd_error *error) {
     attempt_run(
         (attempt){.work = run_step, .undo = undo_step, .context = &s, .cancel = job->cancel},
         &s.why);
+    cJSON_Delete(job->resource.parsed_body);
+    job->resource.parsed_body = NULL;
     if (s.result == PRODUCE_FAILED)
         problem_to_error(&s.why, error);
     return (pd_progress)s.result;

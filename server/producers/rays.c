@@ -57,15 +57,13 @@ static bool begin_batch(resource *r, problem *why) {
     int level;
     if (!query_level(r, &level, why))
         return false;
-    cJSON *root = request_body_parse(r, body_keys, MAX_RAYS, VALUES_PER_RAY, why);
+    const cJSON *root = request_body_parse(r, body_keys, MAX_RAYS, VALUES_PER_RAY, why);
     if (!root)
         return false;
     ray_batch *batch = r->progress =
         allocate(sizeof *batch + (size_t)cJSON_GetArraySize(root->child) * sizeof(ray));
     batch->level = level;
-    bool read = read_rays(root->child, batch, why);
-    cJSON_Delete(root);
-    return read;
+    return read_rays(root->child, batch, why);
 }
 
 static void write_hit(ray r, ray_hit hit, buffer *out) {

@@ -24,17 +24,14 @@ static bool check_body(const cJSON *root, const setting *keys, int max_items, pr
            FAIL_WITH(why, STATUS_TOO_LARGE, "a request may have at most %d items", max_items);
 }
 
-cJSON *request_body_parse(const resource *r, const setting *keys, int max_items, int max_values,
-                          problem *why) {
-    cJSON *root = NULL;
-    if (count_values(r->body, r->body_size) > (size_t)(max_items + 1) * (size_t)max_values)
+const cJSON *request_body_parse(resource *r, const setting *keys, int max_items, int max_values,
+                                problem *why) {
+    if (count_values(r->body, r->body_size) > (size_t)(max_items + 1) * (size_t)max_values) {
         problem_set(why, STATUS_TOO_LARGE, "a request may have at most %d items", max_items);
-    else
-        root = reader_parse(r->body, r->body_size, why);
-    if (root && check_body(root, keys, max_items, why))
-        return root;
-    cJSON_Delete(root);
-    return NULL;
+        return NULL;
+    }
+    const cJSON *root = r->parsed_body = reader_parse(r->body, r->body_size, why);
+    return root && check_body(root, keys, max_items, why) ? root : NULL;
 }
 
 bool request_body_numbers(const cJSON *value, int count, double *out) {

@@ -6,10 +6,10 @@
 #include "server/producers/resource.h"
 
 // The body must be an object with exactly one of `keys`, which holds a list of at most `max_items`
-// items, each of at most `max_values` JSON values. That list is the result's `child`. The caller
-// deletes the result. Returns NULL on failure.
-cJSON *request_body_parse(const resource *r, const setting *keys, int max_items, int max_values,
-                          problem *why);
+// items, each of at most `max_values` JSON values. That list is the result's `child`. It lasts
+// until the producer returns. Returns NULL on failure.
+const cJSON *request_body_parse(resource *r, const setting *keys, int max_items, int max_values,
+                                problem *why);
 
 // Reads an array of exactly `count` numbers, each within 10^12 of 0. Returns false for anything
 // else.

@@ -18,6 +18,7 @@ typedef struct {
     const planet *world;
     const char *body; // of a POST
     size_t body_size;
+    struct cJSON *parsed_body;             // deleted after each slice, however that ends
     void *progress;                        // a producer's state between slices, or NULL
     void (*free_progress)(void *progress); // run when the job ends; NULL means deallocate()
 } resource;

@@ -114,7 +114,7 @@ static bool begin_batch(resource *r, problem *why) {
     int level;
     if (!query_level(r, &level, why))
         return false;
-    cJSON *root = request_body_parse(r, body_keys, MAX_POINTS, VALUES_PER_POINT, why);
+    const cJSON *root = request_body_parse(r, body_keys, MAX_POINTS, VALUES_PER_POINT, why);
     if (!root)
         return false;
     point_batch *batch = r->progress =
@@ -122,9 +122,7 @@ static bool begin_batch(resource *r, problem *why) {
                  (size_t)cJSON_GetArraySize(root->child) * (sizeof *batch->points + sizeof(probe)));
     batch->world = r->world;
     batch->depth = level + PD_TILE_DEPTH;
-    bool read = read_points(root, batch, why);
-    cJSON_Delete(root);
-    if (!read)
+    if (!read_points(root, batch, why))
         return false;
     batch->probes = (probe *)(batch->points + batch->count);
     for (int k = 0; k < batch->count; k++)

@@ -109,7 +109,7 @@ static void free_worker(rig *r) {
     assert_int_equal(await(r->blocker, "!"), STATUS_OK);
 }
 
-static const store_options one_worker = {NULL, MEGABYTE, 0, 1, 4};
+static const store_options one_worker = {.memory_limit = MEGABYTE, .workers = 1, .max_queue = 4};
 
 static void coarse_jobs_go_first_but_old_ones_do_not_starve(void **state) {
     rig r;
@@ -153,7 +153,8 @@ static void a_job_runs_once_while_anyone_waits(void **state) {
 
 static void a_full_queue_refuses_new_jobs_but_not_disk_hits(void **state) {
     rig r;
-    store *s = open_store(&r, (store_options){NULL, 0, MEGABYTE, 1, 1});
+    store *s =
+        open_store(&r, (store_options){.disk_limit = MEGABYTE, .workers = 1, .max_queue = 1});
     assert_int_equal(await(ask(s, "k", 0), "k"), STATUS_OK);
     hold_worker(&r);
     caller *queued = ask(s, "q", 0);
@@ -195,7 +196,9 @@ static void *churn(void *s) {
 
 static void many_threads_get_the_right_bytes_through_every_tier(void **state) {
     rig r;
-    store *s = open_store(&r, (store_options){NULL, MEGABYTE, MEGABYTE, 8, 64});
+    store *s = open_store(
+        &r, (store_options){
+                .memory_limit = MEGABYTE, .disk_limit = MEGABYTE, .workers = 8, .max_queue = 64});
     pthread_t threads[4];
     for (int k = 0; k < COUNT_OF(threads); k++)
         threads[k] = start_thread("churn", churn, s);

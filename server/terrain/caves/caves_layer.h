@@ -9,6 +9,7 @@
 #include "common/chunk.h"
 #include "server/terrain/core/height_range.h"
 #include "server/terrain/core/simplex.h"
+#include "server/terrain/core/smooth_min.h"
 
 // The smooth fields that density is made of. All but the last are in metres.
 typedef enum {
@@ -92,18 +93,13 @@ static inline int chunk_depth_for(int level) {
     return level + PD_MESH_EXTRA_LEVELS + PD_CHUNK_DEPTH;
 }
 
-// A smooth minimum lies below the plain one by at most this share of its blend.
-#define SMOOTH_MIN_DIP 0.25f
-
 // The density is the smooth minimum of the body and the distance from a tunnel's wall, roughened.
 // It never falls as `body`, `rough` or `off_axis` rise, or as `swell` falls, so the same formula
 // gives bounds. `off_axis` is the distance from the middle of a tunnel.
 PD_INLINE float cave_density(cave_shape c, float body, float rough, float off_axis, float swell) {
     float wall = off_axis - (c.radius + c.swell * pd_smoothstep(swell));
     float tunnel = wall > body - c.depth ? wall : body - c.depth;
-    float overlap = pd_clamp(1 - fabsf(body - tunnel) / c.blend, 0, 1);
-    return (body < tunnel ? body : tunnel) - SMOOTH_MIN_DIP * c.blend * overlap * overlap + rough -
-           c.threshold;
+    return smooth_min(body, tunnel, c.blend) + rough - c.threshold;
 }
 
 #endif

@@ -6,6 +6,7 @@
 #define CRATER_SHAPE_H
 
 #include "server/terrain/core/noise.h"
+#include "server/terrain/core/smooth_min.h"
 
 // A ball's radius, in cells. The largest fills its cell.
 #define MIN_BALL_RADIUS 0.36f
@@ -102,9 +103,7 @@ PD_INLINE float crater_profile(crater_sample hit, float complexity, float sample
     float slope_change = 2 * steepness + 3 * RIM_HEIGHT; // the two curves' derivatives at the rim
     float blend = pd_clamp(slope_change * pd_clamp(ROUNDING_SAMPLES / samples, worn, 1),
                            MIN_RIM_BLEND, MAX_RIM_BLEND);
-    float overlap = pd_clamp(1 - fabsf(inside - outside) / blend, 0, 1);
-    return ((inside < outside ? inside : outside) - 0.25f * blend * overlap * overlap) *
-           pd_smoothstep(samples - MIN_RADIUS_SAMPLES);
+    return smooth_min(inside, outside, blend) * pd_smoothstep(samples - MIN_RADIUS_SAMPLES);
 }
 
 #endif
