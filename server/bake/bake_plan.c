@@ -122,14 +122,19 @@ size_estimate plan_remainder(const bake_plan *plan, const bake_job *job, path_te
     return left;
 }
 
+static void queue_selections(const bake_plan *plan, const bake_job *job, bake_queue *queue) {
+    int tilesets = 0;
+    while (tilesets < plan->count && selection_is_tileset(&plan->selections[tilesets]))
+        tilesets++;
+    if (tilesets > 0 && !bake_tileset(plan->selections, tilesets, job, queue))
+        return;
+    for (int k = tilesets; k < plan->count; k++)
+        if (!selection_bake_tiles(&plan->selections[k], job, queue))
+            return;
+}
+
 bool plan_run(const bake_plan *plan, const bake_job *job, problem *why) {
     bake_queue *queue = bake_queue_open(job, plan->total.tiles);
-    for (int k = 0; k < plan->count; k++) {
-        const bake_selection *what = &plan->selections[k];
-        bool queued = selection_is_tileset(what) ? bake_tileset(what, job, queue)
-                                                 : selection_bake_tiles(what, job, queue);
-        if (!queued)
-            break;
-    }
+    queue_selections(plan, job, queue);
     return bake_queue_close(queue, why);
 }

@@ -10,7 +10,7 @@ typedef struct {
     double tiles, bytes;
 } size_estimate;
 
-// A zeroed plan is empty.
+// A zeroed plan is empty. Tilesets come first, and differ from each other only in their queries.
 typedef struct {
     bake_selection selections[MAX_SELECTIONS];
     size_estimate sizes[MAX_SELECTIONS], total;

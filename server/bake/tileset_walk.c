@@ -6,6 +6,7 @@
 
 typedef struct {
     const bake_selection *what;
+    int count; // of the selections at `what`
     const bake_job *job;
     bake_queue *queue;
     arena *scratch;
@@ -33,47 +34,51 @@ static bool bake_node(const walk *w, tileset_node *node) {
     return true;
 }
 
-// The cache gets the whole tileset, just as the daemon would make it. So it is written before the
-// walk prunes the tree.
-static bool bake_tree_into_cache(const walk *w, tileset_tree *tree, const char *path) {
-    buffer json = {0};
-    tileset_write_for_daemon(tree, w->what->query, &json);
-    return bake_queue_add_bytes(w->queue, path, &json) && bake_node(w, tree->root);
+// Queues a file once for each selection's query. `tree` is that of a tileset, or NULL for a mesh or
+// a chunk. The cache gets a whole tileset, so its tree must not have been pruned yet.
+static bool queue_file(const walk *w, tileset_content content, const tileset_tree *tree) {
+    for (int k = 0; k < w->count; k++) {
+        buffer path = {0}, json = {0};
+        tileset_content_path(content, w->what[k].query, &path);
+        if (tree)
+            tileset_write_for_daemon(tree, w->what[k].query, &json);
+        bool queued = tree ? bake_queue_add_bytes(w->queue, (char *)path.bytes, &json)
+                           : bake_queue_add(w->queue, (char *)path.bytes);
+        deallocate(path.bytes);
+        if (!queued)
+            return false;
+    }
+    return true;
 }
 
 // A tileset is saved after those below it, and the planet's only once the queue is empty. So an
 // interrupted first bake leaves no `tileset.json` that links to missing files.
-static bool bake_tree_into_folder(const walk *w, tileset_tree *tree, const char *path) {
-    bool is_top = tree->kind == CONTENT_PLANET_TILESET;
-    if (!bake_node(w, tree->root) || (is_top && !bake_queue_drain(w->queue)))
+static bool save_in_folder(const walk *w, tileset_content content, const tileset_tree *tree) {
+    if (content.kind == CONTENT_PLANET_TILESET && !bake_queue_drain(w->queue))
         return false;
+    buffer path = {0};
+    tileset_content_path(content, "", &path);
     problem why;
-    if (folder_save_tileset(w->job->folder, path, tree, &why))
-        return true;
-    bake_queue_fail(w->queue, &why);
-    return false;
+    bool saved = folder_save_tileset(w->job->folder, (char *)path.bytes, tree, &why);
+    if (!saved)
+        bake_queue_fail(w->queue, &why);
+    deallocate(path.bytes);
+    return saved;
 }
 
-static bool bake_tree(const walk *w, tileset_content which, const char *path) {
-    tileset_tree tree = tileset_build(w->job->served->world, which, w->scratch);
-    bool baked = w->job->folder ? bake_tree_into_folder(w, &tree, path)
-                                : bake_tree_into_cache(w, &tree, path);
+static bool bake_content(const walk *w, tileset_content content) {
+    if (!content_is_tileset(content))
+        return queue_file(w, content, NULL);
+    tileset_tree tree = tileset_build(w->job->served->world, content, w->scratch);
+    bool baked = w->job->folder ? bake_node(w, tree.root) && save_in_folder(w, content, &tree)
+                                : queue_file(w, content, &tree) && bake_node(w, tree.root);
     tileset_destroy(&tree);
     return baked;
 }
 
-static bool bake_content(const walk *w, tileset_content content) {
-    buffer path = {0};
-    tileset_content_path(content, w->what->query, &path);
-    bool baked = content_is_tileset(content) ? bake_tree(w, content, (char *)path.bytes)
-                                             : bake_queue_add(w->queue, (char *)path.bytes);
-    deallocate(path.bytes);
-    return baked;
-}
-
-bool bake_tileset(const bake_selection *what, const bake_job *job, bake_queue *queue) {
+bool bake_tileset(const bake_selection *what, int count, const bake_job *job, bake_queue *queue) {
     arena scratch = arena_create();
-    walk w = {.what = what, .job = job, .queue = queue, .scratch = &scratch};
+    walk w = {.what = what, .count = count, .job = job, .queue = queue, .scratch = &scratch};
     bool baked = bake_content(&w, (tileset_content){.kind = CONTENT_PLANET_TILESET});
     arena_destroy(&scratch);
     return baked;

@@ -7,6 +7,9 @@
 // Adds all that a client could ask for within the selection, from the root down to the last level.
 // In a folder the tilesets are pruned to match, and the `tileset.json` at its top leads to them.
 // Returns false if the queue has failed or been stopped.
-bool bake_tileset(const bake_selection *what, const bake_job *job, bake_queue *queue);
+//
+// `what` holds `count` selections that differ only in their queries, and so share their trees. A
+// folder takes only one.
+bool bake_tileset(const bake_selection *what, int count, const bake_job *job, bake_queue *queue);
 
 #endif

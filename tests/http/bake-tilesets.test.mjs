@@ -7,13 +7,13 @@ import { plain, withDaemon } from "../support/daemon.mjs";
 import { sql } from "../support/files.mjs";
 import { builtInPlanet } from "../support/planets.mjs";
 
-for (const [planet, tiles, level, deepest] of [
-  [plain, "tileset?compression=meshopt&skirts=0", 4, /tileset(\/\d+){4}\.json\?/],
-  [builtInPlanet("grotto"), "tileset", 4, /tileset(\/-?\d+){5}\.json$/],
+for (const [planet, flags, level, deepest] of [
+  [plain, ["--tiles", "tileset?compression=meshopt&skirts=0"], 4, /tileset(\/\d+){4}\.json\?/],
+  [builtInPlanet("grotto"), [], 4, /tileset(\/-?\d+){5}\.json\?compression=meshopt$/],
 ]) {
-  test(`the cache gets the daemon's own bytes for each ${tiles} of ${planet.id}`, async () => {
+  test(`the cache gets the daemon's own bytes for each tileset of ${planet.id}`, async () => {
     const config = { ...configWithNewCache(), planets: [planet] };
-    bake(config, "--tiles", tiles, "--levels", level, "--region", "20,20,20.1,20.1");
+    bake(config, ...flags, "--levels", level, "--region", "20,20,20.1,20.1");
     const keys = sql(config.cache.path, "SELECT key FROM tiles").match(/^.*\/tileset.*$/gm);
     assert.ok(keys.some((key) => key.includes("/tileset.json")));
     assert.ok(keys.some((key) => deepest.test(key)));
