@@ -19,18 +19,23 @@ static void write_path_parameters(const route *row, buffer *out) {
                  (int)strcspn(name + 1, "}"), name + 1);
 }
 
+static void write_query_parameters(const setting *known, buffer *out) {
+    for (const setting *p = known; p->name; p++) {
+        json_raw(out, NULL, "{\"name\":\"%s\",\"in\":\"query\",\"required\":%s", p->name,
+                 p->required ? "true" : "false");
+        schema_of_setting(p, "schema", out);
+        json_close(out, '}');
+    }
+}
+
 static void write_operation(const route *row, buffer *out) {
     json_open(out, row->flags & ROUTE_POST ? "post" : "get", '{');
     if (row->flags & ROUTE_OPEN)
         json_raw(out, "security", "[]");
     json_open(out, "parameters", '[');
     write_path_parameters(row, out);
-    for (const setting *p = row->parameters; p && p->name; p++) {
-        json_raw(out, NULL, "{\"name\":\"%s\",\"in\":\"query\",\"required\":%s", p->name,
-                 p->required ? "true" : "false");
-        schema_of_setting(p, "schema", out);
-        json_close(out, '}');
-    }
+    if (row->parameters)
+        write_query_parameters(row->parameters, out);
     json_close(out, ']');
     if (row->flags & ROUTE_POST)
         json_raw(out, "requestBody", "{\"required\":true,\"content\":{\"%s\":{}}}",

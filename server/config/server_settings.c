@@ -132,7 +132,9 @@ static bool read_strings(const cJSON *list, const char *rule, bool (*is_valid)(c
 }
 
 static void free_strings(char **list) {
-    for (char **item = list; item && *item; item++)
+    if (!list)
+        return;
+    for (char **item = list; *item; item++)
         deallocate(*item);
     deallocate(list);
 }

@@ -57,8 +57,10 @@ static bool is_token(const char *text, size_t length, const char *token) {
 
 // A named coding counts for more than "*", wherever each stands.
 bool accepts_gzip(const char *accept_encoding) {
+    if (!accept_encoding)
+        return false;
     bool by_wildcard = false;
-    for (const char *item = accept_encoding; item && *item; item += strcspn(item, ",")) {
+    for (const char *item = accept_encoding; *item; item += strcspn(item, ",")) {
         item += strspn(item, ", \t");
         size_t length = strcspn(item, ",; \t");
         const char *weight = item + length + strspn(item + length, "; \t");
@@ -113,9 +115,10 @@ bool allows_host(const config *settings, const char *host) {
     const char *listen = settings->listen.host, *public = strstr(settings->public_url, "://");
     if (!settings->hosts && !is_loopback_host(listen, strlen(listen)))
         return true;
-    for (char **listed = settings->hosts; listed && *listed; listed++)
-        if (names_host(*listed, host, length))
-            return true;
+    if (settings->hosts)
+        for (char **listed = settings->hosts; *listed; listed++)
+            if (names_host(*listed, host, length))
+                return true;
     return public && names_host(public + strlen("://"), host, length);
 }
 

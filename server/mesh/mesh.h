@@ -65,8 +65,10 @@ static inline void mesh_set_colour(mesh *part, int vertex, const uint8_t rgb[3])
 // The corners run counter-clockwise, and the split is from the first to the third.
 static inline void mesh_add_quad(mesh *part, int a, int b, int c, int d) {
     const int corners[] = {a, b, c, a, c, d};
+    uint32_t *added = part->indices + part->index_count;
+    part->index_count += QUAD_INDICES;
     for (int k = 0; k < QUAD_INDICES; k++)
-        part->indices[part->index_count++] = (uint32_t)corners[k];
+        added[k] = (uint32_t)corners[k];
 }
 
 // Returns a vector along the triangle's normal, whose length is twice its area.

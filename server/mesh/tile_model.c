@@ -27,8 +27,8 @@ static int sample_of(const tile_source *from, int vertex) {
 }
 
 // Adds a vertex of the grid, moved up by `lift`.
-static int add_vertex(mesh *part, const tile_source *from, int vertex, double lift,
-                      pd_vec3 normal) {
+PD_INLINE int add_vertex(mesh *part, const tile_source *from, int vertex, double lift,
+                         pd_vec3 normal) {
     int sample = sample_of(from, vertex), added = part->vertex_count++;
     pd_vec3 position = pd_sub(surface_position(&from->s, from->shape, sample), from->origin);
     vec3_to_floats(pd_along(position, vectors_get(from->s.direction, sample), lift),

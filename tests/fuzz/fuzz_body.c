@@ -25,11 +25,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     buffer_append(&r.body, bytes + 1, size - 1);
     if (call_has_flag(&r, ROUTE_BATCH)) {
         r.client = service_account(r.service, in6addr_loopback);
-        batch *b = batch_open(&r, false, (batch_reader){NULL, decline, NULL, has_left}, &why);
-        for (char frames[500]; b && batch_read(b, frames, sizeof frames) > 0;)
-            continue;
-        if (b)
+        batch *b =
+            batch_open(&r, false, (batch_reader){.pause = decline, .has_left = has_left}, &why);
+        if (b) {
+            char frames[500];
+            while (batch_read(b, frames, sizeof frames) > 0)
+                continue;
             batch_close(b);
+        }
         account_release(r.client);
     } else {
         blob *answer = call_await(&r, FORM_PLAIN, &why);

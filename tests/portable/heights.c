@@ -71,11 +71,13 @@ int main(int count, char **words) {
         heightfield samples =
             synthesise(&world->ground, window_of_tile(t, PD_TILE_DEPTH), WANT_HEIGHT, &scratch);
         fwrite(samples.height, sizeof(double), PD_TILE_SAMPLES, stdout);
-        for (int shell = -1; world->caves && shell <= 0; shell++) {
-            float *density = ARENA_ARRAY(&scratch, float, PD_CHUNK_SAMPLES);
-            if (voxel_densities(world->caves, (pd_chunk){t, shell}, density, &scratch) == PD_MIXED)
-                fwrite(density, sizeof *density, PD_CHUNK_SAMPLES, stdout);
-        }
+        if (world->caves)
+            for (int shell = -1; shell <= 0; shell++) {
+                float *density = ARENA_ARRAY(&scratch, float, PD_CHUNK_SAMPLES);
+                if (voxel_densities(world->caves, (pd_chunk){t, shell}, density, &scratch) ==
+                    PD_MIXED)
+                    fwrite(density, sizeof *density, PD_CHUNK_SAMPLES, stdout);
+            }
         arena_rewind(&scratch, 0);
     }
     arena_destroy(&scratch);

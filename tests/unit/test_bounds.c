@@ -102,8 +102,10 @@ static void bounds_hold_in_the_deepest_valleys_and_in_lakes(void **state) {
     for (int index = 0; index < SAMPLE_PLANETS; index++) {
         const terrain *ground = sample_ground(index);
         const river_network *rivers = sample_planet(index)->rivers;
+        if (!rivers)
+            continue;
         float deepest = 0;
-        for (int k = 0; rivers && k < rivers->count; k++) {
+        for (int k = 0; k < rivers->count; k++) {
             const reach *r = &rivers->reaches[k];
             pd_vec3 goal;
             if ((r->valley_depth[0] <= deepest && k % 1500 && k < rivers->count - 2) ||
