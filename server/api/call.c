@@ -1,7 +1,7 @@
 // Gets the bytes for a call: at once, from the memory cache, or through a job in the store.
 #include "server/api/call.h"
 
-#include "server/generator/entry.h"
+#include "server/generator/error_boundary.h"
 #include "server/producers/globes.h"
 
 #include <semaphore.h>

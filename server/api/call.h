@@ -3,7 +3,7 @@
 #ifndef CALL_H
 #define CALL_H
 
-#include "server/api/routes.h"
+#include "server/api/route_table.h"
 #include "server/api/service.h"
 
 enum { MAX_KEY = 640, MAX_BODY = 16 << 20 };

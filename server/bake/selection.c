@@ -2,7 +2,7 @@
 #include "server/bake/selection.h"
 
 #include "server/producers/producers.h"
-#include "server/terrain/planet/shells.h"
+#include "server/terrain/planet/occupied_chunks.h"
 
 #include <stdio.h>
 

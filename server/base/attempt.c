@@ -12,7 +12,8 @@
 typedef struct scope {
     jmp_buf escape;
     struct scope *outer;
-    size_t first; // of its blocks
+    size_t first;                   // of its blocks
+    const cleanup *deferred_before; // by the scopes around it
     cancellation cancel;
     double next_poll, next_offer;
     const char *cause; // of stopping
@@ -21,11 +22,25 @@ typedef struct scope {
 // Nested scopes share one list of blocks, each owning those from where it started.
 static _Thread_local struct {
     scope *innermost;
-    void **blocks; // oldest first; those that have been freed are NULL
+    cleanup *deferred; // newest first
+    void **blocks;     // oldest first; those that have been freed are NULL
     size_t count, capacity;
 } local;
 
+void attempt_defer(cleanup *step) {
+    step->older = local.deferred;
+    local.deferred = step;
+}
+
+void attempt_run_deferred(void) {
+    cleanup *step = local.deferred;
+    local.deferred = step->older;
+    step->close(step->handle);
+}
+
 static _Noreturn void stop(const char *cause) {
+    while (local.deferred != local.innermost->deferred_before)
+        attempt_run_deferred();
     local.innermost->cause = cause;
     longjmp(local.innermost->escape, 1);
 }
@@ -48,7 +63,7 @@ void attempt_checkpoint(void) {
     }
     if (now >= s->next_poll) {
         if (s->cancel.requested(s->cancel.context))
-            stop("the request was cancelled");
+            stop(CANCELLED);
         s->next_poll = now + SECONDS_BETWEEN_POLLS;
     }
 }
@@ -87,7 +102,10 @@ static __attribute__((noinline)) bool run_in(scope *s, const attempt *what) {
 }
 
 bool attempt_run(attempt what, problem *why) {
-    scope s = {.outer = local.innermost, .first = local.count, .cancel = what.cancel};
+    scope s = {.outer = local.innermost,
+               .first = local.count,
+               .deferred_before = local.deferred,
+               .cancel = what.cancel};
     s.next_poll = pd_seconds() + SECONDS_BETWEEN_POLLS;
     local.innermost = &s;
     bool finished = run_in(&s, &what);

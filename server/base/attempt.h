@@ -1,10 +1,14 @@
 // Runs work that may stop part-way, because memory has run out or because no one wants the result
 // any more. The work needs no error paths for either: it is left by longjmp, and all that it
-// allocated is freed. So it must hold no lock or open file where it allocates.
+// allocated is freed. So it must hold no lock where it allocates, and must defer the closing of
+// any file or library's handle.
 #ifndef ATTEMPT_H
 #define ATTEMPT_H
 
 #include "server/base/problem.h"
+
+// The cause that a cancelled attempt gives.
+#define CANCELLED "the request was cancelled"
 
 typedef struct {
     bool (*requested)(void *context); // or NULL for never
@@ -32,6 +36,17 @@ void attempt_checkpoint(void);
 
 // Stops this thread's attempt. Outside an attempt it ends the process.
 _Noreturn void attempt_out_of_memory(void);
+
+typedef struct cleanup {
+    void (*close)(void *handle);
+    void *handle;
+    struct cleanup *older;
+} cleanup;
+
+// The handle is closed by the matching attempt_run_deferred, or sooner if the attempt stops. Pairs
+// of these calls nest, and `step` must last until the second.
+void attempt_defer(cleanup *step);
+void attempt_run_deferred(void);
 
 // For allocators: notes that a block belongs to this thread's attempt, if there is one.
 void attempt_track(void *block);

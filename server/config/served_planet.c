@@ -2,7 +2,7 @@
 #include "server/config/served_planet.h"
 
 #include "server/base/random.h"
-#include "server/generator/entry.h"
+#include "server/generator/error_boundary.h"
 
 static served_planet *find_unchanged(served_planet *const *previous, uint64_t source_digest) {
     if (!previous)
@@ -11,6 +11,24 @@ static served_planet *find_unchanged(served_planet *const *previous, uint64_t so
         if ((*served)->source_digest == source_digest && !source_files_changed(&(*served)->files))
             return served_planet_retain(*served);
     return NULL;
+}
+
+typedef struct {
+    served_planet *served;
+    const cJSON *json;
+    const char *path;
+    problem *why;
+} reading;
+
+static void read_definition(void *context) {
+    reading *r = context;
+    source_file holder = {.path = r->path, .all = &r->served->files};
+    r->served->definition = definition_read(r->json, holder, r->why);
+}
+
+// The attempt frees the list's memory.
+static void forget_files(void *context) {
+    ((reading *)context)->served->files = (buffer){0};
 }
 
 static bool prepare(served_planet *served, problem *why) {
@@ -29,8 +47,8 @@ served_planet *served_planet_load(const cJSON *json, source_file holder, load_op
     if (!served) {
         served = served_planet_retain(ALLOCATE(served_planet, 1));
         served->source_digest = source_digest;
-        served->definition =
-            definition_read(json, (source_file){.path = holder.path, .all = &served->files}, why);
+        reading r = {.served = served, .json = json, .path = holder.path, .why = why};
+        attempt_run((attempt){.work = read_definition, .undo = forget_files, .context = &r}, why);
         ready = served->definition && (options.definitions_only || prepare(served, why));
     }
     source_files_copy(&served->files, holder.all);

@@ -1,4 +1,5 @@
 // Decodes a JPEG file into a raster, with libjpeg.
+#include "server/base/attempt.h"
 #include "server/decode/raster.h"
 
 #include <jpeglib.h>
@@ -46,6 +47,10 @@ static bool read_rows(j_decompress_ptr jpeg, error_handler *handler, raster *r) 
     return true;
 }
 
+static void close_jpeg(void *jpeg) {
+    jpeg_destroy_decompress(jpeg);
+}
+
 bool decode_jpeg(FILE *file, raster *out, problem *why) {
     error_handler handler = {.why = why};
     struct jpeg_decompress_struct jpeg = {.err = jpeg_std_error(&handler.manager)};
@@ -53,7 +58,8 @@ bool decode_jpeg(FILE *file, raster *out, problem *why) {
     handler.manager.error_exit = on_error;
     handler.manager.emit_message = on_message;
     jpeg_stdio_src(&jpeg, file);
+    attempt_defer(&(cleanup){.close = close_jpeg, .handle = &jpeg});
     bool read = read_rows(&jpeg, &handler, out);
-    jpeg_destroy_decompress(&jpeg);
+    attempt_run_deferred();
     return read;
 }

@@ -1,5 +1,6 @@
 // Decodes a PNG file into a raster, with libpng.
 #include "server/base/alloc.h"
+#include "server/base/attempt.h"
 #include "server/decode/raster.h"
 
 #include <png.h>
@@ -44,14 +45,25 @@ static bool read_rows(png_structp png, png_infop info, uint8_t **rows, raster *r
     return true;
 }
 
+typedef struct {
+    png_structp png;
+    png_infop info;
+} decoder;
+
+static void close_png(void *handle) {
+    decoder *d = handle;
+    png_destroy_read_struct(&d->png, &d->info, NULL);
+}
+
 bool decode_png(FILE *file, raster *out, problem *why) {
-    png_structp png =
-        must(png_create_read_struct(PNG_LIBPNG_VER_STRING, why, on_error, on_warning));
-    png_infop info = must(png_create_info_struct(png));
-    png_init_io(png, file);
+    decoder d = {
+        .png = must(png_create_read_struct(PNG_LIBPNG_VER_STRING, why, on_error, on_warning))};
+    attempt_defer(&(cleanup){.close = close_png, .handle = &d});
+    d.info = must(png_create_info_struct(d.png));
+    png_init_io(d.png, file);
     uint8_t *rows = NULL;
-    bool read = read_rows(png, info, &rows, out, why);
-    png_destroy_read_struct(&png, &info, NULL);
+    bool read = read_rows(d.png, d.info, &rows, out, why);
+    attempt_run_deferred();
     deallocate(rows);
     return read;
 }

@@ -2,6 +2,7 @@
 #include "server/decode/raster.h"
 
 #include "server/base/alloc.h"
+#include "server/base/attempt.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -105,13 +106,18 @@ static bool decode(FILE *file, raster *r, problem *why) {
                                "s16be, or else " CONVERT_WITH_GDAL);
 }
 
+static void close_file(void *file) {
+    fclose(file);
+}
+
 bool raster_read(const char *path, raster *out, problem *why) {
     out->map.left = out->scale = out->offset = out->no_data = NAN;
     FILE *file = fopen(path, "rb");
     if (!file)
         return FAIL(why, "cannot read it: %s", strerror(errno));
+    attempt_defer(&(cleanup){.close = close_file, .handle = file});
     bool read = decode(file, out, why);
-    fclose(file);
+    attempt_run_deferred();
     deallocate(out->line);
     float_raster cells = out->map.cells;
     return read && (out->chroma <= MAX_GREY_CHROMA * out->full * cells.width * cells.height ||

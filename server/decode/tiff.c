@@ -1,5 +1,6 @@
 // Decodes a TIFF file of strips or tiles into a raster, with libtiff.
 #include "server/base/alloc.h"
+#include "server/base/attempt.h"
 #include "server/decode/geotiff.h"
 
 #include <unistd.h>
@@ -129,13 +130,18 @@ static bool read_image(TIFF *tiff, raster *r, problem *why) {
     return read || refuse(why);
 }
 
+static void close_tiff(void *tiff) {
+    TIFFCleanup(tiff);
+}
+
 // "m" keeps the file unmapped, so truncating it during the read gives an error, not SIGBUS.
 bool decode_tiff(FILE *file, raster *out, problem *why) {
     lseek(fileno(file), 0, SEEK_SET);
     TIFF *tiff = TIFFFdOpen(fileno(file), "the file", "rm");
     if (!tiff)
         return refuse(why);
+    attempt_defer(&(cleanup){.close = close_tiff, .handle = tiff});
     bool read = read_image(tiff, out, why);
-    TIFFCleanup(tiff);
+    attempt_run_deferred();
     return read;
 }

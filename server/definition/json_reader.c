@@ -65,10 +65,13 @@ static const char *find_nul(const char *text, const char *end) {
 
 cJSON *reader_parse(const char *text, size_t size, problem *why) {
     const char *end = text + size, *stop = text;
+    errno = 0;
     cJSON *root = cJSON_ParseWithLengthOpts(text, size, &stop, false);
     while (root && stop < end && is_blank(*stop))
         stop++;
-    if (!root || stop < end)
+    if (!root && errno == ENOMEM)
+        problem_set(why, STATUS_UNAVAILABLE, "there is not enough memory to parse this JSON");
+    else if (!root || stop < end)
         syntax_error(text, stop, syntax_hint(text, stop, end), why);
     else if ((stop = find_nul(text, end)))
         syntax_error(text, stop, "a NUL character is not allowed", why);

@@ -4,7 +4,7 @@
 #include "server/base/buffer.h"
 #include "server/base/integers.h"
 #include "server/terrain/caves/density_bounds.h"
-#include "server/terrain/planet/shells.h"
+#include "server/terrain/planet/occupied_chunks.h"
 #include "server/terrain/planet/tile_bounds.h"
 
 enum { LEVELS_PER_TILESET = 3 };
@@ -17,7 +17,8 @@ enum { LEVELS_PER_TILESET = 3 };
 #define CELLS_OF_ERROR 1.5
 // A mesh's error exceeds its chunks' by this factor. 3d-tiles-renderer stalls where they are equal.
 #define ERROR_MARGIN 1.01
-// The planet's own error is this many radii, so that a client draws it while it spans a pixel.
+// The planet's own error is this many radii. That is 16 diameters, so it spans those 16 pixels, and
+// the planet is drawn, as soon as the planet spans one.
 #define PLANET_ERROR_IN_RADII 32
 
 typedef struct {

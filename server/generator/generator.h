@@ -18,7 +18,7 @@ extern "C" {
 #endif
 
 typedef struct {
-    int status;       // as in HTTP: 400 or 404 for bad input, and 503 for want of memory
+    int status;       // as in HTTP: 4xx for bad input, and 503 if cancelled or short of memory
     char detail[768]; // the cause, in words for whoever gave the input
 } pd_error;
 
@@ -71,6 +71,9 @@ typedef enum { PD_DONE, PD_MORE, PD_FAILED } pd_progress;
 // PD_MORE, and not after that. A tile takes one step, and a long query one for each hundredth of a
 // second.
 pd_progress pd_job_step(pd_job *job, pd_scratch *scratch, pd_error *error);
+
+// Such as "image/png". The string is static.
+const char *pd_job_media_type(const pd_job *job);
 
 // After PD_DONE, hands over the answer, which the caller releases with free().
 void *pd_job_take_result(pd_job *job, size_t *size);

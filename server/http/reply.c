@@ -4,7 +4,7 @@
 
 #include "server/api/problem_json.h"
 #include "server/base/alloc.h"
-#include "server/producers/paths.h"
+#include "server/producers/router.h"
 
 #include <inttypes.h>
 #include <stdio.h>

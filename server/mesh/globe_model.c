@@ -2,7 +2,7 @@
 #include "server/mesh/globe_model.h"
 
 #include "server/mesh/chunk_model.h"
-#include "server/terrain/planet/shells.h"
+#include "server/terrain/planet/occupied_chunks.h"
 #include "server/terrain/query/sampler.h"
 
 // Compression may round positions to 2^-GRAIN_BITS of the radius.

@@ -1,8 +1,8 @@
 // Produces maps of the whole planet.
 #include "server/producers/maps.h"
 
+#include "server/producers/parameter_defaults.h"
 #include "server/producers/producers.h"
-#include "server/producers/query_values.h"
 
 projected_raster map_raster(const resource *r, map_projection projection) {
     pixel_grid grid = world_map_grid(&r->world->ground, projection, r->query.width);

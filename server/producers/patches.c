@@ -6,8 +6,8 @@
 #include "server/export/height_encodings.h"
 #include "server/export/projected_raster.h"
 #include "server/mesh/patch_model.h"
+#include "server/producers/parameter_defaults.h"
 #include "server/producers/producers.h"
-#include "server/producers/query_values.h"
 
 enum { MAX_MESH_SAMPLES = 2049 };
 

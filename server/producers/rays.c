@@ -2,8 +2,8 @@
 #include "common/clock.h"
 #include "server/base/alloc.h"
 #include "server/base/json.h"
+#include "server/producers/parameter_defaults.h"
 #include "server/producers/producers.h"
-#include "server/producers/query_values.h"
 #include "server/producers/request_body.h"
 #include "server/terrain/query/raycast.h"
 

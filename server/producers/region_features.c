@@ -4,7 +4,7 @@
 #include "server/producers/feature_collection.h"
 #include "server/producers/producers.h"
 #include "server/terrain/climate/biomes.h"
-#include "server/terrain/climate/geography.h"
+#include "server/terrain/climate/region_geography.h"
 
 enum { MAX_REGIONS = 250000 };
 

@@ -3,7 +3,7 @@
 
 #include "server/base/json.h"
 #include "server/mesh/tile_model.h"
-#include "server/terrain/planet/shells.h"
+#include "server/terrain/planet/occupied_chunks.h"
 #include "server/terrain/planet/tile_bounds.h"
 
 static void write_tile(buffer *out, const char *key, pd_tile tile) {

@@ -1,8 +1,8 @@
 // Produces Web Mercator tiles of height and colour.
 #include "server/export/height_encodings.h"
 #include "server/export/projected_raster.h"
+#include "server/producers/parameter_defaults.h"
 #include "server/producers/producers.h"
-#include "server/producers/query_values.h"
 
 enum { TILE_PIXELS = WEB_MAP_SIDE * WEB_MAP_SIDE };
 

@@ -4,8 +4,10 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -48,6 +50,7 @@ static pd_planet *prepare(const char *json, pd_error *error) {
 
 // `bytes` is NULL on failure.
 typedef struct {
+    const char *media_type;
     char *bytes;
     size_t size;
 } answer;
@@ -59,8 +62,10 @@ static answer make(const pd_planet *prepared, pd_request request, pd_error *erro
     pd_progress progress = job ? PD_MORE : PD_FAILED;
     while (progress == PD_MORE)
         progress = pd_job_step(job, scratch, error);
-    if (progress == PD_DONE)
+    if (progress == PD_DONE) {
+        made.media_type = pd_job_media_type(job);
         made.bytes = pd_job_take_result(job, &made.size);
+    }
     pd_job_release(job);
     pd_scratch_release(scratch);
     return made;
@@ -98,6 +103,7 @@ static void a_job_makes_what_its_path_names(void **state) {
     answer samples = make(
         *state, (pd_request){.path = "sample", .body = body, .body_size = strlen(body)}, &error);
     assert_memory_equal(samples.bytes, start, strlen(start));
+    assert_string_equal(samples.media_type, "application/json");
     free(samples.bytes);
 }
 
@@ -117,9 +123,17 @@ static bool always(void *context) {
 
 static void a_long_job_stops_when_it_is_cancelled(void **state) {
     pd_error error;
-    pd_request request = {.path = "map/color.png?width=8192", .is_cancelled = always};
-    assert_null(make(*state, request, &error).bytes);
-    assert_string_equal(error.detail, "the request was cancelled");
+    // The first stops within its one step, and the second between two.
+    const char *paths[] = {"map/color.png?width=8192", "regions.geojson"};
+    pd_planet *large =
+        prepare("{\"id\":\"a\",\"regions\":{\"count\":100000},\"terrain\":[{\"type\":\"plates\"}]}",
+                &error);
+    for (int k = 0; k < COUNT_OF(paths); k++) {
+        assert_null(
+            make(large, (pd_request){.path = paths[k], .is_cancelled = always}, &error).bytes);
+        assert_string_equal(error.detail, "the request was cancelled");
+    }
+    pd_planet_release(large);
 }
 
 static bool ran_out_of_memory(const pd_error *error) {
@@ -132,13 +146,13 @@ static bool ran_out_of_memory(const pd_error *error) {
     return failed;
 }
 
-// In these two, LeakSanitizer also shows that a failure leaves nothing behind.
+// In the tests below, LeakSanitizer also shows that a failure leaves nothing behind.
 
-static void each_allocation_of_a_planet_may_fail(void **state) {
+static void fail_each_allocation(const char *json) {
     for (long failing = 1;; failing++) {
         pd_error error = {0};
         allocations_left = failing;
-        pd_planet *prepared = prepare(small_planet, &error);
+        pd_planet *prepared = prepare(json, &error);
         bool failed = ran_out_of_memory(&error);
         assert_int_equal(!prepared, failed);
         pd_planet_release(prepared);
@@ -147,6 +161,29 @@ static void each_allocation_of_a_planet_may_fail(void **state) {
             return;
         }
     }
+}
+
+static void each_allocation_of_a_planet_may_fail(void **state) {
+    fail_each_allocation(small_planet);
+}
+
+static int lowest_free_descriptor(void) {
+    int descriptor = dup(STDERR_FILENO);
+    close(descriptor);
+    return descriptor;
+}
+
+static void running_out_of_memory_closes_a_heightmap(void **state) {
+    pd_error error;
+    answer map = make(*state, (pd_request){.path = "map/height.png?width=64"}, &error);
+    FILE *file = fopen("build/generator-map.png", "wb");
+    assert_int_equal(fwrite(map.bytes, 1, map.size, file), map.size);
+    fclose(file);
+    free(map.bytes);
+    int before = lowest_free_descriptor();
+    fail_each_allocation("{\"id\":\"a\",\"max_level\":0,\"terrain\":[{\"type\":\"heightmap\","
+                         "\"path\":\"build/generator-map.png\"}]}");
+    assert_int_equal(lowest_free_descriptor(), before);
 }
 
 static void each_allocation_of_a_job_may_fail(void **state) {
@@ -187,6 +224,7 @@ int main(void) {
         cmocka_unit_test(bad_input_is_reported_with_its_cause),
         cmocka_unit_test(a_long_job_stops_when_it_is_cancelled),
         cmocka_unit_test(each_allocation_of_a_planet_may_fail),
+        cmocka_unit_test(running_out_of_memory_closes_a_heightmap),
         cmocka_unit_test(each_allocation_of_a_job_may_fail),
     };
     return cmocka_run_group_tests(tests, prepare_small_planet, release_small_planet);

@@ -2,7 +2,7 @@
 #include "tests/unit/support.h"
 
 #include "server/mesh/tile_model.h"
-#include "server/terrain/core/surface.h"
+#include "server/terrain/core/surface_normals.h"
 
 #include <float.h>
 

@@ -4,7 +4,7 @@
 #include "server/mesh/chunk_model.h"
 #include "server/terrain/caves/density_bounds.h"
 #include "server/terrain/core/bounds.h"
-#include "server/terrain/planet/shells.h"
+#include "server/terrain/planet/occupied_chunks.h"
 #include "server/terrain/query/raycast.h"
 
 enum { SIDE = PD_CHUNK_SIDE, CAVE_PLANETS = 5 };

@@ -7,7 +7,7 @@
 #define CAVES_LAYER_H
 
 #include "common/chunk.h"
-#include "server/terrain/core/height_range.h"
+#include "server/terrain/core/global_height_range.h"
 #include "server/terrain/core/simplex.h"
 #include "server/terrain/core/smooth_min.h"
 

@@ -4,7 +4,7 @@
 
 #include "common/isosurface.h"
 #include "server/terrain/caves/cave_fields.h"
-#include "server/terrain/core/surface.h"
+#include "server/terrain/core/surface_normals.h"
 
 typedef struct {
     block space;

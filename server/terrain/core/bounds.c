@@ -40,8 +40,8 @@ PD_KERNEL(measure, (const double *corner, ptrdiff_t stride, int columns, int row
     }
 }
 
-// Rounding hides up to half a step of each sample here, and adds as much to a finer surface.
-// Ground that no layer touches has neither.
+// Heights are rounded to the height step, both here and on finer surfaces, so bounds allow for
+// that. A planet with no relief needs no allowance.
 static double rounding(const terrain *ground, int depth) {
     return ground->remaining[BASE_DEPTH - 1] > 0 ? 2 * pd_height_step(ground->shape, depth) : 0;
 }

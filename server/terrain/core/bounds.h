@@ -5,7 +5,7 @@
 #include "server/terrain/core/synthesis.h"
 
 typedef struct {
-    double min_height, max_height; // hold a surface and every finer one
+    double min_height, max_height; // bound a surface and every finer one
     double error;                  // how far a finer surface strays from that one's triangles
 } bounds;
 

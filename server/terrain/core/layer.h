@@ -41,10 +41,10 @@ PD_INLINE void dye_over(const attributes *a, int index, float red, float green, 
         a->dye[c][index] = pd_mix(a->dye[c][index], coat[c], opacity);
 }
 
-// The steering: the slope so far, as a vector in the planet frame, and how rugged the ground should
-// be, from 0 to 1. Each steered layer has a set of these channels, to which it and the layers since
-// the steered one before it add. It reads the sum of the sets so far, so later layers cannot steer
-// it.
+// The steering is what guides a layer such as erosion: the slope of the ground so far, as a vector
+// in the planet frame, and how rugged the ground should be, from 0 to 1. Each steered layer owns
+// one set of these channels. A layer adds to the set of the next steered layer, or to its own. A
+// steered layer reads the sum of its set and the earlier ones, so later layers cannot steer it.
 enum { SLOPE_X, SLOPE_Y, SLOPE_Z, RUGGEDNESS, STEERING_CHANNELS };
 
 // A run of samples, short enough to stay in the CPU's first cache.
@@ -68,9 +68,9 @@ typedef struct {
 typedef struct {
     pd_shape shape;
     double sea_level;     // NaN for none
-    double unresolved;    // the longest wave that the stored relief before it lacks, or INFINITY
+    double unresolved;    // the wavelength below which earlier heightmaps lack detail, or INFINITY
     bool repeated;        // whether a layer of its own type comes before it
-    bool after_geography; // whether one that reads the geography does
+    bool after_geography; // whether a layer that reads the geography comes before it
 } layer_scope;
 
 // What a layer is prepared from.
@@ -103,7 +103,7 @@ typedef struct {
     size_t settings_size;
     // Fills in the defaults that follow from other values, and checks them all. It may be NULL.
     bool (*resolve)(void *settings, const layer_scope *scope, problem *why);
-    // For stored relief: the longest wave that it lacks, where later layers start. It may be NULL.
+    // For stored relief: the wavelength below which later layers must add detail. It may be NULL.
     double (*unresolved)(const void *settings, pd_shape shape);
     // Frees what the settings own, whether or not they were resolved. It may be NULL.
     void (*release_settings)(void *settings);

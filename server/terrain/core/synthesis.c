@@ -79,7 +79,9 @@ ancestor_cache *ancestor_cache_create(const terrain *ground, int side, want want
     return cache;
 }
 
-// With the wide filter's margin, the ancestors of a window that has MAX_MARGIN have that too.
+// Bounds need MAX_MARGIN at every depth. Growing each parent window by the wide filter's margin
+// keeps that much, so the windows that this leaves in the cache serve for the ancestors' bounds
+// too.
 const heightfield *ancestor_cache_cover(ancestor_cache *cache, window area, refinement_goal goal) {
     refine_down_to(cache->ground, cache->slots, area, goal, FILTER_WIDE, cache->scratch);
     return cache->slots[area.depth];

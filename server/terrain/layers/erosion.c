@@ -274,7 +274,8 @@ PD_KERNEL(add_octave, (const octave *next, const octave_shape *shape, const stri
     }
 }
 
-// Where no layer sets the ruggedness, it is 1 on half of the first wave's steepest slope.
+// Where no layer sets the ruggedness, it grows with the slope. It reaches 1 where the ground is
+// half as steep as the first wave's steepest part.
 static void ruggedness_from_slope(const erosion *e, const strip *s) {
     float full = e->octaves.at[0].amplitude * e->shapes[0].slope_per_height / 2;
     float *const *g = s->steering;

@@ -2,7 +2,7 @@
 #ifndef PAINT_H
 #define PAINT_H
 
-#include "server/terrain/core/surface.h"
+#include "server/terrain/core/surface_normals.h"
 #include "server/terrain/look/palette.h"
 
 // Fills three sRGB bytes for each sample of `s->area`, row by row. The surface needs WANT_LOOK.

@@ -2,7 +2,7 @@
 // as a client descends, and never jumps.
 #include "server/terrain/core/noise.h"
 #include "server/terrain/core/terrain.h"
-#include "server/terrain/look/look_layers.h"
+#include "server/terrain/look/implicit_layers.h"
 
 enum { TINT, GRAIN, CHANNELS };
 

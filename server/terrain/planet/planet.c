@@ -1,6 +1,6 @@
 #include "server/terrain/planet/planet.h"
 
-#include "server/terrain/look/look_layers.h"
+#include "server/terrain/look/implicit_layers.h"
 #include "server/terrain/tectonics/plates_layer.h"
 #include "server/terrain/water/rivers_layer.h"
 
@@ -78,8 +78,8 @@ planet *planet_prepare(planet_definition *definition, problem *why) {
         return NULL;
     }
     world->places_of_interest = places_find(world);
-    world->definition =
-        definition_retain(definition); // last, as running out of memory undoes nothing
+    // This comes last, because an attempt that stops would not give the reference back.
+    world->definition = definition_retain(definition);
     return world;
 }
 

@@ -1,5 +1,6 @@
-// Every depth on the way down to a tile gives valid bounds. A child meets all of its parent's over
-// a smaller window, and one more, so their intersection nests.
+// Every depth on the way down to a tile gives valid bounds, and the tile takes their intersection.
+// A child has the same depths over a smaller window, and one more, so its bounds lie within its
+// parent's.
 #include "server/terrain/planet/tile_bounds.h"
 
 #include "server/terrain/caves/density_bounds.h"
@@ -23,7 +24,8 @@ static bounds bounds_of_planet(const planet *world) {
     return (bounds){.min_height = world->min_height, .max_height = world->max_height};
 }
 
-// Chunks take over from meshes before they differ by more than a cell.
+// With caves, a neighbour may be a chunk. Its surface is within one cell of the mesh that it
+// replaces.
 static double widest_gap(const planet *world, int level) {
     const terrain *ground = &world->ground;
     return bounds_level_error(ground, max_int(level - COARSER_NEIGHBOUR, 0), world->max_height) +

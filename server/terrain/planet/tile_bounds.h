@@ -3,7 +3,7 @@
 #define TILE_BOUNDS_H
 
 #include "server/terrain/core/bounds.h"
-#include "server/terrain/core/surface.h"
+#include "server/terrain/core/surface_normals.h"
 #include "server/terrain/planet/planet.h"
 
 // A cache that suits the functions below. Each is cheapest just after a tile's parent or sibling.

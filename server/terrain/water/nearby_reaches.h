@@ -33,7 +33,7 @@ bool nearby_reaches_visit(const river_network *network, pd_shape shape, const st
 void valley_carve(const nearby_reaches *b);
 void channel_fill(const nearby_reaches *b);
 
-// 0 where a grid is too coarse for a reach's loops, and 1 where it holds them.
+// 0 where a grid is too coarse for a reach's meanders, and 1 where it holds them.
 float loops_resolved(const reach *r, float spacing);
 
 // A channel's depth in metres is this times the root of its half width, but no more than

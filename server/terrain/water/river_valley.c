@@ -10,7 +10,8 @@
 enum { KEPT_PROFILES = 16 };
 
 // For each sample: a height, the weight with which the ground is pulled to it, and the slope there.
-// The height is absolute in a reach's profile, and a change in the strongest pull so far.
+// In a reach's profile the height is absolute. In the record of the strongest pull so far, it is
+// the amount by which the ground must move.
 typedef struct {
     double height[BLOCK];
     float weight[BLOCK], x[BLOCK], y[BLOCK], z[BLOCK];

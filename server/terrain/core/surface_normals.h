@@ -1,6 +1,6 @@
 // A window's samples as points in space, with their normals.
-#ifndef SURFACE_H
-#define SURFACE_H
+#ifndef SURFACE_NORMALS_H
+#define SURFACE_NORMALS_H
 
 #include "server/terrain/core/float3.h"
 #include "server/terrain/core/synthesis.h"

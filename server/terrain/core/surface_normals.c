@@ -1,4 +1,4 @@
-#include "server/terrain/core/surface.h"
+#include "server/terrain/core/surface_normals.h"
 
 #include "common/simd.h"
 

@@ -1,6 +1,6 @@
 // The library's jobs, and the scratch memory that they run in.
-#include "server/generator/entry.h"
-#include "server/producers/paths.h"
+#include "server/generator/error_boundary.h"
+#include "server/producers/router.h"
 
 #include <cjson/cJSON.h>
 
@@ -21,7 +21,7 @@ static void *create_scratch(void *context, problem *why) {
 }
 
 pd_scratch *pd_scratch_create(pd_error *error) {
-    return entry_make(create_scratch, NULL, error);
+    return make_or_report(create_scratch, NULL, error);
 }
 
 void pd_scratch_release(pd_scratch *scratch) {
@@ -54,7 +54,7 @@ static void *create_job(void *context, problem *why) {
 }
 
 pd_job *pd_job_create(const pd_planet *prepared, const pd_request *request, pd_error *error) {
-    return entry_make(create_job, &(job_order){.world = prepared, .request = request}, error);
+    return make_or_report(create_job, &(job_order){.world = prepared, .request = request}, error);
 }
 
 // One call of a job's producer.
@@ -65,11 +65,15 @@ typedef struct {
     problem why;
 } step;
 
+// A slice is too short for its attempt to ask about cancellation, so that is done between slices.
 // An export has an arena of its own, so that the pages it touches do not stay resident.
 static void run_step(void *context) {
     step *s = context;
     resource *r = &s->job->resource;
-    if (r->route->flags & ROUTE_EXPORT) {
+    cancellation cancel = s->job->cancel;
+    if (r->progress && cancel.requested && cancel.requested(cancel.context)) {
+        problem_set(&s->why, STATUS_UNAVAILABLE, CANCELLED);
+    } else if (r->route->flags & ROUTE_EXPORT) {
         arena own = arena_create();
         s->result = r->route->produce(r, &own, &s->job->output, &s->why);
         arena_destroy(&own);
@@ -104,6 +108,10 @@ pd_progress pd_job_step(pd_job *job, pd_scratch *scratch, pd_error *error) {
     if (s.result == PRODUCE_FAILED)
         problem_to_error(&s.why, error);
     return (pd_progress)s.result;
+}
+
+const char *pd_job_media_type(const pd_job *job) {
+    return job->resource.route->media_type;
 }
 
 void *pd_job_take_result(pd_job *job, size_t *size) {

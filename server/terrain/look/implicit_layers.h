@@ -1,7 +1,7 @@
 // The layers that follow every planet's own, and add only to its look. No definition names them, so
 // they have no revision of their own: COLOUR_REVISION covers them.
-#ifndef LOOK_LAYERS_H
-#define LOOK_LAYERS_H
+#ifndef IMPLICIT_LAYERS_H
+#define IMPLICIT_LAYERS_H
 
 #include "server/terrain/core/layer.h"
 

@@ -1,6 +1,6 @@
 // The daemon's table of routes: the generator's, and then its own.
-#ifndef API_ROUTES_H
-#define API_ROUTES_H
+#ifndef ROUTE_TABLE_H
+#define ROUTE_TABLE_H
 
 #include "server/producers/producers.h"
 

@@ -1,6 +1,6 @@
 // The library's definitions and planets.
 #include "server/definition/definition_reader.h"
-#include "server/generator/entry.h"
+#include "server/generator/error_boundary.h"
 #include "server/terrain/planet/planet.h"
 
 typedef struct {
@@ -23,7 +23,7 @@ static void *parse(void *context, problem *why) {
 pd_definition *pd_definition_parse(const char *json, size_t size, const char *path,
                                    pd_error *error) {
     parsing p = {.text = json, .size = size, .path = path};
-    pd_definition *definition = entry_make(parse, &p, error);
+    pd_definition *definition = make_or_report(parse, &p, error);
     cJSON_Delete(p.json);
     return definition;
 }
@@ -45,7 +45,7 @@ static void *prepare(void *definition, problem *why) {
 }
 
 pd_planet *pd_planet_prepare(pd_definition *definition, pd_error *error) {
-    return entry_make(prepare, definition, error);
+    return make_or_report(prepare, definition, error);
 }
 
 void pd_planet_release(pd_planet *prepared) {

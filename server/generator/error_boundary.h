@@ -1,6 +1,6 @@
 // How the library's public calls run its internals, which stop an attempt when memory runs out.
-#ifndef ENTRY_H
-#define ENTRY_H
+#ifndef ERROR_BOUNDARY_H
+#define ERROR_BOUNDARY_H
 
 #include "server/base/attempt.h"
 #include "server/generator/generator.h"
@@ -21,6 +21,6 @@ static inline void error_to_problem(const pd_error *error, problem *why) {
 
 // Returns what `make` returns. If that is NULL, or memory runs out, it fills in `error` and returns
 // NULL.
-void *entry_make(void *(*make)(void *context, problem *why), void *context, pd_error *error);
+void *make_or_report(void *(*make)(void *context, problem *why), void *context, pd_error *error);
 
 #endif

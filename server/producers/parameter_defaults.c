@@ -1,5 +1,5 @@
 // Fills in and checks the query parameters whose defaults or limits depend on the planet.
-#include "server/producers/query_values.h"
+#include "server/producers/parameter_defaults.h"
 
 bool query_level(const resource *r, int *level, problem *why) {
     int finest = r->world->ground.max_level;

@@ -1,7 +1,7 @@
 // Parses a URL into a call, and makes the call's canonical cache key.
 #include "server/api/call.h"
-#include "server/producers/paths.h"
 #include "server/producers/query_string.h"
+#include "server/producers/router.h"
 
 #include <assert.h>
 #include <string.h>

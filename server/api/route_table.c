@@ -1,5 +1,5 @@
 // Builds the daemon's route table from the generator's rows, the batch route and its own rows.
-#include "server/api/routes.h"
+#include "server/api/route_table.h"
 
 #include <string.h>
 

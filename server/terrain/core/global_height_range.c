@@ -1,4 +1,4 @@
-#include "server/terrain/core/height_range.h"
+#include "server/terrain/core/global_height_range.h"
 
 #include "server/terrain/core/bounds.h"
 

@@ -1,4 +1,4 @@
-#include "server/terrain/planet/shells.h"
+#include "server/terrain/planet/occupied_chunks.h"
 
 #include "server/base/attempt.h"
 #include "server/terrain/caves/density_bounds.h"
@@ -6,8 +6,8 @@
 
 enum { SHELL_DETAIL = 3 };
 
-// Halves a stack of shells for as long as it may show, looking at each through about as many
-// planes.
+// Bisects a stack of shells, and skips any part whose density bounds rule out a surface. A taller
+// stack is sampled more coarsely, so that each test costs about the same.
 static void search_stack(const caves *cave, pd_chunk lowest, int count, int from, int most,
                          buffer *shells, arena *scratch) {
     if (shells->size / sizeof(int) >= (size_t)most || lowest.shell + count <= from)

@@ -1,4 +1,4 @@
-#include "server/generator/entry.h"
+#include "server/generator/error_boundary.h"
 
 typedef struct {
     void *(*make)(void *context, problem *why);
@@ -11,7 +11,7 @@ static void run(void *context) {
     m->made = m->make(m->context, &m->why);
 }
 
-void *entry_make(void *(*make)(void *context, problem *why), void *context, pd_error *error) {
+void *make_or_report(void *(*make)(void *context, problem *why), void *context, pd_error *error) {
     making m = {.make = make, .context = context};
     attempt_run((attempt){.work = run, .context = &m}, &m.why);
     if (!m.made)

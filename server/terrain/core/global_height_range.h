@@ -1,6 +1,6 @@
 // The range of heights over a whole planet.
-#ifndef HEIGHT_RANGE_H
-#define HEIGHT_RANGE_H
+#ifndef GLOBAL_HEIGHT_RANGE_H
+#define GLOBAL_HEIGHT_RANGE_H
 
 #include "server/terrain/core/terrain.h"
 

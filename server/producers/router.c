@@ -1,5 +1,5 @@
 // Matches a URL's path against a table of routes, and parses the tile address in it.
-#include "server/producers/paths.h"
+#include "server/producers/router.h"
 
 #include "server/producers/query_string.h"
 

@@ -1,6 +1,6 @@
 // Which chunks over a tile may hold a surface.
-#ifndef SHELLS_H
-#define SHELLS_H
+#ifndef OCCUPIED_CHUNKS_H
+#define OCCUPIED_CHUNKS_H
 
 #include "server/terrain/planet/planet.h"
 

@@ -1,6 +1,6 @@
-// Keeps the steering slope true for layers that know nothing of it.
-#ifndef SLOPE_H
-#define SLOPE_H
+// Measures the slope that a layer adds, for layers that do not work it out. Erosion reads it.
+#ifndef LAYER_SLOPE_H
+#define LAYER_SLOPE_H
 
 #include "server/terrain/core/terrain.h"
 

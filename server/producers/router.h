@@ -1,6 +1,6 @@
 // Parses a URL's path and query into a resource.
-#ifndef PATHS_H
-#define PATHS_H
+#ifndef ROUTER_H
+#define ROUTER_H
 
 #include "server/producers/resource.h"
 

@@ -1,6 +1,6 @@
 // The values of query parameters whose defaults or limits depend on the planet.
-#ifndef QUERY_VALUES_H
-#define QUERY_VALUES_H
+#ifndef PARAMETER_DEFAULTS_H
+#define PARAMETER_DEFAULTS_H
 
 #include "server/producers/resource.h"
 
