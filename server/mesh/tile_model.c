@@ -55,13 +55,16 @@ static int border_vertex(int along) {
 // of the grid, or -1 where it has none.
 static void add_skirt(mesh *part, const tile_source *from, const int *numbers) {
     int hanging[BORDER];
+    pd_vec3 middle = vectors_get(from->s.direction, surface_index(&from->s, CELLS / 2, CELLS / 2));
     for (int along = 0; along < BORDER; along++) {
         int vertex = border_vertex(along), top = numbers[vertex];
         if (top < 0)
             continue;
         int low = hanging[along] = part->vertex_count++;
         pd_vec3 up = vectors_get(from->s.direction, sample_of(from, vertex));
-        vec3_to_floats(pd_along(floats_to_vec3(part->positions[top]), up, -from->skirt),
+        pd_vec3 outward = pd_unit(pd_cross(pd_cross(middle, up), up));
+        pd_vec3 drop = pd_along(pd_scale(up, -1), outward, SKIRT_FLARE);
+        vec3_to_floats(pd_along(floats_to_vec3(part->positions[top]), drop, from->skirt),
                        part->positions[low]);
         memcpy(part->normals[low], part->normals[top], sizeof *part->normals);
         memcpy(part->uvs[low], part->uvs[top], sizeof *part->uvs);

@@ -81,10 +81,12 @@ tile_bounds tile_bounds_of(const planet *world, pd_tile tile, ancestor_cache *ca
         extent = bounds_with_caves(world->caves, extent);
         found.skirt = level_skirt_depth(world, tile.level);
     }
-    return (tile_bounds){.min_height = extent.min_height,
-                         .max_height = extent.max_height,
-                         .box = pd_tile_box(world->ground.shape, tile,
-                                            extent.min_height - found.skirt, extent.max_height)};
+    pd_box box =
+        pd_tile_box(world->ground.shape, tile, extent.min_height - found.skirt, extent.max_height);
+    for (int axis = 0; axis < COUNT_OF(box.half); axis++)
+        box.half[axis] += SKIRT_FLARE * found.skirt;
+    return (tile_bounds){
+        .min_height = extent.min_height, .max_height = extent.max_height, .box = box};
 }
 
 tile_bounds tile_bounds_among_siblings(const planet *world, pd_tile tile, ancestor_cache *cache) {

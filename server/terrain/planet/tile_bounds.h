@@ -6,6 +6,10 @@
 #include "server/terrain/core/surface_normals.h"
 #include "server/terrain/planet/planet.h"
 
+// A skirt leans away from its tile by this share of its depth. A vertical one would be seen edge-on
+// from straight above, and could not hide the pixels that rounding opens between two meshes.
+#define SKIRT_FLARE (1.0 / 32)
+
 // A cache that suits the functions below. Each is cheapest just after a tile's parent or sibling.
 ancestor_cache *tile_bounds_cache(const planet *world, arena *scratch);
 
