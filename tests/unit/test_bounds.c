@@ -157,8 +157,8 @@ static void skirts_and_errors_follow_the_ground_under_the_tile(void **state) {
         small_errors +=
             tile_error(terra, tile, tile_bounds_cache(terra, scratch)) < level_error / 2;
     }
-    assert_at_most(TILES / 2, short_skirts);
-    assert_at_most(TILES / 2, small_errors);
+    assert_at_most(TILES / 2.0, short_skirts);
+    assert_at_most(TILES / 2.0, small_errors);
 }
 
 static void bounds_are_close_to_the_real_range(void **state) {

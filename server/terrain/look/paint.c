@@ -134,8 +134,9 @@ PD_KERNEL(paint_run,
     float everywhere[RUN], colour[ALPHA][RUN] = {{0}};
     gather(p, s, start, count, r);
     int wet = 0, padded = pd_round_up(count, PD_LANES);
-    for (int k = 0; k < padded; k++) {
+    for (int k = 0; k < RUN; k++)
         everywhere[k] = 1;
+    for (int k = 0; k < padded; k++) {
         r->wet[k] *= p->water_shown;
         wet += r->wet[k] > 0;
     }

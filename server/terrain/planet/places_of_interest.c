@@ -200,7 +200,7 @@ places places_find(const planet *world) {
     pd_vec3 direction;
     if (world->geography && find_coast(world, &direction, &scratch))
         found.at[found.count++] = (struct place){"coast", direction};
-    if (world->rivers && find_river(world, &direction, &scratch))
+    if (world->geography && world->rivers && find_river(world, &direction, &scratch))
         found.at[found.count++] = (struct place){"river", direction};
     if (world->caves)
         found.count += find_cave(world, peak, &found.at[found.count], &scratch);
