@@ -166,7 +166,8 @@ model tile_model(const planet *world, pd_tile tile, mesh_options options, arena 
     return m;
 }
 
-pd_vec3 tile_origin(const terrain *ground, pd_tile tile, arena *scratch) {
+pd_vec3 tile_origin(const terrain *ground, pd_tile tile, ancestor_cache *cache) {
     window middle = window_grow(window_of_tile(tile, PD_MESH_DEPTH), -CELLS / 2);
-    return origin_at(ground->shape, tile, *synthesise(ground, middle, WANT_HEIGHT, scratch).height);
+    heightfield sample = ancestor_cache_finish(cache, middle, GOAL_ROUNDED_WITHOUT_CHANNELS);
+    return origin_at(ground->shape, tile, *sample.height);
 }

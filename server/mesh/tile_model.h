@@ -3,6 +3,7 @@
 #define TILE_MODEL_H
 
 #include "server/mesh/mesh.h"
+#include "server/terrain/core/synthesis.h"
 #include "server/terrain/planet/planet.h"
 
 typedef struct {
@@ -15,6 +16,6 @@ typedef struct {
 model tile_model(const planet *world, pd_tile tile, mesh_options options, arena *scratch);
 
 // Returns the point that a tile's vertices are relative to, which is its middle vertex.
-pd_vec3 tile_origin(const terrain *ground, pd_tile tile, arena *scratch);
+pd_vec3 tile_origin(const terrain *ground, pd_tile tile, ancestor_cache *cache);
 
 #endif

@@ -60,7 +60,7 @@ static void write_all_but_shells(const planet *world, pd_tile tile, buffer *out,
     json_number(out, "min_height", extent.min_height);
     json_number(out, "max_height", extent.max_height);
     json_number(out, "geometric_error", tile_error(world, tile, cache));
-    json_vec3(out, "origin", tile_origin(ground, tile, scratch));
+    json_vec3(out, "origin", tile_origin(ground, tile, cache));
     write_bounds(extent.box, out);
     write_corners(ground->shape.mapping, tile, out);
     write_relatives(tile, terrain_finest_mesh(ground), out);

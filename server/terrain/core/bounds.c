@@ -11,33 +11,44 @@ PD_INLINE double larger(double a, double b) {
     return a > b ? a : b;
 }
 
-// Keeps one running maximum for each column, which vectorises where a single one would not.
-PD_KERNEL(measure, (const double *corner, ptrdiff_t stride, int columns, int rows, double *most),
-          (corner, stride, columns, rows, most)) {
-    for (int m = 0; m < MEASURES; m++) {
-        int margin = m == BEND_ACROSS || m == BEND_DOWN ? MAX_MARGIN - 1 : m == TWIST ? 1 : 0;
-        ptrdiff_t step = m == BEND_DOWN ? stride : 1;
-        int width = columns + 2 * margin;
-        double lanes[PD_TILE_SIDE + 2 * MAX_MARGIN];
-        for (int k = 0; k < width; k++)
+PD_INLINE double measure_at(int m, const double *at, ptrdiff_t stride) {
+    ptrdiff_t step = m == BEND_DOWN ? stride : 1;
+    if (m == LOW || m == HIGH)
+        return m == LOW ? -*at : *at;
+    if (m == TWIST)
+        return fabs(at[0] - at[1] - at[stride] + at[stride + 1]);
+    return fabs(at[-step] - 2 * at[0] + at[step]);
+}
+
+// Goes down a few columns at a time, so that their running maxima stay in registers. The last of
+// these runs may read past the window, into the array's slack, and those lanes are ignored.
+PD_INLINE double greatest(int m, int margin, const double *corner, ptrdiff_t stride, int columns,
+                          int rows) {
+    enum { RUN = 8 };
+    double most = -INFINITY;
+    for (int first = -margin; first < columns + margin; first += RUN) {
+        double lanes[RUN];
+        for (int k = 0; k < RUN; k++)
             lanes[k] = -INFINITY;
         for (int row = -margin; row < rows + margin; row++) {
-            const double *at = corner + row * stride - margin;
-            if (m == LOW || m == HIGH)
-                for (int k = 0; k < width; k++)
-                    lanes[k] = larger(lanes[k], m == LOW ? -at[k] : at[k]);
-            else if (m == TWIST)
-                for (int k = 0; k < width; k++)
-                    lanes[k] = larger(
-                        lanes[k], fabs(at[k] - at[k + 1] - at[k + stride] + at[k + stride + 1]));
-            else
-                for (int k = 0; k < width; k++)
-                    lanes[k] = larger(lanes[k], fabs(at[k - step] - 2 * at[k] + at[k + step]));
+            PD_INDEPENDENT
+            for (int k = 0; k < RUN; k++)
+                lanes[k] =
+                    larger(lanes[k], measure_at(m, corner + row * stride + first + k, stride));
         }
-        most[m] = -INFINITY;
-        for (int k = 0; k < width; k++)
-            most[m] = larger(most[m], lanes[k]);
+        for (int k = 0; k < min_int(RUN, columns + margin - first); k++)
+            most = larger(most, lanes[k]);
     }
+    return most;
+}
+
+PD_KERNEL(measure, (const double *corner, ptrdiff_t stride, int columns, int rows, double *most),
+          (corner, stride, columns, rows, most)) {
+    most[LOW] = greatest(LOW, 0, corner, stride, columns, rows);
+    most[HIGH] = greatest(HIGH, 0, corner, stride, columns, rows);
+    most[BEND_ACROSS] = greatest(BEND_ACROSS, MAX_MARGIN - 1, corner, stride, columns, rows);
+    most[BEND_DOWN] = greatest(BEND_DOWN, MAX_MARGIN - 1, corner, stride, columns, rows);
+    most[TWIST] = greatest(TWIST, 1, corner, stride, columns, rows);
 }
 
 // Heights are rounded to the height step, both here and on finer surfaces, so bounds allow for
