@@ -4,12 +4,13 @@
 # make install PREFIX=/usr/local DESTDIR=, make viewer, make deb
 # make lint, test-asan, test-tsan, fuzz, soak, bench, pictures, golden, clean
 #
-# Each configuration has a folder of its own: make BUILD=build/clang CC=clang
+# Each configuration has a folder of its own: make BUILD=build/clang CC=clang-22
 
 BUILD ?= build
 # Early scheduling makes AVX2 kernels a twentieth faster. Only gcc offers it.
 SCHEDULING = -fschedule-insns -fsched-pressure
-CFLAGS ?= -O3 -g $(if $(findstring Free Software,$(shell $(CC) --version)),$(SCHEDULING))
+IS_GCC := $(findstring Free Software,$(shell $(CC) --version))
+CFLAGS ?= -O3 -g $(if $(IS_GCC),$(SCHEDULING))
 PREFIX ?= /usr/local
 SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),,$(PREFIX))/etc
 VERSION = $(shell echo PLANETD_VERSION | $(CC) -E -P -imacros common/version.h - | tr -d '" \n')
@@ -18,9 +19,9 @@ MAKEFLAGS += --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc)
 # Heights must round alike everywhere, so nothing may be fused or reordered. The other two let
 # sqrt and selects vectorise, and change no result.
 EXACT_MATH = -ffp-contract=off -fno-math-errno -fno-trapping-math
-WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-unused-parameter \
-	-Wno-missing-field-initializers -Wno-pass-failed
-LANGUAGE = -std=c11 -D_GNU_SOURCE -I. $(WARNINGS)
+WARNINGS = -Wall -Wextra -Wshadow -Wno-unused-parameter \
+	-Wno-missing-field-initializers $(if $(IS_GCC),,-Wno-pass-failed)
+LANGUAGE = -std=c23 -D_GNU_SOURCE -I. --embed-dir=. --embed-dir=$(BUILD) $(WARNINGS)
 COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(EXACT_MATH) $(SANITIZE) -pthread
 LINK = $(COMPILE) $(LDFLAGS) -o $@ $^
 GENERATOR_LIBS = -lcjson -lisal -lxxhash -ljpeg -lpng -ltiff -lmeshoptimizer -lz -lm
@@ -50,10 +51,7 @@ $(BUILD)/obj/%.o: %.c Makefile
 	@echo "  CC $<"
 	@$(COMPILE) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/server/config/planet_list.o: $(wildcard config/planets/*.json)
-
-$(BUILD)/obj/server/api/viewer.o: $(BUILD)/viewer.js $(WEB)/index.html
-$(BUILD)/obj/server/api/viewer.o: COMPILE += -Wa,-I$(BUILD)
+$(BUILD)/obj/server/api/viewer.o build/tidy/server/api/viewer: $(BUILD)/viewer.js
 
 # Without the viewer's packages the script is empty, and the daemon says at / how to get it.
 # The notices of the code that is bundled end the script, and are kept in NOTICES for the packages.
@@ -165,8 +163,8 @@ test:
 		tests/deploy/*.test.mjs tests/browser/*.test.mjs"
 
 generators: $(BUILD)/heights
-	@$(MAKE) BUILD=build/clang CC=clang build/clang/heights
-	@$(MAKE) BUILD=build/arm64 CC=aarch64-linux-gnu-gcc LDFLAGS=-static build/arm64/heights
+	@$(MAKE) BUILD=build/clang CC=clang-22 build/clang/heights
+	@$(MAKE) BUILD=build/arm64 CC="clang-22 --target=aarch64-linux-gnu" LDFLAGS=-static build/arm64/heights
 
 # Runs the unit tests named in UNITS and the Node suites in SUITES against this configuration.
 UNITS ?= $(UNIT_TESTS)
@@ -194,7 +192,7 @@ FUZZ_SECONDS ?= 120
 FUZZERS = $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 fuzz:
 	@config/install-packages ci
-	@$(MAKE) BUILD=build/fuzz CC=clang CFLAGS="-O1 -g" $(FUZZERS:%=fuzzed-%) \
+	@$(MAKE) BUILD=build/fuzz CC=clang-22 CFLAGS="-O1 -g" $(FUZZERS:%=fuzzed-%) \
 		SANITIZE="-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
 
 fuzzed-%: $(BUILD)/fuzz_%
@@ -209,14 +207,14 @@ soak:
 
 lint: tests/node_modules/.package-lock.json $(WEB)/node_modules/.package-lock.json \
 		 $(patsubst %.c,build/tidy/%,$(filter %.c,$(C_FILES)))
-	clang-format --dry-run --Werror $(C_FILES)
+	clang-format-22 --dry-run --Werror $(C_FILES)
 	$(WEB)/node_modules/.bin/tsc -p $(WEB)
 	tests/node_modules/.bin/biome ci --error-on-warnings .
 
 build/tidy/%: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@echo "  TIDY $<"
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(LANGUAGE) 2>$@.log || { cat $@.log; exit 1; }
+	@clang-tidy-22 --quiet $< -- $(LANGUAGE) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
 bench:

@@ -36,7 +36,7 @@ static int list_around(pd_shape shape, pd_vec3 position, int level, pd_chunk *ou
 static void release_slot(slot *s, pd_fetcher *fetcher) {
     pd_transfer_end(&s->transfer, fetcher->multi);
     free(s->voxels);
-    *s = (slot){0};
+    *s = (slot){};
 }
 
 void pd_chunks_clear(pd_chunks *set, pd_fetcher *fetcher) {
@@ -80,7 +80,7 @@ static void update_slot(slot *s, pd_fetcher *fetcher) {
     if (!s->voxels && !s->transfer.handle && fetcher->healthy) {
         char path[PD_MAX_PATH];
         snprintf(path, sizeof path, "voxel/" PD_CHUNK_FORMAT ".sdf", PD_CHUNK_FIELDS(s->chunk));
-        pd_fetcher_start(fetcher, &s->transfer, path, NULL);
+        pd_fetcher_start(fetcher, &s->transfer, path, nullptr);
     }
 }
 

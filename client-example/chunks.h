@@ -10,7 +10,7 @@ typedef struct {
         pd_chunk chunk;
         bool used;
         pd_transfer transfer;
-        pd_voxels *voxels; // NULL until it is loaded
+        pd_voxels *voxels; // null until it is loaded
     } slots[PD_CHUNKS_AROUND];
     pd_manifest manifest; // of the planet that the slots belong to
     pd_surroundings report;

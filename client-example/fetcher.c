@@ -11,9 +11,9 @@
 
 enum { HTTP_OK = 200, DECODES_PER_POLL = 8 };
 
-#define MANIFEST_REFRESH_SECONDS 5.0
-#define FIRST_BACKOFF_SECONDS 0.1
-#define MAX_BACKOFF_SECONDS 2.0
+constexpr double MANIFEST_REFRESH_SECONDS = 5.0;
+constexpr double FIRST_BACKOFF_SECONDS = 0.1;
+constexpr double MAX_BACKOFF_SECONDS = 2.0;
 #define TILE_PATH "height/" PD_TILE_FORMAT ".ptile"
 
 void pd_fetcher_fail(pd_fetcher *f, const char *cause) {
@@ -78,7 +78,7 @@ static void end_fetch(pd_fetcher *f, pd_fetch *fetch) {
             slot->requested = false;
     }
     pd_transfer_end(&fetch->transfer, f->multi);
-    *fetch = (pd_fetch){0};
+    *fetch = (pd_fetch){};
 }
 
 static void handle_manifest(pd_fetcher *f) {
@@ -96,7 +96,7 @@ static void handle_manifest(pd_fetcher *f) {
     }
     f->manifest = fresh;
     f->report->manifest = &f->manifest;
-    f->report->error = NULL;
+    f->report->error = nullptr;
     f->healthy = true;
     f->manifest_due = pd_seconds() + MANIFEST_REFRESH_SECONDS;
 }
@@ -108,7 +108,7 @@ static void refresh_manifest(pd_fetcher *f) {
         pd_transfer_end(t, f->multi);
     }
     if (!t->handle && pd_seconds() >= f->manifest_due)
-        f->report->requests += pd_transfer_start(t, f->multi, f->url, f->key, NULL);
+        f->report->requests += pd_transfer_start(t, f->multi, f->url, f->key, nullptr);
 }
 
 static void handle_tile(pd_fetcher *f, pd_tile tile, const uint8_t *bytes, size_t size) {
@@ -189,7 +189,8 @@ static void start_fetch(pd_fetcher *f, pd_fetch *fetch) {
     for (int k = 0; k < fetch->count; k++)
         end += snprintf(end, PD_MAX_PATH, "%s" TILE_PATH, k ? "\n" : "",
                         PD_TILE_FIELDS(fetch->tiles[k]));
-    if (!pd_fetcher_start(f, &fetch->transfer, f->batch ? "batch" : paths, f->batch ? paths : NULL))
+    if (!pd_fetcher_start(f, &fetch->transfer, f->batch ? "batch" : paths,
+                          f->batch ? paths : nullptr))
         end_fetch(f, fetch);
 }
 

@@ -39,7 +39,7 @@ bool pd_fetcher_init(pd_fetcher *f, pd_client_options options, pd_resident *resi
                      pd_frame *report);
 void pd_fetcher_destroy(pd_fetcher *f);
 
-// Starts a request for a path under the planet's version. `body` is NULL for a GET.
+// Starts a request for a path under the planet's version. `body` is null for a GET.
 bool pd_fetcher_start(pd_fetcher *f, pd_transfer *t, const char *path, const char *body);
 
 // Reports a failure, and holds back new requests until the manifest has come again.

@@ -14,7 +14,7 @@ enum { DEFAULT_MEMORY_MB = 256 };
 enum { STITCH_STAMP_BITS = 16 };
 
 // Finer levels may lie outside a tile's range of heights by about this many of its sample spacings.
-#define HEIGHT_MARGIN_SPACINGS 2.0
+constexpr double HEIGHT_MARGIN_SPACINGS = 2.0;
 
 struct pd_client {
     pd_resident resident;
@@ -45,14 +45,14 @@ pd_client *pd_client_open(pd_client_options options) {
     int max_splits = (capacity - PD_FACES) / 4;
     pd_client *c = calloc(1, sizeof *c);
     if (!c)
-        return NULL;
+        return nullptr;
     c->frame.tiles = c->tiles = calloc((size_t)capacity, sizeof *c->tiles);
     if (c->tiles && pd_resident_init(&c->resident, capacity) &&
         pd_cut_init(&c->wanted, max_splits) && pd_cut_init(&c->shown, max_splits) &&
         pd_fetcher_init(&c->fetcher, options, &c->resident, &c->frame))
         return c;
     pd_client_close(c);
-    return NULL;
+    return nullptr;
 }
 
 void pd_client_close(pd_client *client) {
@@ -67,7 +67,7 @@ void pd_client_close(pd_client *client) {
 
 static const pd_slot *loaded_slot(const pd_client *c, pd_tile tile) {
     const pd_slot *slot = pd_resident_find(&c->resident, tile);
-    return slot && slot->heights ? slot : NULL;
+    return slot && slot->heights ? slot : nullptr;
 }
 
 static bool height_range(void *context, pd_tile tile, double *min, double *max) {
@@ -126,7 +126,7 @@ static void select_shown_tiles(pd_client *c) {
         if (all_loaded(c, PD_FACES + 4 * k, 4) && pd_cut_allows(&c->shown, c->wanted.splits[k]))
             pd_cut_split(&c->shown, c->wanted.splits[k]);
 
-    uint64_t version = strtoull(c->frame.manifest->version, NULL, 16);
+    uint64_t version = strtoull(c->frame.manifest->version, nullptr, 16);
     for (int index = 0; index < pd_cut_size(&c->shown); index++) {
         pd_tile tile = pd_cut_tile(&c->shown, index);
         if (!pd_cut_is_split(&c->shown, tile))
@@ -160,7 +160,7 @@ void pd_client_wait(pd_client *client, int max_milliseconds) {
     for (int k = 0; k < PD_CONNECTIONS; k++)
         if (client->fetcher.fetches[k].transfer.done)
             return;
-    curl_multi_poll(client->fetcher.multi, NULL, 0, max_milliseconds, NULL);
+    curl_multi_poll(client->fetcher.multi, nullptr, 0, max_milliseconds, nullptr);
 }
 
 void pd_client_mesh(const pd_client *client, pd_tile tile, pd_mesh *mesh) {

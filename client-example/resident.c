@@ -12,7 +12,7 @@ bool pd_resident_init(pd_resident *set, int capacity) {
     return set->slots && set->buckets;
 }
 
-// The pointer to the tile's slot in its bucket's chain, or the NULL that ends the chain.
+// The pointer to the tile's slot in its bucket's chain, or the null that ends the chain.
 static pd_slot **link_to(const pd_resident *set, pd_tile tile) {
     pd_slot **link = &set->buckets[pd_tile_hash(tile) % (uint32_t)set->capacity];
     while (*link && !pd_tile_equal((*link)->tile, tile))
@@ -22,7 +22,7 @@ static pd_slot **link_to(const pd_resident *set, pd_tile tile) {
 
 static void evict(pd_resident *set, pd_slot *slot) {
     *link_to(set, slot->tile) = slot->next;
-    set->loaded -= slot->heights != NULL;
+    set->loaded -= slot->heights != nullptr;
     free(slot->heights);
 }
 
@@ -80,5 +80,5 @@ const char *pd_resident_load(pd_resident *set, pd_slot *slot, const void *ptile,
     find_height_range(heights, slot);
     slot->heights = heights;
     set->loaded++;
-    return NULL;
+    return nullptr;
 }

@@ -8,7 +8,7 @@ enum { MAX_RESPONSE_BYTES = 16 << 20, CONNECT_SECONDS = 5, STALL_SECONDS = 20 };
 static size_t append_to_response(char *bytes, size_t unit, size_t count, void *context) {
     pd_transfer *t = context;
     uint8_t *grown =
-        t->size + count <= MAX_RESPONSE_BYTES ? realloc(t->bytes, t->size + count + 1) : NULL;
+        t->size + count <= MAX_RESPONSE_BYTES ? realloc(t->bytes, t->size + count + 1) : nullptr;
     if (!grown)
         return 0;
     memcpy(grown + t->size, bytes, count);
@@ -30,7 +30,7 @@ bool pd_transfer_start(pd_transfer *t, CURLM *multi, const char *url, const char
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
-    curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, body ? NULL : "gzip");
+    curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, body ? nullptr : "gzip");
     if (*key) {
         curl_easy_setopt(handle, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
         curl_easy_setopt(handle, CURLOPT_XOAUTH2_BEARER, key);
@@ -49,7 +49,7 @@ void pd_transfer_end(pd_transfer *t, CURLM *multi) {
         curl_easy_cleanup(t->handle);
     }
     free(t->bytes);
-    *t = (pd_transfer){0};
+    *t = (pd_transfer){};
 }
 
 void pd_transfers_advance(CURLM *multi) {

@@ -3,17 +3,16 @@
 #define PD_TRANSFER_H
 
 #include <curl/curl.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 // A zeroed transfer is idle.
 typedef struct {
-    CURL *handle; // NULL when idle
+    CURL *handle; // null when idle
     uint8_t *bytes;
     size_t size;
     bool done;
     long status;       // the HTTP status once it is done, or 0 if no response came
-    const char *error; // why no response came, or NULL
+    const char *error; // why no response came, or null
 } pd_transfer;
 
 // `key` may be empty. `body` makes it a POST, and is copied. False when out of memory.

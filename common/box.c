@@ -9,7 +9,7 @@ enum {
 };
 
 // The most that storing a mesh in floats moves a vertex, as a fraction of its range of heights.
-#define FLOAT_ROUNDING 0x1p-21
+constexpr double FLOAT_ROUNDING = 0x1p-21;
 
 static int sampling_depth(int level) {
     if (level < DENSE_GRID_LEVELS)
@@ -31,7 +31,7 @@ pd_box pd_tile_box(pd_shape shape, pd_tile tile, double min_height, double max_h
                   .axes = {pd_cross(forward, up), forward, up}};
 
     int depth = sampling_depth(tile.level), cells = 1 << depth;
-    double low[3] = {0}, high[3] = {0};
+    double low[3] = {0}, high[3] = {};
     for (int k = 0; k < (cells + 1) * (cells + 1); k++) {
         int column = k % (cells + 1), row = k / (cells + 1);
         pd_vec3 direction = direction_at(shape, tile, (double)column / cells, (double)row / cells);

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-_Static_assert(sizeof(pd_sdf_header) == 24, "the header has no padding");
+static_assert(sizeof(pd_sdf_header) == 24, "the header has no padding");
 
 // No plane lies deeper than this fraction of the depth at which the spheroid's normals first cross.
-#define MAX_DEPTH_FRACTION 0.95
+constexpr double MAX_DEPTH_FRACTION = 0.95;
 
 double pd_plane_height(pd_shape shape, int depth, int64_t plane) {
     return fmax((double)plane * pd_spacing(shape, depth),
@@ -54,5 +54,5 @@ const char *pd_sdf_decode(const void *bytes, size_t size, pd_voxels *out) {
                             .shell = header.shell};
     out->content = header.content;
     memcpy(out->density, (const char *)bytes + sizeof header, size - sizeof header);
-    return NULL;
+    return nullptr;
 }

@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-const char *const pd_mapping_names[] = {"spherified", "s2", "normalized", NULL};
+const char *const pd_mapping_names[] = {"spherified", "s2", "normalized", nullptr};
 
 const pd_face_frame pd_face_frames[PD_FACES] = {
     {.out = {1, 0, 0}, .u = {0, 1, 0}, .v = {0, 0, 1}},

@@ -15,15 +15,15 @@ typedef struct {
 } pd_frame_header;
 
 // Reads the frame at offset `*consumed`: fills `header`, moves the offset past the frame and
-// returns its body. Returns NULL, and leaves the offset alone, if the frame is incomplete.
+// returns its body. Returns null, and leaves the offset alone, if the frame is incomplete.
 static inline const uint8_t *pd_frame_next(const uint8_t *bytes, size_t size, size_t *consumed,
                                            pd_frame_header *header) {
     if (size - *consumed < sizeof *header)
-        return NULL;
+        return nullptr;
     memcpy(header, bytes + *consumed, sizeof *header);
     size_t start = *consumed + sizeof *header;
     if (size - start < header->length)
-        return NULL;
+        return nullptr;
     *consumed = start + header->length;
     return bytes + start;
 }

@@ -11,7 +11,9 @@ enum { SIDE = PD_CHUNK_SIDE, MAX_LOOP = 12, MAX_INDICES = 3 * PD_MAX_CELL_TRIANG
 
 // The triangle table, indexed by a bit mask of a cell's solid corners. Each vertex of a triangle is
 // an offset in `vertex_at` from the cell's first entry.
-static struct { uint16_t count, offsets[MAX_INDICES]; } cases[CASES];
+static struct {
+    uint16_t count, offsets[MAX_INDICES];
+} cases[CASES];
 
 static int edge_between(int a, int b) {
     return AXES * (a & b) + __builtin_ctz((unsigned)(a ^ b));
@@ -66,7 +68,7 @@ static void add_fan(int solid, const int *loop, int length) {
     }
 }
 
-__attribute__((constructor)) static void build_triangle_table(void) {
+[[gnu::constructor]] static void build_triangle_table(void) {
     for (int solid = 0; solid < CASES; solid++) {
         int next[EDGE_NUMBERS];
         memset(next, -1, sizeof next);
@@ -163,7 +165,7 @@ static void add_triangles(pd_field f, const signs *s, pd_isosurface *out) {
 }
 
 void pd_isosurface_extract(const pd_field *field, pd_isosurface *out) {
-    signs solid = {0};
+    signs solid = {};
     read_signs(field, &solid);
     add_vertices(*field, &solid, out);
     add_triangles(*field, &solid, out);

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <zlib.h>
 
-_Static_assert(sizeof(pd_ptile_header) == 48, "the header has no padding");
+static_assert(sizeof(pd_ptile_header) == 48, "the header has no padding");
 
 static const char *check_header(const pd_ptile_header *header) {
     if (memcmp(header->magic, "PTIL", sizeof header->magic) != 0)
@@ -17,7 +17,7 @@ static const char *check_header(const pd_ptile_header *header) {
         (header->x | header->y) >> header->level || header->planes < 1 ||
         header->planes > PD_PTILE_MAX_PLANES || !(header->step > 0 && header->step <= 1))
         return "a damaged .ptile header";
-    return NULL;
+    return nullptr;
 }
 
 // The predictor needs this many rows above a sample, and columns to its left.
@@ -47,7 +47,7 @@ PD_INLINE void reconstruct_row(pd_ptile_header header, int row, uint32_t *sample
 PD_KERNEL(reconstruct, (const pd_ptile_header *header, const uint8_t *planes, uint32_t *samples),
           (header, planes, samples)) {
     for (int row = 0; row < PD_TILE_SIDE; row++, planes += PD_TILE_SIDE, samples += PD_TILE_SIDE) {
-        uint32_t codes[PD_TILE_SIDE] = {0};
+        uint32_t codes[PD_TILE_SIDE] = {};
         for (int plane = 0; plane < header->planes; plane++)
             for (int k = 0; k < PD_TILE_SIDE; k++)
                 codes[k] |= (uint32_t)planes[plane * PD_TILE_SAMPLES + k] << 8 * plane;
@@ -82,5 +82,5 @@ const char *pd_ptile_decode(const void *bytes, size_t size, pd_heights *out) {
         reconstruct(&header, planes, (uint32_t *)out->offsets);
     }
     free(planes);
-    return intact ? NULL : "a truncated or damaged .ptile";
+    return intact ? nullptr : "a truncated or damaged .ptile";
 }

@@ -3,9 +3,9 @@
 enum { STEPS_PER_SPACING = 256, MAX_NEWTON_STEPS = 64 };
 
 // The longest diagonal of a grid cell under any mapping, in nominal spacings.
-#define LONGEST_DIAGONAL 1.85
+constexpr double LONGEST_DIAGONAL = 1.85;
 
-#define MAX_STEP_METRES 1.0
+constexpr double MAX_STEP_METRES = 1.0;
 
 // The nearest point of the spheroid is (x a²/(s + a² - b²), y likewise, z b²/s) for the one s > 0
 // that puts it on the surface. That condition is convex in s, so Newton's method climbs to the

@@ -17,7 +17,7 @@ static pd_simd best_supported(void) {
     return PD_BASELINE;
 }
 
-__attribute__((constructor)) static void choose_best(void) {
+[[gnu::constructor]] static void choose_best(void) {
     pd_simd_active = best_supported();
 }
 

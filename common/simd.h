@@ -8,7 +8,6 @@
 
 #include "common/vec3.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -25,14 +24,14 @@ static inline int pd_simd_lanes(void) {
     return pd_simd_active == PD_AVX512 ? PD_LANES : PD_LANES / 2;
 }
 
-// Caps the instruction set at "baseline", "avx2" or "avx512"; false for any other name. NULL and
+// Caps the instruction set at "baseline", "avx2" or "avx512"; false for any other name. Null and
 // "" cap nothing. Call it before other threads start.
 bool pd_simd_cap(const char *name);
 
 const char *pd_simd_name(void);
 
 // For a kernel's helpers, which are only vectorised when they are inlined.
-#define PD_INLINE static inline __attribute__((always_inline))
+#define PD_INLINE [[gnu::always_inline]] static inline
 
 // Put before a loop in which no iteration reads what another writes.
 #ifdef __clang__
@@ -46,14 +45,13 @@ const char *pd_simd_name(void);
 #ifdef __x86_64__
 #define PD_KERNEL(name, parameters, arguments)                                                     \
     PD_INLINE void name##_body parameters;                                                         \
-    __attribute__((                                                                                \
-        target("avx512f,avx512dq,avx512bw,avx512vl"))) static void name##_avx512 parameters {      \
+    [[gnu::target("avx512f,avx512dq,avx512bw,avx512vl")]] static void name##_avx512 parameters {   \
         name##_body arguments;                                                                     \
     }                                                                                              \
-    __attribute__((target("avx2"))) static void name##_avx2 parameters {                           \
+    [[gnu::target("avx2")]] static void name##_avx2 parameters {                                   \
         name##_body arguments;                                                                     \
     }                                                                                              \
-    __attribute__((noinline)) static void name##_baseline parameters {                             \
+    [[gnu::noinline]] static void name##_baseline parameters {                                     \
         name##_body arguments;                                                                     \
     }                                                                                              \
     static void name parameters {                                                                  \

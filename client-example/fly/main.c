@@ -42,15 +42,15 @@ enum {
 };
 enum { EXIT_USAGE = 2, FRAME_MILLISECONDS = 16 };
 
-#define START_ALTITUDE_RADII 2.0
-#define START_PITCH_DEGREES (-90.0)
-#define FINAL_PITCH_DEGREES (-15.0)
-#define FOV_DEGREES 60.0
-#define VIEW_WIDTH_PIXELS 1920.0
-#define VIEW_HEIGHT_PIXELS 1080.0
+constexpr double START_ALTITUDE_RADII = 2.0;
+constexpr double START_PITCH_DEGREES = -90.0;
+constexpr double FINAL_PITCH_DEGREES = -15.0;
+constexpr double FOV_DEGREES = 60.0;
+constexpr double VIEW_WIDTH_PIXELS = 1920.0;
+constexpr double VIEW_HEIGHT_PIXELS = 1080.0;
 
 // The camera starts to pitch up at an altitude of the radius divided by this.
-#define PITCH_UP_DIVISOR 10.0
+constexpr double PITCH_UP_DIVISOR = 10.0;
 
 static const struct {
     const char *name;
@@ -94,7 +94,7 @@ static bool parse_arguments(int argc, char **argv, settings *s) {
             (struct option){.name = numbers[k].name, .has_arg = required_argument, .val = k};
         s->number[k] = numbers[k].initial;
     }
-    for (int code; (code = getopt_long(argc, argv, "", long_options, NULL)) != -1;) {
+    for (int code; (code = getopt_long(argc, argv, "", long_options, nullptr)) != -1;) {
         if (code == HELP)
             exit(fputs(help, stdout) < 0);
         if (code > HELP || (code < NUMBERS && !parse_number(code, optarg, s)))
@@ -156,7 +156,7 @@ static bool keep_trying(const settings *s, const pd_frame *frame, double *failin
 
 // Flies until the camera has landed, and has stayed put with all the detail that it wants.
 static const pd_frame *fly(const settings *s, pd_client *client, pd_view *view) {
-    const pd_frame *frame = pd_client_poll(client, NULL);
+    const pd_frame *frame = pd_client_poll(client, nullptr);
     double start = pd_seconds(), failing_since = NAN;
     for (int level = 0, reported = -1; keep_trying(s, frame, &failing_since);) {
         double progress = fmin(1, (pd_seconds() - start) / s->number[SECONDS]);
@@ -178,24 +178,24 @@ static const pd_frame *fly(const settings *s, pd_client *client, pd_view *view) 
         }
         if (progress < 1 || !frame->complete)
             pd_client_wait(client, FRAME_MILLISECONDS);
-        frame = pd_client_poll(client, frame->manifest ? view : NULL);
+        frame = pd_client_poll(client, frame->manifest ? view : nullptr);
     }
     fprintf(stderr, "planet-fly: giving up: %s\n", frame->error);
-    return NULL;
+    return nullptr;
 }
 
 int main(int argc, char **argv) {
-    settings s = {0};
+    settings s = {};
     if (!parse_arguments(argc, argv, &s))
         return EXIT_USAGE;
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    setvbuf(stdout, nullptr, _IOLBF, 0);
     pd_client *client = pd_client_open((pd_client_options){
         .url = s.url, .memory_mb = (int)s.number[MEMORY], .batch = s.batch, .key = s.key});
     if (!client) {
         fputs("planet-fly: out of memory\n", stderr);
         return EXIT_FAILURE;
     }
-    pd_view view = {0};
+    pd_view view = {};
     const pd_frame *frame = fly(&s, client, &view);
     bool done = frame && (!s.obj || write_view_obj(s.obj, client, frame, (int)s.number[CELLS],
                                                    view.position));

@@ -26,7 +26,7 @@ static int compare_positions(const void *first, const void *second) {
 // share exactly the same position.
 static long write_vertex(obj_writer *w, pd_vec3 position, bool on_border) {
     if (on_border) {
-        shared_vertex *added = malloc(sizeof *added), **found = NULL;
+        shared_vertex *added = malloc(sizeof *added), **found = nullptr;
         if (added) {
             *added = (shared_vertex){.position = position, .number = w->vertex_count + 1};
             found = tsearch(added, &w->borders, compare_positions);

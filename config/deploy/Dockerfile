@@ -2,12 +2,12 @@
 #
 #   docker build -f config/deploy/Dockerfile -t planetd .
 #   docker run -p 127.0.0.1:8080:8080 -v planetd:/var/cache/planetd planetd
-FROM debian:bookworm-slim AS build
-RUN apt-get update && apt-get install -y --no-install-recommends make ca-certificates
+FROM gcc:16-trixie AS build
+COPY --from=node:26-trixie-slim /usr/local /usr/local
 COPY . /src
 RUN make -C /src clean && make -C /src deb
 
-FROM debian:bookworm-slim
+FROM debian:trixie-slim
 COPY --from=build /src/build/*.deb /tmp/
 RUN apt-get update && apt-get install -y --no-install-recommends /tmp/*.deb && \
     rm -rf /tmp/*.deb /var/lib/apt/lists && install -d -o nobody /var/cache/planetd

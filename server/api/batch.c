@@ -12,8 +12,8 @@
 
 // A line is in flight from when it is started until its frame has been sent.
 enum { MAX_LINES_IN_FLIGHT = 32 };
-#define TYPICAL_LINE_BYTES (MEGABYTE / 4) // what a line counts for while it is being made
-#define MAX_WHOLE_BYTES (8 * MEGABYTE)    // a larger batch is streamed
+constexpr size_t TYPICAL_LINE_BYTES = MEGABYTE / 4; // what a line counts for while it is being made
+constexpr size_t MAX_WHOLE_BYTES = 8 * MEGABYTE;    // a larger batch is streamed
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 typedef struct line {
@@ -51,7 +51,7 @@ static void drop_body(line *l) {
     if (l->body)
         store_refund(l->owner->service->store, l->owner->client, l->budget, l->body->size);
     blob_release(l->body);
-    l->body = NULL;
+    l->body = nullptr;
 }
 
 // Call with the lock held. This unlocks it.
@@ -75,9 +75,9 @@ static void deliver(store_waiter *waiter, blob *body, const problem *why) {
                                   .status = body ? STATUS_OK : why->status,
                                   .flags = body && waiter->wanted == FORM_GZIP ? PD_FRAME_GZIP : 0};
     if (!body) {
-        buffer text = {0};
+        buffer text = {};
         problem_write(why, &text);
-        body = blob_adopt(&text, NULL);
+        body = blob_adopt(&text, nullptr);
     }
     l->header.length = (uint32_t)body->size;
 
@@ -133,7 +133,7 @@ static line_start start_next(batch *b) {
     b->references++;
     pthread_mutex_unlock(&b->lock);
 
-    blob *body = NULL;
+    blob *body = nullptr;
     if (valid) {
         call.client = b->client;
         l->waiter.wanted = call_form(&call, b->accepts_gzip);
@@ -160,7 +160,7 @@ batch *batch_open(api_call *request, bool accepts_gzip, batch_reader reader, pro
     if (count > PD_MAX_BATCH_LINES) {
         problem_set(why, STATUS_TOO_LARGE, "a batch may have at most %d lines, not %d",
                     PD_MAX_BATCH_LINES, count);
-        return NULL;
+        return nullptr;
     }
     batch *b = allocate(sizeof *b + (size_t)count * sizeof(line));
     *b = (batch){.references = 1,
@@ -171,8 +171,8 @@ batch *batch_open(api_call *request, bool accepts_gzip, batch_reader reader, pro
                  .accepts_gzip = accepts_gzip,
                  .text = request->body,
                  .count = count};
-    request->body = (buffer){0};
-    pthread_mutex_init(&b->lock, NULL);
+    request->body = (buffer){};
+    pthread_mutex_init(&b->lock, nullptr);
     STAILQ_INIT(&b->ready);
 
     buffer_text(&b->text, "\n");
@@ -195,7 +195,7 @@ batch *batch_open(api_call *request, bool accepts_gzip, batch_reader reader, pro
 const struct iovec *batch_whole(batch *b, int *count) {
     for (size_t bytes = 0; b->started < b->count; bytes += b->lines[b->started - 1].body->size)
         if (bytes > MAX_WHOLE_BYTES || start_next(b) != LINE_ANSWERED)
-            return NULL;
+            return nullptr;
     b->pieces = allocate(2 * (size_t)b->count * sizeof *b->pieces);
     *count = 0;
     for (line *l = b->lines; l < b->lines + b->count; l++) {
@@ -218,7 +218,7 @@ static size_t copy_frame(batch *b, char *into, size_t room) {
     if (b->offset == sizeof l->header + l->body->size) {
         drop_body(l);
         b->export_in_flight &= l->budget != BUDGET_EXPORTS;
-        b->sending = NULL;
+        b->sending = nullptr;
         b->offset = 0;
         b->sent++;
     }

@@ -21,7 +21,7 @@ typedef struct {
 batch *batch_open(api_call *request, bool accepts_gzip, batch_reader reader, problem *why);
 
 // If the batch is small and all of it is in the memory cache, this returns the pieces of the whole
-// answer, valid until batch_close. Otherwise it returns NULL, and the answer comes through
+// answer, valid until batch_close. Otherwise it returns null, and the answer comes through
 // batch_read.
 const struct iovec *batch_whole(batch *b, int *count);
 

@@ -17,28 +17,28 @@ void call_release(api_call *call) {
 }
 
 static produce_result answer_at_once(api_call *call, buffer *out, problem *why) {
-    return call->resource.route->produce(&call->resource, NULL, out, why);
+    return call->resource.route->produce(&call->resource, nullptr, out, why);
 }
 
 blob *call_find(api_call *call, form wanted, problem *why) {
     why->status = STATUS_OK;
     bool over_budget = call->client && account_is_over(call->client, call_budget(call));
     if (call_has_flag(call, ROUTE_UNCACHED))
-        return NULL;
+        return nullptr;
     if (!call_has_flag(call, ROUTE_IMMEDIATE))
-        return over_budget ? NULL : store_find(call->service->store, call->key, wanted);
-    buffer body = {0};
+        return over_budget ? nullptr : store_find(call->service->store, call->key, wanted);
+    buffer body = {};
     if (answer_at_once(call, &body, why) == PRODUCE_DONE &&
         (!over_budget || body.size <= SMALL_ANSWER_BYTES))
-        return blob_adopt(&body, NULL);
+        return blob_adopt(&body, nullptr);
     deallocate(body.bytes);
-    return NULL;
+    return nullptr;
 }
 
 // A call that the store has taken over.
 typedef struct {
     api_call call;
-    pd_job *job; // NULL until a worker starts on it
+    pd_job *job; // null until a worker starts on it
 } pending_call;
 
 // The generator is given only what the key says, so one key can never stand for two answers.
@@ -92,11 +92,11 @@ static lane lane_of(const resource *r) {
 void call_request(api_call *call, store_waiter *waiter) {
     pending_call *pending = ALLOCATE(pending_call, 1);
     pending->call = *call;
-    call->body = (buffer){0};
+    call->body = (buffer){};
     if (call->served)
         served_planet_retain(call->served);
     bool cached = !call_has_flag(call, ROUTE_UNCACHED | ROUTE_IMMEDIATE);
-    store_order order = {.key = cached ? pending->call.key : NULL,
+    store_order order = {.key = cached ? pending->call.key : nullptr,
                          .compressible = call_has_flag(call, ROUTE_GZIP),
                          .rank = call_has_flag(call, ROUTE_URGENT) ? URGENT_RANK
                                                                    : call->resource.tile.level,

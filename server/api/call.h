@@ -11,13 +11,13 @@ enum { MAX_KEY = 640, MAX_BODY = 16 << 20 };
 typedef struct {
     resource resource; // first, so that the daemon's own producers can find their call
     service *service;
-    served_planet *served; // NULL outside a planet's URLs
+    served_planet *served; // null outside a planet's URLs
     bool versioned;        // whether the URL names a version, so that the answer never changes
     char key[MAX_KEY]; // the same for every spelling of the URL, and never reused for other bytes
 
-    const char *host; // as the client named this server, or NULL; for immediate routes only
+    const char *host; // as the client named this server, or null; for immediate routes only
     buffer body;      // of a POST; call_request takes it over
-    account *client;  // who asks, or NULL for the program itself
+    account *client;  // who asks, or null for the program itself
 } api_call;
 
 static inline api_call *api_call_of(resource *r) {
@@ -33,7 +33,7 @@ bool call_parse(service *daemon, const char *method, const char *target, api_cal
 bool call_parse_under(service *daemon, served_planet *served, const char *path, size_t length,
                       api_call *out, problem *why);
 
-// Returns the rest of a path from its planet's id on, or NULL if it names no planet.
+// Returns the rest of a path from its planet's id on, or null if it names no planet.
 const char *url_planet(const char *path);
 
 void call_release(api_call *call);
@@ -50,14 +50,14 @@ static inline form call_form(const api_call *call, bool accepts_gzip) {
     return accepts_gzip && call_has_flag(call, ROUTE_GZIP) ? FORM_GZIP : FORM_PLAIN;
 }
 
-// Returns the bytes if they need no job. Otherwise it returns NULL, and `why->status` is STATUS_OK
+// Returns the bytes if they need no job. Otherwise it returns null, and `why->status` is STATUS_OK
 // if call_request can get them.
 blob *call_find(api_call *call, form wanted, problem *why);
 
 // Asks the store for the bytes, which go to the waiter. The caller still releases `call`.
 void call_request(api_call *call, store_waiter *waiter);
 
-// Blocks until it has the bytes. Returns NULL, with the cause, on failure.
+// Blocks until it has the bytes. Returns null, with the cause, on failure.
 blob *call_await(api_call *call, form wanted, problem *why);
 
 #endif

@@ -27,7 +27,7 @@ static void make_key(api_call *call, const char *path, bool has_query) {
     }
     end = stpcpy(end, path);
     if (has_query && r->route->parameters) {
-        buffer query = {0};
+        buffer query = {};
         parameters_write(r->route->parameters, &r->query, &query);
         assert(end + query.size < call->key + sizeof call->key);
         if (query.size)
@@ -39,7 +39,7 @@ static void make_key(api_call *call, const char *path, bool has_query) {
 // The arguments are as for path_parse.
 static bool parse_resource(const char *method, const char *path, const char *query, api_call *call,
                            problem *why) {
-    call->resource.definition = call->served ? call->served->definition : NULL;
+    call->resource.definition = call->served ? call->served->definition : nullptr;
     if (!path_parse(routes, method, path, query, &call->resource, why))
         return false;
     make_key(call, path, query);
@@ -48,7 +48,7 @@ static bool parse_resource(const char *method, const char *path, const char *que
 
 const char *url_planet(const char *path) {
     bool named = strncmp(path, PLANETS_PATH "/", sizeof PLANETS_PATH) == 0;
-    return named ? path + sizeof PLANETS_PATH : NULL;
+    return named ? path + sizeof PLANETS_PATH : nullptr;
 }
 
 bool call_parse(service *daemon, const char *method, const char *target, api_call *out,

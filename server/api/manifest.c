@@ -9,7 +9,8 @@ static void write_places(const places *list, buffer *out) {
     json_open(out, "places", '[');
     for (const struct place *p = list->at; p < list->at + list->count; p++) {
         pd_lat_lon at = pd_direction_to_lat_lon(p->direction);
-        json_raw(out, NULL, "{\"name\":\"%s\",\"lat\":%.8f,\"lon\":%.8f", p->name, at.lat, at.lon);
+        json_raw(out, nullptr, "{\"name\":\"%s\",\"lat\":%.8f,\"lon\":%.8f", p->name, at.lat,
+                 at.lon);
         if (p->underground)
             json_decimal(out, "height", p->height);
         json_close(out, '}');
@@ -26,9 +27,9 @@ static void write_caves(const planet *world, buffer *out) {
     const gradient *rock = &world->colours.rock;
     json_raw(out, "caves", "{\"rock\":[");
     for (const gradient_stop *stop = rock->stops; stop < rock->stops + rock->count; stop++) {
-        json_open(out, NULL, '[');
-        json_decimal(out, NULL, stop->at);
-        json_string(out, NULL, "#%06x", stop->rgba >> 8);
+        json_open(out, nullptr, '[');
+        json_decimal(out, nullptr, stop->at);
+        json_string(out, nullptr, "#%06x", stop->rgba >> 8);
         json_close(out, ']');
     }
     buffer_text(out, "]}");
@@ -38,9 +39,9 @@ static void write_caves(const planet *world, buffer *out) {
 static void write_overlays(const planet *world, buffer *out) {
     json_open(out, "overlays", '[');
     if (caves_first_level(world->caves) > 0) {
-        json_string(out, NULL, "biomes");
+        json_string(out, nullptr, "biomes");
         if (world->plates)
-            json_string(out, NULL, "plates");
+            json_string(out, nullptr, "plates");
     }
     json_close(out, ']');
 }
@@ -57,7 +58,7 @@ static void write_urls(const config *settings, const planet *world, buffer *out)
 
 static void write_manifest(const config *settings, const planet *world, buffer *out) {
     const terrain *ground = &world->ground;
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     json_string(out, "id", "%s", world->definition->id);
     json_string(out, "version", "%s", world->definition->version);
     json_number(out, "radius", ground->shape.radius);
@@ -69,7 +70,7 @@ static void write_manifest(const config *settings, const planet *world, buffer *
     json_number(out, "sea_level", ground->sea_level);
     json_open(out, "height_step", '[');
     for (int level = 0; level <= ground->max_level; level++)
-        json_number(out, NULL, pd_height_step(ground->shape, level + PD_TILE_DEPTH));
+        json_number(out, nullptr, pd_height_step(ground->shape, level + PD_TILE_DEPTH));
     json_close(out, ']');
     write_caves(world, out);
     write_overlays(world, out);
@@ -87,7 +88,7 @@ produce_result produce_manifest(resource *r, arena *scratch, buffer *out, proble
 
 produce_result produce_planet_list(resource *r, arena *scratch, buffer *out, problem *why) {
     const config *settings = api_call_of(r)->service->settings;
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     json_open(out, "planets", '[');
     served_planet *served;
     for (int k = 0; (served = catalog_at(api_call_of(r)->service->planets, k)); k++) {

@@ -3,7 +3,7 @@
 
 #include "server/base/alloc.h"
 
-#define SECONDS_PER_NANOSECOND 1e-9
+constexpr double SECONDS_PER_NANOSECOND = 1e-9;
 
 static void declare(buffer *out, const char *name, const char *type, const char *help) {
     buffer_format(out, "# HELP planetd_%s %s\n# TYPE planetd_%s %s\n", name, help, name, type);

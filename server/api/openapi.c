@@ -9,11 +9,11 @@
 static void write_path_parameters(const route *row, buffer *out) {
     if (*row->pattern != '/')
         json_raw(
-            out, NULL,
+            out, nullptr,
             "{\"name\":\"planet\",\"in\":\"path\",\"required\":true,\"description\":\"An id, or "
             "id@version for immutable answers\",\"schema\":{\"type\":\"string\"}}");
     for (const char *name = row->pattern; (name = strchr(name, '{')); name++)
-        json_raw(out, NULL,
+        json_raw(out, nullptr,
                  "{\"name\":\"%.*s\",\"in\":\"path\",\"required\":true,\"schema\":{\"type\":"
                  "\"integer\"}}",
                  (int)strcspn(name + 1, "}"), name + 1);
@@ -21,7 +21,7 @@ static void write_path_parameters(const route *row, buffer *out) {
 
 static void write_query_parameters(const setting *known, buffer *out) {
     for (const setting *p = known; p->name; p++) {
-        json_raw(out, NULL, "{\"name\":\"%s\",\"in\":\"query\",\"required\":%s", p->name,
+        json_raw(out, nullptr, "{\"name\":\"%s\",\"in\":\"query\",\"required\":%s", p->name,
                  p->required ? "true" : "false");
         schema_of_setting(p, "schema", out);
         json_close(out, '}');
@@ -72,7 +72,7 @@ produce_result produce_openapi(resource *r, arena *scratch, buffer *out, problem
     json_open(out, "paths", '{');
     for (const route *row = routes; row->pattern; row++) {
         if (row == routes || strcmp(row[-1].pattern, row->pattern) != 0)
-            json_raw(out, NULL, "\"%s%s%s\":{",
+            json_raw(out, nullptr, "\"%s%s%s\":{",
                      *row->pattern == '/' ? "" : PLANETS_PATH "/{planet}",
                      *row->pattern && *row->pattern != '/' ? "/" : "", row->pattern);
         write_operation(row, out);

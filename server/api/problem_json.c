@@ -27,7 +27,7 @@ static const char *title_of(status code) {
 }
 
 void problem_write(const problem *why, buffer *out) {
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     json_string(out, "type", "about:blank");
     json_string(out, "title", "%s", title_of(why->status));
     json_number(out, "status", why->status);

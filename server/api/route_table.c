@@ -18,5 +18,5 @@ const route *route_named(const char *name) {
     for (const route *row = routes; row->pattern; row++)
         if (row->name && strcmp(row->name, name) == 0)
             return row;
-    return NULL;
+    return nullptr;
 }

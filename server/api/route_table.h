@@ -6,10 +6,10 @@
 
 #define PLANETS_PATH "/v1/planets"
 
-// Ended by a NULL pattern.
+// Ended by a null pattern.
 extern const route routes[];
 
-// Finds a route by its name in the manifest, or returns NULL.
+// Finds a route by its name in the manifest, or returns null.
 const route *route_named(const char *name);
 
 // The resource that these producers are given is part of an api_call.

@@ -3,7 +3,7 @@
 
 bool service_open(service *out, config *settings, store_options options, problem *why) {
     *out = (service){.settings = settings, .store = store_open(options, why)};
-    out->planets = out->store ? catalog_create(settings) : NULL;
+    out->planets = out->store ? catalog_create(settings) : nullptr;
     return out->store;
 }
 

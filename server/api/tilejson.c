@@ -20,17 +20,17 @@ static void write_base_url(api_call *call, buffer *out) {
 
 static produce_result write_tilejson(resource *r, const char *kind, const char *encoding,
                                      buffer *out) {
-    buffer url = {0};
+    buffer url = {};
     write_base_url(api_call_of(r), &url);
     buffer_format(&url, PLANETS_PATH "/%s@%s/xyz/%s/{z}/{x}/{y}.png", r->definition->id,
                   r->definition->version, kind);
     if (r->route->parameters)
         parameters_write(r->route->parameters, &r->query, &url);
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     json_string(out, "tilejson", "3.0.0");
     json_string(out, "name", "%s %s", r->definition->id, kind);
     json_open(out, "tiles", '[');
-    json_string(out, NULL, "%.*s", (int)url.size, (char *)url.bytes);
+    json_string(out, nullptr, "%.*s", (int)url.size, (char *)url.bytes);
     json_close(out, ']');
     json_number(out, "minzoom", 0);
     json_number(out, "maxzoom", r->definition->ground.max_level + PD_TILE_DEPTH - ZOOM_DEPTH);
@@ -47,5 +47,5 @@ produce_result produce_terrarium_json(resource *r, arena *scratch, buffer *out, 
 }
 
 produce_result produce_color_json(resource *r, arena *scratch, buffer *out, problem *why) {
-    return write_tilejson(r, "color", NULL, out);
+    return write_tilejson(r, "color", nullptr, out);
 }

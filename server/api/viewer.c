@@ -1,10 +1,12 @@
 // The viewer's two files. The script is empty in a build that had no Node.
 #include "server/api/call.h"
 
-#include "server/base/embed.h"
-
-EMBED(viewer_page, "client-example/web/index.html");
-EMBED(viewer_script, "viewer.js");
+static const char viewer_page[] = {
+#embed "client-example/web/index.html" suffix(, )
+    0};
+static const char viewer_script[] = {
+#embed "viewer.js" suffix(, )
+    0};
 
 static const char no_viewer[] =
     "<!doctype html><title>planetd</title>\n"

@@ -12,7 +12,7 @@ blob *bake_job_fetch(const bake_job *job, const char *path, problem *why) {
     api_call call;
     blob *body = bake_job_parse(job, path, &call, why)
                      ? call_await(&call, bake_job_form(job, &call), why)
-                     : NULL;
+                     : nullptr;
     call_release(&call);
     return body;
 }

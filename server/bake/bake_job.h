@@ -9,7 +9,7 @@
 typedef struct {
     service *service;
     served_planet *served;
-    const output_folder *folder; // or NULL to fill the cache
+    const output_folder *folder; // or null to fill the cache
     int shard, shards;           // `shard` counts from 0
 } bake_job;
 

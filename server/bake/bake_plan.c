@@ -108,7 +108,7 @@ size_estimate plan_remainder(const bake_plan *plan, const bake_job *job, path_te
                              void *context) {
     presence_sample sample = {.job = job, .is_baked = is_baked, .context = context};
     arena scratch = arena_create();
-    size_estimate left = {0};
+    size_estimate left = {};
     for (int k = 0; k < plan->count; k++) {
         const bake_selection *what = &plan->selections[k];
         double missing = 0;

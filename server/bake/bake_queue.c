@@ -13,8 +13,8 @@
 enum { PENDING_PER_WORKER = 32, MAX_PENDING = 256 };
 
 // The time between two reports of progress.
-#define TERMINAL_REPORT_SECONDS 0.25
-#define LOG_REPORT_SECONDS 2.0
+constexpr double TERMINAL_REPORT_SECONDS = 0.25;
+constexpr double LOG_REPORT_SECONDS = 2.0;
 
 typedef struct {
     size_t done, generated; // the rest of those done were in the cache
@@ -55,9 +55,9 @@ static void handle_stop_signals(void (*handler)(int)) {
     struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART | SA_RESETHAND};
     for (int k = 0; k < COUNT_OF(stop_signals); k++) {
         struct sigaction before;
-        sigaction(stop_signals[k], NULL, &before);
+        sigaction(stop_signals[k], nullptr, &before);
         if (before.sa_handler != SIG_IGN)
-            sigaction(stop_signals[k], &action, NULL);
+            sigaction(stop_signals[k], &action, nullptr);
     }
 }
 
@@ -129,7 +129,7 @@ static produce_result hand_over_bytes(void *work, arena *scratch, cancellation c
                                       problem *why) {
     finished_work *finished = work;
     *out = finished->bytes;
-    finished->bytes = (buffer){0};
+    finished->bytes = (buffer){};
     return PRODUCE_DONE;
 }
 
@@ -144,7 +144,7 @@ static void store_bytes(const api_call *call, buffer *bytes, store_waiter *waite
     finished_work *work = ALLOCATE(finished_work, 1);
     memcpy(work->key, call->key, sizeof work->key);
     work->bytes = *bytes;
-    *bytes = (buffer){0};
+    *bytes = (buffer){};
     store_order order = {.key = work->key,
                          .compressible = call_has_flag(call, ROUTE_GZIP),
                          .work = work,
@@ -154,7 +154,7 @@ static void store_bytes(const api_call *call, buffer *bytes, store_waiter *waite
     store_request(call->service->store, order, waiter);
 }
 
-// `bytes` is NULL for a tile, which a worker makes.
+// `bytes` is null for a tile, which a worker makes.
 static bool submit(bake_queue *queue, const char *path, buffer *bytes) {
     size_t length = strlen(path);
     queued_request *request = allocate(sizeof *request + length + 1);
@@ -173,7 +173,7 @@ static bool submit(bake_queue *queue, const char *path, buffer *bytes) {
         else
             call_request(&call, &request->waiter);
     } else {
-        deliver(&request->waiter, NULL, &why);
+        deliver(&request->waiter, nullptr, &why);
     }
     call_release(&call);
     return !failed && (!full || wait_for_pending(queue, queue->capacity / 2));
@@ -188,7 +188,7 @@ bool bake_queue_add(bake_queue *queue, const char *path) {
         queue->skipped++;
         return true;
     }
-    return submit(queue, path, NULL);
+    return submit(queue, path, nullptr);
 }
 
 bool bake_queue_add_bytes(bake_queue *queue, const char *path, buffer *bytes) {
@@ -206,8 +206,8 @@ bake_queue *bake_queue_open(const bake_job *job, double expected_tiles) {
         .expected_tiles = expected_tiles,
         .started_at = pd_seconds(),
         .reported_at = pd_seconds()};
-    pthread_mutex_init(&queue->lock, NULL);
-    pthread_cond_init(&queue->has_space, NULL);
+    pthread_mutex_init(&queue->lock, nullptr);
+    pthread_cond_init(&queue->has_space, nullptr);
     handle_stop_signals(note_signal);
     return queue;
 }

@@ -25,11 +25,11 @@ static cJSON *first_child(const cJSON *node) {
     return cJSON_GetArrayItem(reader_member(node, "children"), 0);
 }
 
-// `keys` ends with NULL.
+// `keys` ends with null.
 static bool has_only(const cJSON *object, const char *const *keys) {
     int known = 0;
     for (; *keys; keys++)
-        known += reader_member(object, *keys) != NULL;
+        known += reader_member(object, *keys) != nullptr;
     return cJSON_IsObject(object) && known == cJSON_GetArraySize(object);
 }
 
@@ -37,9 +37,9 @@ static bool has_only(const cJSON *object, const char *const *keys) {
 // start with `prefix`.
 static bool is_baked_node(const cJSON *node, const char *prefix) {
     static const char *const keys[] = {"boundingVolume", "geometricError", "refine",
-                                       "content",        "children",       NULL};
+                                       "content",        "children",       nullptr};
     const char *link = link_of(node);
-    bool linked = link ? strncmp(link, prefix, strlen(prefix)) == 0 : first_child(node) != NULL;
+    bool linked = link ? strncmp(link, prefix, strlen(prefix)) == 0 : first_child(node) != nullptr;
     if (!linked || !has_only(node, keys))
         return false;
     for (const cJSON *child = first_child(node); child; child = child->next)
@@ -60,9 +60,9 @@ static seed_text seed_text_of(const planet_definition *definition) {
 
 // An edit or a new release changes a planet's version, so a planet is known by its id and seed.
 static bool is_baked_top_tileset(const cJSON *tileset, const planet_definition *definition) {
-    static const char *const keys[] = {
-        "asset", "geometricError", "extensionsUsed", "extensions", "root", "extras", NULL};
-    static const char *const extra_keys[] = {SEED_KEY, NULL};
+    static const char *const keys[] = {"asset", "geometricError", "extensionsUsed", "extensions",
+                                       "root",  "extras",         nullptr};
+    static const char *const extra_keys[] = {SEED_KEY, nullptr};
     const cJSON *extras = reader_member(tileset, "extras");
     const cJSON *shape = reader_member(reader_member(tileset, "extensions"), "3DTILES_ellipsoid");
     const char *seed = cJSON_GetStringValue(reader_member(extras, SEED_KEY));
@@ -79,7 +79,7 @@ bool folder_check_top_tileset(const output_folder *folder, problem *why) {
     struct stat file;
     if (lstat(path.text, &file) != 0)
         return true;
-    cJSON *tileset = S_ISREG(file.st_mode) ? reader_parse_file(path.text, why) : NULL;
+    cJSON *tileset = S_ISREG(file.st_mode) ? reader_parse_file(path.text, why) : nullptr;
     bool ours = is_baked_top_tileset(tileset, folder->definition);
     cJSON_Delete(tileset);
     return ours || FAIL(why,
@@ -105,7 +105,7 @@ static void restore_children(cJSON *node, cJSON *before) {
 
 // The file is not rewritten if it would stay the same.
 static bool merge_into(const char *path, cJSON *tileset, problem *why) {
-    cJSON *before = reader_parse_file(path, &(problem){0});
+    cJSON *before = reader_parse_file(path, &(problem){});
     char *old_text = cJSON_PrintUnformatted(before);
     restore_children(cJSON_GetObjectItem(tileset, "root"), cJSON_GetObjectItem(before, "root"));
     char *text = must(cJSON_PrintUnformatted(tileset));
@@ -126,7 +126,7 @@ static bool save_top_tileset(const output_folder *folder, cJSON *tileset, proble
 
 // The merge and the file's format are cJSON's, so the tree is converted to that first.
 static cJSON *tree_to_cjson(const output_folder *folder, const tileset_tree *tree) {
-    buffer text = {0};
+    buffer text = {};
     tileset_write_for_folder(tree, strrchr(folder->subfolder, '/') + 1, &text);
     cJSON *tileset = must(cJSON_ParseWithLength((char *)text.bytes, text.size));
     deallocate(text.bytes);

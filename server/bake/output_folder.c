@@ -55,8 +55,8 @@ static int is_partial_top_tileset(const struct dirent *entry) {
 
 void folder_remove_partial_files(const output_folder *folder) {
     nftw(folder->subfolder, remove_if_partial, MAX_OPEN_FOLDERS, FTW_PHYS);
-    struct dirent **entries = NULL;
-    int count = scandir(folder->top, &entries, is_partial_top_tileset, NULL);
+    struct dirent **entries = nullptr;
+    int count = scandir(folder->top, &entries, is_partial_top_tileset, nullptr);
     for (int k = 0; k < count; k++) {
         unlink(file_path_under(folder->top, entries[k]->d_name).text);
         deallocate(entries[k]);

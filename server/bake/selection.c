@@ -44,8 +44,8 @@ bool selection_each_path(const bake_selection *what, const planet *world, pd_til
 
 double selection_count(const bake_selection *what, int level) {
     if (!what->with_siblings)
-        return lat_lon_box_count(&what->area, level, NULL, 0);
-    return level == 0 ? PD_FACES : 4 * lat_lon_box_count(&what->area, level - 1, NULL, 0);
+        return lat_lon_box_count(&what->area, level, nullptr, 0);
+    return level == 0 ? PD_FACES : 4 * lat_lon_box_count(&what->area, level - 1, nullptr, 0);
 }
 
 static bool add_to_queue(const char *path, void *queue) {

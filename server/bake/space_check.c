@@ -7,8 +7,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#define CACHE_OVERHEAD 1.08 // bytes of file for each byte of tile, with SQLite's pages and index
-#define FILES_PER_TILE 1.25 // allows for folders and tilesets
+// Bytes of file for each byte of tile, with SQLite's pages and index.
+constexpr double CACHE_OVERHEAD = 1.08;
+constexpr double FILES_PER_TILE = 1.25; // allows for folders and tilesets
 
 static void print_estimate(const bake_plan *plan, double overhead) {
     printf("about %.0f tiles and %.1f MB\n", plan->total.tiles,
@@ -45,21 +46,21 @@ bool check_space_in_folder(const bake_plan *plan, const bake_job *job, problem *
     free_space space = free_space_at(job->folder->subfolder);
     // What is baked already is only looked up if the whole does not fit.
     return check_files(top, plan->total, space, why) ||
-           check_files(top, plan_remainder(plan, job, is_in_folder, NULL), space, why);
+           check_files(top, plan_remainder(plan, job, is_in_folder, nullptr), space, why);
 }
 
 static bool is_in_cache(const char *path, const bake_job *job, void *db) {
     api_call call;
-    blob *record = bake_job_parse(job, path, &call, &(problem){0})
-                       ? database_read(db, call.key, NULL, &(int64_t){0})
-                       : NULL;
+    blob *record = bake_job_parse(job, path, &call, &(problem){})
+                       ? database_read(db, call.key, nullptr, &(int64_t){})
+                       : nullptr;
     bool found = record;
     blob_release(record);
     call_release(&call);
     return found;
 }
 
-// `db` is NULL if there is no usable file yet. The file cannot outgrow its limit, so the disk need
+// `db` is null if there is no usable file yet. The file cannot outgrow its limit, so the disk need
 // only have space for the difference.
 static bool check_cache(const bake_plan *plan, const bake_job *job, store_options cache,
                         database *db, double file_bytes, problem *why) {
@@ -82,12 +83,13 @@ bool check_space_in_cache(const bake_plan *plan, const bake_job *job, store_opti
     print_estimate(plan, CACHE_OVERHEAD);
     struct stat file;
     if (!cache.path || stat(cache.path, &file) != 0 || file.st_size == 0)
-        return check_cache(plan, job, cache, NULL, 0, why);
+        return check_cache(plan, job, cache, nullptr, 0, why);
     database *db = database_create(cache.path, cache.disk_limit);
     bool usable = database_connect(db, why) && database_limit(db, &cache.disk_limit, why);
-    bool fits = database_last_fault(db) == FAULT_FOREIGN
-                    ? FAIL_WITHIN(why, "cache %s: ", cache.path)
-                    : check_cache(plan, job, cache, usable ? db : NULL, (double)file.st_size, why);
+    bool fits =
+        database_last_fault(db) == FAULT_FOREIGN
+            ? FAIL_WITHIN(why, "cache %s: ", cache.path)
+            : check_cache(plan, job, cache, usable ? db : nullptr, (double)file.st_size, why);
     database_destroy(db);
     return fits;
 }

@@ -34,11 +34,11 @@ static bool bake_node(const walk *w, tileset_node *node) {
     return true;
 }
 
-// Queues a file once for each selection's query. `tree` is that of a tileset, or NULL for a mesh or
+// Queues a file once for each selection's query. `tree` is that of a tileset, or null for a mesh or
 // a chunk. The cache gets a whole tileset, so its tree must not have been pruned yet.
 static bool queue_file(const walk *w, tileset_content content, const tileset_tree *tree) {
     for (int k = 0; k < w->count; k++) {
-        buffer path = {0}, json = {0};
+        buffer path = {0}, json = {};
         tileset_content_path(content, w->what[k].query, &path);
         if (tree)
             tileset_write_for_daemon(tree, w->what[k].query, &json);
@@ -56,7 +56,7 @@ static bool queue_file(const walk *w, tileset_content content, const tileset_tre
 static bool save_in_folder(const walk *w, tileset_content content, const tileset_tree *tree) {
     if (content.kind == CONTENT_PLANET_TILESET && !bake_queue_drain(w->queue))
         return false;
-    buffer path = {0};
+    buffer path = {};
     tileset_content_path(content, "", &path);
     problem why;
     bool saved = folder_save_tileset(w->job->folder, (char *)path.bytes, tree, &why);
@@ -68,7 +68,7 @@ static bool save_in_folder(const walk *w, tileset_content content, const tileset
 
 static bool bake_content(const walk *w, tileset_content content) {
     if (!content_is_tileset(content))
-        return queue_file(w, content, NULL);
+        return queue_file(w, content, nullptr);
     tileset_tree tree = tileset_build(w->job->served->world, content, w->scratch);
     bool baked = w->job->folder ? bake_node(w, tree.root) && save_in_folder(w, content, &tree)
                                 : queue_file(w, content, &tree) && bake_node(w, tree.root);

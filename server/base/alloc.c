@@ -33,6 +33,6 @@ void *reallocate(void *block, size_t size) {
 void deallocate(void *block) {
     void **entry = attempt_entry(block);
     if (entry)
-        *entry = NULL;
+        *entry = nullptr;
     free(block);
 }

@@ -13,7 +13,7 @@ void arena_destroy(arena *scratch) {
 
 void *arena_take_from_heap(arena *scratch, size_t size) {
     arena_overflow *note =
-        must(scratch->used < ARENA_CAPACITY ? scratch->memory + scratch->used : NULL);
+        must(scratch->used < ARENA_CAPACITY ? scratch->memory + scratch->used : nullptr);
     void *piece = allocate_aligned(ARENA_ALIGNMENT, arena_padded(size));
     ASAN_UNPOISON_MEMORY_REGION(note, sizeof *note);
     *note = (arena_overflow){.older = scratch->newest, .piece = piece};

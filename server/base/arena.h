@@ -27,14 +27,14 @@ typedef struct arena_overflow {
 typedef struct pd_scratch {
     char *memory;
     size_t used;
-    arena_overflow *newest; // or NULL
+    arena_overflow *newest; // or null
 } arena;
 
 arena arena_create(void);
 void arena_destroy(arena *scratch);
 
 // The slow paths of the two functions below.
-__attribute__((returns_nonnull)) void *arena_take_from_heap(arena *scratch, size_t size);
+[[gnu::returns_nonnull]] void *arena_take_from_heap(arena *scratch, size_t size);
 void arena_free_newest(arena *scratch);
 
 // A gap always follows a piece, in which AddressSanitizer catches overruns.
@@ -43,8 +43,7 @@ static inline size_t arena_padded(size_t size) {
 }
 
 // Uninitialised and aligned for any vector. Running out of memory is as for `allocate`.
-__attribute__((malloc, returns_nonnull)) static inline void *arena_take(arena *scratch,
-                                                                        size_t size) {
+[[gnu::malloc, gnu::returns_nonnull]] static inline void *arena_take(arena *scratch, size_t size) {
     if (4 * arena_padded(size) + scratch->used > ARENA_CAPACITY - ARENA_NOTES)
         return arena_take_from_heap(scratch, size);
     char *piece = scratch->memory + scratch->used;

@@ -6,8 +6,8 @@
 #include <setjmp.h>
 #include <stdlib.h>
 
-#define SECONDS_BETWEEN_POLLS 0.02
-#define SECONDS_BETWEEN_OFFERS 0.0001
+constexpr double SECONDS_BETWEEN_POLLS = 0.02;
+constexpr double SECONDS_BETWEEN_OFFERS = 0.0001;
 
 typedef struct scope {
     jmp_buf escape;
@@ -20,10 +20,10 @@ typedef struct scope {
 } scope;
 
 // Nested scopes share one list of blocks, each owning those from where it started.
-static _Thread_local struct {
+static thread_local struct {
     scope *innermost;
     cleanup *deferred; // newest first
-    void **blocks;     // oldest first; those that have been freed are NULL
+    void **blocks;     // oldest first; those that have been freed are null
     size_t count, capacity;
 } local;
 
@@ -38,7 +38,7 @@ void attempt_run_deferred(void) {
     step->close(step->handle);
 }
 
-static _Noreturn void stop(const char *cause) {
+[[noreturn]] static void stop(const char *cause) {
     while (local.deferred != local.innermost->deferred_before)
         attempt_run_deferred();
     local.innermost->cause = cause;
@@ -90,11 +90,11 @@ void **attempt_entry(const void *block) {
     for (size_t k = block ? local.count : 0; k > 0; k--)
         if (local.blocks[k - 1] == block)
             return &local.blocks[k - 1];
-    return NULL;
+    return nullptr;
 }
 
 // The scope lives in the caller, so that longjmp cannot leave any of it in a register.
-static __attribute__((noinline)) bool run_in(scope *s, const attempt *what) {
+[[gnu::noinline]] static bool run_in(scope *s, const attempt *what) {
     if (setjmp(s->escape))
         return false;
     what->work(what->context);
@@ -116,7 +116,7 @@ bool attempt_run(attempt what, problem *why) {
         free(local.blocks[--local.count]);
     if (!s.outer) {
         free(local.blocks);
-        local.blocks = NULL;
+        local.blocks = nullptr;
         local.count = local.capacity = 0;
     }
     return finished || FAIL_WITH(why, STATUS_UNAVAILABLE, "%s", s.cause);

@@ -11,14 +11,14 @@
 #define CANCELLED "the request was cancelled"
 
 typedef struct {
-    bool (*requested)(void *context); // or NULL for never
+    bool (*requested)(void *context); // or null for never
     void *context;
 } cancellation;
 
 typedef struct {
     void (*work)(void *context);
     // Runs only if the work stops part-way, before its memory is freed. It lets go of whatever the
-    // work has stored outside itself. It may be NULL.
+    // work has stored outside itself. It may be null.
     void (*undo)(void *context);
     void *context;
     cancellation cancel;
@@ -35,7 +35,7 @@ bool attempt_run(attempt what, problem *why);
 void attempt_checkpoint(void);
 
 // Stops this thread's attempt. Outside an attempt it ends the process.
-_Noreturn void attempt_out_of_memory(void);
+[[noreturn]] void attempt_out_of_memory(void);
 
 typedef struct cleanup {
     void (*close)(void *handle);
@@ -51,7 +51,7 @@ void attempt_run_deferred(void);
 // For allocators: notes that a block belongs to this thread's attempt, if there is one.
 void attempt_track(void *block);
 
-// Where a block is noted, or NULL. Storing NULL or another block there changes the note.
+// Where a block is noted, or null. Storing null or another block there changes the note.
 void **attempt_entry(const void *block);
 
 #endif

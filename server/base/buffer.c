@@ -60,7 +60,7 @@ void buffer_number(buffer *out, double value) {
     }
     char text[32];
     snprintf(text, sizeof text, "%.15g", value + 0.0);
-    if (strtod(text, NULL) != value)
+    if (strtod(text, nullptr) != value)
         snprintf(text, sizeof text, "%.17g", value);
     buffer_text(out, text);
 }

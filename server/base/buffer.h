@@ -5,7 +5,6 @@
 #include "server/base/alloc.h"
 
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -25,7 +24,7 @@ void buffer_append(buffer *out, const void *bytes, size_t size);
 void buffer_text(buffer *out, const char *text);
 
 // A NUL follows the text, outside `size`.
-__attribute__((format(printf, 2, 3))) void buffer_format(buffer *out, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void buffer_format(buffer *out, const char *format, ...);
 void buffer_vformat(buffer *out, const char *format, va_list arguments);
 
 // Text that reads back as exactly this double.

@@ -5,8 +5,6 @@
 #include "server/base/arena.h"
 #include "server/base/buffer.h"
 
-#include <stdbool.h>
-
 typedef enum {
     DEFLATE_STORED,  // for bytes that are compressed already
     DEFLATE_NOISE,   // for residuals, in which matches are accidents that cost more than they save

@@ -17,13 +17,13 @@ enum { WRITE_TRIES = 4 };
 
 FILE *open_temporary_file(void) {
     const char *folder = getenv("TMPDIR");
-    buffer name = {0};
+    buffer name = {};
     buffer_format(&name, "%s/planetd-XXXXXX", folder && *folder ? folder : P_tmpdir);
     int descriptor = mkostemp((char *)name.bytes, O_CLOEXEC);
     if (descriptor >= 0)
         unlink((char *)name.bytes);
     deallocate(name.bytes);
-    return descriptor < 0 ? NULL : must(fdopen(descriptor, "w+b"));
+    return descriptor < 0 ? nullptr : must(fdopen(descriptor, "w+b"));
 }
 
 bool write_all(int file, const void *bytes, size_t size) {
@@ -66,7 +66,7 @@ static bool write_named(const char *path, const char *partial, const void *bytes
 // It tries again after ENOENT, which means that the folder is missing, or that another process has
 // deleted the partial file.
 bool write_whole_file(const char *path, const void *bytes, size_t size, problem *why) {
-    buffer name = {0};
+    buffer name = {};
     buffer_format(&name, "%s" PARTIAL_SUFFIX "%d", path, (int)getpid());
     const char *partial = (char *)name.bytes;
     bool written = false;

@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-// Opens a file with no name, in the folder that TMPDIR names or else in /tmp. NULL if it cannot.
+// Opens a file with no name, in the folder that TMPDIR names or else in /tmp. Returns null if it
+// cannot.
 FILE *open_temporary_file(void);
 
 // Writes all the bytes to a descriptor. Returns false, with errno set, if it cannot.

@@ -26,7 +26,7 @@ bool make_folders(const char *path, problem *why) {
 
 free_space free_space_at(const char *path) {
     char *nearest = must(strdup(path));
-    struct statvfs system = {0};
+    struct statvfs system = {};
     while (statvfs(nearest, &system) != 0) {
         char *slash = strrchr(nearest, '/');
         if (!slash || slash == nearest) {

@@ -3,7 +3,6 @@
 #define IP_H
 
 #include <netinet/in.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct in6_addr ip_address;

@@ -66,7 +66,7 @@ void json_number(buffer *out, const char *key, double value) {
 void json_numbers(buffer *out, const char *key, const double *values, int count) {
     json_open(out, key, '[');
     for (int k = 0; k < count; k++)
-        json_number(out, NULL, values[k]);
+        json_number(out, nullptr, values[k]);
     json_close(out, ']');
 }
 
@@ -86,9 +86,9 @@ void json_decimal(buffer *out, const char *key, double value) {
 }
 
 static void add_components(buffer *out, pd_vec3 value) {
-    json_decimal(out, NULL, value.x);
-    json_decimal(out, NULL, value.y);
-    json_decimal(out, NULL, value.z);
+    json_decimal(out, nullptr, value.x);
+    json_decimal(out, nullptr, value.y);
+    json_decimal(out, nullptr, value.z);
 }
 
 void json_decimal_vec3(buffer *out, const char *key, pd_vec3 value) {
@@ -123,7 +123,7 @@ void json_text(buffer *out, const char *key, const char *text) {
 }
 
 void json_string(buffer *out, const char *key, const char *format, ...) {
-    buffer text = {0};
+    buffer text = {};
     va_list arguments;
     va_start(arguments, format);
     buffer_vformat(&text, format, arguments);

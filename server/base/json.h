@@ -1,6 +1,6 @@
 // Writes JSON text into a buffer, and places the commas. Unlike in cJSON, numbers keep every digit.
 //
-// Each call takes the key of its value, or NULL inside an array and at the top.
+// Each call takes the key of its value, or null inside an array and at the top.
 #ifndef JSON_H
 #define JSON_H
 
@@ -48,11 +48,10 @@ void json_box(buffer *out, const char *key, const pd_box *box);
 // These escape the text. Bytes outside printable ASCII become '?', so the JSON is valid whatever a
 // client sent.
 void json_text(buffer *out, const char *key, const char *text);
-__attribute__((format(printf, 3, 4))) void json_string(buffer *out, const char *key,
-                                                       const char *format, ...);
+[[gnu::format(printf, 3, 4)]] void json_string(buffer *out, const char *key, const char *format,
+                                               ...);
 
 // The formatted text must itself be JSON.
-__attribute__((format(printf, 3, 4))) void json_raw(buffer *out, const char *key,
-                                                    const char *format, ...);
+[[gnu::format(printf, 3, 4)]] void json_raw(buffer *out, const char *key, const char *format, ...);
 
 #endif

@@ -2,8 +2,6 @@
 #ifndef PROBLEM_H
 #define PROBLEM_H
 
-#include <stdbool.h>
-
 // Numbered as in HTTP.
 typedef enum {
     STATUS_OK = 200,
@@ -23,11 +21,10 @@ typedef struct {
     char detail[768]; // free of control characters, whatever was quoted in it
 } problem;
 
-__attribute__((format(printf, 3, 4))) void problem_set(problem *why, status code,
-                                                       const char *format, ...);
+[[gnu::format(printf, 3, 4)]] void problem_set(problem *why, status code, const char *format, ...);
 
 // Puts text, such as a file's name, before the detail.
-__attribute__((format(printf, 2, 3))) void problem_prefix(problem *why, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void problem_prefix(problem *why, const char *format, ...);
 
 // Shortens each path that the detail has as a prefix, as in "/srv/a.json: ", to its file's name.
 void problem_hide_folders(problem *why);
@@ -38,6 +35,6 @@ void problem_hide_folders(problem *why);
 #define FAIL_WITHIN(why, ...) (problem_prefix(why, __VA_ARGS__), false)
 
 // One line on standard error. It is dropped if that is a full pipe, which must not stall a daemon.
-__attribute__((format(printf, 1, 2))) void log_line(const char *format, ...);
+[[gnu::format(printf, 1, 2)]] void log_line(const char *format, ...);
 
 #endif

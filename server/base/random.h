@@ -18,7 +18,7 @@ static inline double random_between(uint64_t *state, double low, double high) {
     return low + (high - low) * ((double)(random_next(state) >> 11) * 0x1p-53);
 }
 
-#define MIN_BALL_RADIUS_SQUARED 0.01
+constexpr double MIN_BALL_RADIUS_SQUARED = 0.01;
 
 // Uniform within the unit ball, but never near its centre, so that it can be normalised.
 static inline pd_vec3 random_in_ball(uint64_t *state) {

@@ -9,7 +9,7 @@ const setting *setting_find(const setting *table, const char *name) {
     for (const setting *row = table; row->name; row++)
         if (strcmp(row->name, name) == 0)
             return row;
-    return NULL;
+    return nullptr;
 }
 
 static void put(const setting *row, void *owner, double value) {
@@ -33,7 +33,7 @@ double setting_get(const setting *row, const void *owner) {
 }
 
 bool setting_refuse(const setting *row, const char *given, problem *why) {
-    buffer allowed = {0};
+    buffer allowed = {};
     if (row->type == SETTING_CHOICE) {
         for (int k = 0; row->choices[k]; k++)
             buffer_format(&allowed, "%s%s", k ? ", " : "one of ", row->choices[k]);

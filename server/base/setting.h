@@ -19,14 +19,14 @@ typedef enum {
 // integer holds it as -1.
 #define UNSET NAN
 
-// A table of these ends with a NULL name.
+// A table of these ends with a null name.
 typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): rows are written in this order
     const char *name;
     setting_type type;
     size_t offset; // of the field that holds it
     double initial, min, max;
-    const char *unit;           // or NULL
-    const char *const *choices; // ended by NULL
+    const char *unit;           // or null
+    const char *const *choices; // ended by null
     bool required;              // of a query parameter
 } setting;
 

@@ -12,12 +12,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define SHORT_SLICE_SECONDS 0.0001
-#define LONG_SLICE_SECONDS 0.02
+constexpr double SHORT_SLICE_SECONDS = 0.0001;
+constexpr double LONG_SLICE_SECONDS = 0.02;
 
 pthread_t start_thread(const char *name, void *(*run)(void *), void *argument) {
     pthread_t thread;
-    int error = pthread_create(&thread, NULL, run, argument);
+    int error = pthread_create(&thread, nullptr, run, argument);
     if (error) {
         log_line("cannot start a %s thread: %s", name, strerror(error));
         _Exit(EXIT_FAILURE);
@@ -31,7 +31,7 @@ bool join_thread(pthread_t thread, double seconds) {
     clock_gettime(CLOCK_REALTIME, &now);
     struct timespec deadline =
         pd_seconds_to_timespec((double)now.tv_sec + (double)now.tv_nsec * 1e-9 + seconds);
-    return pthread_timedjoin_np(thread, NULL, &deadline) == 0;
+    return pthread_timedjoin_np(thread, nullptr, &deadline) == 0;
 }
 
 struct ticker {
@@ -49,7 +49,7 @@ static void *run_ticker(void *argument) {
         bool stopped = sem_clockwait(&t->stopped, CLOCK_MONOTONIC, &next) == 0;
         t->tick(t->context);
         if (stopped)
-            return NULL;
+            return nullptr;
     }
 }
 
@@ -99,5 +99,5 @@ void prefer_short_time_slices(void) {
 // Reading a thread's CPU clock makes the scheduler update its run time, and so notice that its time
 // slice is over.
 void offer_cpu(void) {
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &(struct timespec){0});
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &(struct timespec){});
 }

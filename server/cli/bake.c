@@ -35,7 +35,7 @@ static bool read_kind(const char *text, bake_selection *what, problem *why) {
     if (what->kind && (what->kind->address != ADDRESS_NONE || selection_is_tileset(what)))
         return query_string_canonical(what->kind, text + strcspn(text, "?"), what->query, why) ||
                FAIL_WITHIN(why, "--tiles: ");
-    buffer known = {0};
+    buffer known = {};
     for (const route *row = routes; row->pattern; row++)
         if (row->name && row->address != ADDRESS_NONE)
             buffer_format(&known, ", %s", row->name);
@@ -48,7 +48,7 @@ static bool read_kind(const char *text, bake_selection *what, problem *why) {
 static bool read_levels(const char *text, const terrain_definition *ground, bake_selection *what,
                         problem *why) {
     int deepest = route_deepest(what->kind, ground);
-    double levels[2] = {0};
+    double levels[2] = {};
     int count = read_numbers(text ? text : DEFAULT_LEVELS, '-', true, levels, 2);
     if (!text)
         levels[1] = fmin(levels[1], deepest);
@@ -95,7 +95,7 @@ static bool read_shard(const char *text, bake_job *job, problem *why) {
 static bool bake_into_folder(const arguments *given, bake_selection what, bake_job job,
                              problem *why) {
     output_folder folder;
-    bake_plan plan = {0};
+    bake_plan plan = {};
     job.folder = &folder;
     if (!folder_init(&folder, given->flags[FLAG_OUTPUT], job.served->definition, what.query, why) ||
         (selection_is_tileset(&what) && !folder_check_top_tileset(&folder, why)) ||
@@ -112,7 +112,7 @@ static bool bake_into_folder(const arguments *given, bake_selection what, bake_j
 static bool bake_into_cache(const arguments *given, bake_selection what, bake_job job,
                             problem *why) {
     store_options cache;
-    bake_plan plan = {0};
+    bake_plan plan = {};
     if (!store_options_of(job.service->settings, &cache, why) ||
         !plan_add(&plan, what, &job, why) ||
         (!given->flags[FLAG_TILES] && !plan_add_for_own_clients(&plan, what, &job, why)) ||

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 
 static void print_version(const char *name, size_t rows, size_t bytes, void *planets) {
-    served_planet *served = catalog_find(planets, name, strlen(name), &(problem){0});
+    served_planet *served = catalog_find(planets, name, strlen(name), &(problem){});
     printf("%10zu tiles %10.1f MB  %s%s\n", rows, (double)bytes / MEGABYTE, name,
            served ? "" : " (not in this config)");
     served_planet_release(served);
@@ -45,7 +45,7 @@ static const cache_action *action_named(const char *name) {
     for (int k = 0; k < COUNT_OF(actions); k++)
         if (strcmp(actions[k].name, name) == 0)
             return &actions[k];
-    return NULL;
+    return nullptr;
 }
 
 static bool run_action(const cache_action *action, store_options options, catalog *planets,

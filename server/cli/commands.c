@@ -18,7 +18,7 @@ bool load_settings(const arguments *given, config *out, problem *why) {
 
 bool store_options_of(const config *settings, store_options *out, problem *why) {
     cache_config cache = settings->cache;
-    *out = (store_options){.path = cache.disk_mb > 0 ? cache.path : NULL,
+    *out = (store_options){.path = cache.disk_mb > 0 ? cache.path : nullptr,
                            .memory_limit = (size_t)cache.memory_mb * MEGABYTE,
                            .disk_limit = (size_t)cache.disk_mb * MEGABYTE,
                            .workers = settings->workers,

@@ -20,7 +20,7 @@ typedef enum {
     FLAGS,
 } flag;
 
-// The parsed command line. An entry is NULL where it was not given, and "" for a flag that takes no
+// The parsed command line. An entry is null where it was not given, and "" for a flag that takes no
 // value.
 typedef struct {
     const char *operand, *flags[FLAGS];

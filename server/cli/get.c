@@ -46,7 +46,7 @@ static bool is_or_names(const char *path, bool may_list_planets, const struct st
     struct stat file;
     if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
         return false;
-    cJSON *root = reader_parse_file(path, &(problem){0});
+    cJSON *root = reader_parse_file(path, &(problem){});
     bool used =
         is_same_file(path, target) || (root && names_file(root, path, may_list_planets, target));
     cJSON_Delete(root);
@@ -80,7 +80,7 @@ static bool overwrite(int file, const blob *body) {
     return false;
 }
 
-// `path` is NULL for standard output.
+// `path` is null for standard output.
 static bool save(const blob *body, const char *path, problem *why) {
     int file = path ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE) : STDOUT_FILENO;
     bool written =
@@ -92,7 +92,7 @@ static bool save(const blob *body, const char *path, problem *why) {
 
 bool command_get(const arguments *given, config *settings, problem *why) {
     const char *output = given->flags[FLAG_OUTPUT];
-    const char *path = output && strcmp(output, "-") != 0 ? output : NULL;
+    const char *path = output && strcmp(output, "-") != 0 ? output : nullptr;
     if (path && !check_target(path, given->flags[FLAG_CONFIG], why))
         return false;
     service daemon;
@@ -101,7 +101,7 @@ bool command_get(const arguments *given, config *settings, problem *why) {
     api_call call;
     blob *body = call_parse(&daemon, "GET", given->operand, &call, why)
                      ? call_await(&call, FORM_PLAIN, why)
-                     : NULL;
+                     : nullptr;
     bool saved = body && save(body, path, why);
     blob_release(body);
     call_release(&call);

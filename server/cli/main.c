@@ -48,17 +48,17 @@ static bool command_check(const arguments *given, config *settings, problem *why
 
 // In the order of `flag`.
 static const struct option long_options[FLAGS + 1] = {
-    {"config", required_argument, NULL, 'c'}, {"listen", required_argument, NULL, 'l'},
-    {"cache", required_argument, NULL, 'd'},  {"workers", required_argument, NULL, 'w'},
-    {"watch", no_argument, NULL, 'W'},        {"output", required_argument, NULL, 'o'},
-    {"levels", required_argument, NULL, 'L'}, {"region", required_argument, NULL, 'r'},
-    {"tiles", required_argument, NULL, 't'},  {"shard", required_argument, NULL, 's'},
-    {"dry-run", no_argument, NULL, 'n'},
+    {"config", required_argument, nullptr, 'c'}, {"listen", required_argument, nullptr, 'l'},
+    {"cache", required_argument, nullptr, 'd'},  {"workers", required_argument, nullptr, 'w'},
+    {"watch", no_argument, nullptr, 'W'},        {"output", required_argument, nullptr, 'o'},
+    {"levels", required_argument, nullptr, 'L'}, {"region", required_argument, nullptr, 'r'},
+    {"tiles", required_argument, nullptr, 't'},  {"shard", required_argument, nullptr, 's'},
+    {"dry-run", no_argument, nullptr, 'n'},
 };
 
 typedef struct {
     const char *name;
-    const char *operand; // what the one operand is, or NULL
+    const char *operand; // what the one operand is, or null
     const char *flags;   // the codes in long_options of the flags that it takes
     command_runner *run;
 } command;
@@ -95,7 +95,7 @@ static bool read_flag(const command *chosen, int code, const char *word, argumen
 // `words` start with the command's name.
 static bool read_arguments(const command *chosen, int count, char **words, arguments *given,
                            problem *why) {
-    for (int code; (code = getopt_long(count, words, ":o:", long_options, NULL)) != -1;)
+    for (int code; (code = getopt_long(count, words, ":o:", long_options, nullptr)) != -1;)
         if (!read_flag(chosen, code, words[optind - 1], given, why))
             return false;
     if (chosen->operand && optind == count)
@@ -115,14 +115,14 @@ static bool read_arguments(const command *chosen, int count, char **words, argum
 static const command *read_command(int count, char **words, arguments *given, problem *why) {
     if (count <= 1) {
         problem_set(why, STATUS_MALFORMED, "a command is needed, such as serve");
-        return NULL;
+        return nullptr;
     }
     for (int k = 0; k < COUNT_OF(commands); k++)
         if (strcmp(words[1], commands[k].name) == 0)
             return read_arguments(&commands[k], count - 1, words + 1, given, why) ? &commands[k]
-                                                                                  : NULL;
+                                                                                  : nullptr;
     problem_set(why, STATUS_MALFORMED, "unknown command \"%s\"", words[1]);
-    return NULL;
+    return nullptr;
 }
 
 static bool has_word(int count, char **words, const char *word) {
@@ -144,7 +144,7 @@ int main(int count, char **words) {
         return printf("planetd " PLANETD_VERSION " (%s)\n", pd_simd_name()) < 0;
 
     problem why;
-    arguments given = {0};
+    arguments given = {};
     const command *chosen = read_command(count, words, &given, &why);
     if (!chosen) {
         log_line("%s; see planetd --help", why.detail);

@@ -8,8 +8,8 @@
 #include <malloc.h>
 #include <signal.h>
 
-#define WATCH_SECONDS 0.2
-#define STOP_SECONDS 0.5
+constexpr double WATCH_SECONDS = 0.2;
+constexpr double STOP_SECONDS = 0.5;
 enum { JOBS_PER_TRIM = 256 };
 
 struct reloader {
@@ -30,7 +30,7 @@ static sigset_t hangup(void) {
 
 void reloader_hold_signal(void) {
     sigset_t set = hangup();
-    pthread_sigmask(SIG_BLOCK, &set, NULL);
+    pthread_sigmask(SIG_BLOCK, &set, nullptr);
 }
 
 // Only planets that have changed are prepared again.
@@ -83,9 +83,9 @@ static void *run(void *argument) {
     const sigset_t signals = hangup();
     run_in_background();
     for (;;) {
-        bool signalled = sigtimedwait(&signals, NULL, &tick) == SIGHUP;
+        bool signalled = sigtimedwait(&signals, nullptr, &tick) == SIGHUP;
         if (r->daemon->stopping)
-            return NULL;
+            return nullptr;
         bool due =
             signalled || (r->given.flags[FLAG_WATCH] && source_files_changed(&r->watched->files));
         if (due)

@@ -23,7 +23,7 @@ static void announce(catalog *planets, const char *url) {
 static void serve_until_stopped(const arguments *given, service *daemon, server *http,
                                 const sigset_t *stop_signals) {
     reloader *reloads = reloader_start(given, daemon);
-    sigwait(stop_signals, &(int){0});
+    sigwait(stop_signals, &(int){});
     systemd_notify("STOPPING=1");
     bool idle = server_stop(http);
     if (!idle)
@@ -43,7 +43,7 @@ bool command_serve(const arguments *given, config *settings, problem *why) {
     sigemptyset(&stop_signals);
     sigaddset(&stop_signals, SIGINT);
     sigaddset(&stop_signals, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
+    pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
     signal(SIGPIPE, SIG_IGN);
 
     store_options options;
@@ -63,5 +63,5 @@ bool command_serve(const arguments *given, config *settings, problem *why) {
         serve_until_stopped(given, &daemon, http, &stop_signals);
     }
     service_close(&daemon);
-    return http != NULL;
+    return http != nullptr;
 }

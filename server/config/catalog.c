@@ -42,7 +42,7 @@ static void remove_stale(catalog *c, double now, buffer *dropped) {
     qsort(c->entries, (size_t)c->count, sizeof(entry), by_id);
     int kept = 0;
     for (const entry *e = c->entries; e < c->entries + c->count; e++) {
-        const entry *last = kept ? &c->entries[kept - 1] : NULL;
+        const entry *last = kept ? &c->entries[kept - 1] : nullptr;
         bool superseded =
             last && strcmp(last->served->definition->id, e->served->definition->id) == 0 &&
             (last->expires < INFINITY ||
@@ -56,7 +56,7 @@ static void remove_stale(catalog *c, double now, buffer *dropped) {
 }
 
 static void remove_stale_and_unlock(catalog *c, double now) {
-    buffer dropped = {0};
+    buffer dropped = {};
     remove_stale(c, now, &dropped);
     pthread_mutex_unlock(&c->lock);
     for (size_t k = 0; k < dropped.size / sizeof(entry); k++)
@@ -106,7 +106,7 @@ void catalog_expire(catalog *c, double now) {
 
 catalog *catalog_create(config *settings) {
     catalog *c = ALLOCATE(catalog, 1);
-    pthread_mutex_init(&c->lock, NULL);
+    pthread_mutex_init(&c->lock, nullptr);
     catalog_update(c, settings, 0);
     return c;
 }
@@ -146,7 +146,7 @@ static served_planet *find_locked(const catalog *c, const char *name, size_t len
     else
         problem_set(why, STATUS_NOT_FOUND, "no planet is called \"%.*s\"; /v1/planets lists them",
                     (int)id_length, name);
-    return NULL;
+    return nullptr;
 }
 
 served_planet *catalog_find(catalog *c, const char *name, size_t length, problem *why) {
@@ -158,7 +158,8 @@ served_planet *catalog_find(catalog *c, const char *name, size_t length, problem
 
 served_planet *catalog_at(catalog *c, int index) {
     pthread_mutex_lock(&c->lock);
-    served_planet *found = index < c->listed_count ? served_planet_retain(c->listed[index]) : NULL;
+    served_planet *found =
+        index < c->listed_count ? served_planet_retain(c->listed[index]) : nullptr;
     pthread_mutex_unlock(&c->lock);
     return found;
 }

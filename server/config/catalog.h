@@ -8,7 +8,7 @@
 typedef struct catalog catalog;
 
 // How long a planet's previous version is still served.
-#define PREVIOUS_VERSION_SECONDS 600.0
+constexpr double PREVIOUS_VERSION_SECONDS = 600.0;
 
 // Both take the config's planets out of it.
 catalog *catalog_create(config *settings);
@@ -24,10 +24,10 @@ bool catalog_reload_error(catalog *c, problem *out);
 // Lets go of the previous versions whose time is up.
 void catalog_expire(catalog *c, double now);
 
-// `name` is "id" or "id@version". Returns a new reference, or NULL.
+// `name` is "id" or "id@version". Returns a new reference, or null.
 served_planet *catalog_find(catalog *c, const char *name, size_t length, problem *why);
 
-// A new reference to the current planet at this place in the config, or NULL past the last.
+// A new reference to the current planet at this place in the config, or null past the last.
 served_planet *catalog_at(catalog *c, int index);
 
 bool catalog_has_keys(catalog *c);

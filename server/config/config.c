@@ -12,7 +12,8 @@ static bool read_root(const cJSON *root, const char *file, config *out, problem 
         return reader_refuse("", "an object", root, why);
     bool one_planet = reader_member(root, "id") || reader_member(root, "terrain");
     if (one_planet && !reader_member(root, "planets"))
-        return server_settings_read(NULL, file, out, why) && planet_list_add(root, file, out, why);
+        return server_settings_read(nullptr, file, out, why) &&
+               planet_list_add(root, file, out, why);
     return server_settings_read(root, file, out, why) &&
            planet_list_read(reader_member(root, "planets"), file, out, why);
 }
@@ -24,7 +25,7 @@ bool config_load(config_source source, config *out, problem *why) {
     settings_reset(config_settings, out);
     settings_reset(cache_settings, &out->cache);
     if (!path)
-        return read_root(NULL, "", out, why);
+        return read_root(nullptr, "", out, why);
     source_file_add((source_file){.path = "", .all = &out->files}, path);
     cJSON *root = reader_parse_file(path, why);
     bool loaded = root && read_root(root, path, out, why);

@@ -26,7 +26,7 @@ typedef struct {
 endpoint_url endpoint_to_url(endpoint where);
 
 typedef struct {
-    char *path; // NULL when there is no home folder to derive it from
+    char *path; // null when there is no home folder to derive it from
     int memory_mb, disk_mb;
 } cache_config;
 
@@ -38,11 +38,11 @@ typedef struct {
     cache_config cache;
     char *public_url; // without a slash at its end; "" when not given
     cors_policy cors;
-    char **origins; // for CORS_LISTED, ended by NULL
-    char **hosts;   // ended by NULL, or NULL when not given
+    char **origins; // for CORS_LISTED, ended by null
+    char **hosts;   // ended by null, or null when not given
     ip_range *trusted_proxies;
     int trusted_proxy_count;
-    char *access_log;        // or NULL
+    char *access_log;        // or null
     uint64_t restart_digest; // a hash of the settings above, which a reload cannot change
 
     access_key keys[MAX_KEYS];
@@ -55,7 +55,7 @@ typedef struct {
 } config;
 
 typedef struct {
-    const char *path; // a config or a single planet's file, or NULL for the defaults
+    const char *path; // a config or a single planet's file, or null for the defaults
     const char *only; // if this starts with an id, planets with any other are skipped
     load_options loading;
 } config_source;

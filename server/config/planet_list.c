@@ -2,14 +2,21 @@
 #include "server/config/planet_list.h"
 
 #include "server/base/alloc.h"
-#include "server/base/embed.h"
 
 #include <string.h>
 
-EMBED(terra_json, "config/planets/terra.json");
-EMBED(luna_json, "config/planets/luna.json");
-EMBED(isles_json, "config/planets/isles.json");
-EMBED(grotto_json, "config/planets/grotto.json");
+static const char terra_json[] = {
+#embed "config/planets/terra.json" suffix(, )
+    0};
+static const char luna_json[] = {
+#embed "config/planets/luna.json" suffix(, )
+    0};
+static const char isles_json[] = {
+#embed "config/planets/isles.json" suffix(, )
+    0};
+static const char grotto_json[] = {
+#embed "config/planets/grotto.json" suffix(, )
+    0};
 
 static const char *const built_in_planets[] = {terra_json, luna_json, isles_json, grotto_json};
 
@@ -29,7 +36,7 @@ bool planet_list_add(const cJSON *json, const char *file, config *out, problem *
            FAIL(why, "id: duplicate; another planet is called \"%s\"", served->definition->id);
 }
 
-// Takes over `json`, which is NULL if it did not parse.
+// Takes over `json`, which is null if it did not parse.
 static bool adopt_planet(cJSON *json, const char *file, config *out, problem *why) {
     bool added = json && planet_list_add(json, file, out, why);
     cJSON_Delete(json);

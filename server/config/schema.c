@@ -49,7 +49,7 @@ void schema_of_setting(const setting *row, const char *key, buffer *out) {
         json_string(out, "type", "string");
         json_open(out, "enum", '[');
         for (const char *const *choice = row->choices; *choice; choice++)
-            json_string(out, NULL, "%s", *choice);
+            json_string(out, nullptr, "%s", *choice);
         json_close(out, ']');
         json_string(out, "default", "%s", row->choices[(int)row->initial]);
     } else {
@@ -77,7 +77,7 @@ static const char *structure_of(const setting *table, const char *name) {
     return TEXT;
 }
 
-// Writes the schema of an object whose keys are a table's rows. `type` is a layer's type, or NULL
+// Writes the schema of an object whose keys are a table's rows. `type` is a layer's type, or null
 // for other objects. A layer requires its type and any path, and a planet requires its id.
 static void write_object(const char *key, const setting *table, const char *type, buffer *out) {
     json_raw(out, key, "{\"type\":\"object\",\"additionalProperties\":false");
@@ -102,13 +102,13 @@ void schema_of_config(buffer *out) {
     buffer_text(out, "{\"$schema\":\"http://json-schema.org/draft-07/schema#\","
                      "\"title\":\"A planetd config, or one planet\","
                      "\"anyOf\":[" REFER("config") "," REFER("planet") "],\"definitions\":{");
-    write_object("config", config_settings, NULL, out);
-    write_object("cache", cache_settings, NULL, out);
-    write_object("planet", planet_settings, NULL, out);
-    write_object("regions", region_settings, NULL, out);
-    write_object("color", palette_settings, NULL, out);
+    write_object("config", config_settings, nullptr, out);
+    write_object("cache", cache_settings, nullptr, out);
+    write_object("planet", planet_settings, nullptr, out);
+    write_object("regions", region_settings, nullptr, out);
+    write_object("color", palette_settings, nullptr, out);
     json_raw(out, "layer", "{\"oneOf\":[");
     for (const layer_type *const *type = layer_types; *type; type++)
-        write_object(NULL, (*type)->settings, (*type)->name, out);
+        write_object(nullptr, (*type)->settings, (*type)->name, out);
     buffer_text(out, "]}}}\n");
 }

@@ -6,11 +6,11 @@
 
 static served_planet *find_unchanged(served_planet *const *previous, uint64_t source_digest) {
     if (!previous)
-        return NULL;
+        return nullptr;
     for (served_planet *const *served = previous; *served; served++)
         if ((*served)->source_digest == source_digest && !source_files_changed(&(*served)->files))
             return served_planet_retain(*served);
-    return NULL;
+    return nullptr;
 }
 
 typedef struct {
@@ -28,7 +28,7 @@ static void read_definition(void *context) {
 
 // The attempt frees the list's memory.
 static void forget_files(void *context) {
-    ((reading *)context)->served->files = (buffer){0};
+    ((reading *)context)->served->files = (buffer){};
 }
 
 static bool prepare(served_planet *served, problem *why) {
@@ -55,7 +55,7 @@ served_planet *served_planet_load(const cJSON *json, source_file holder, load_op
     if (ready)
         return served;
     served_planet_release(served);
-    return NULL;
+    return nullptr;
 }
 
 served_planet *served_planet_retain(served_planet *served) {

@@ -9,24 +9,24 @@
 typedef struct {
     atomic_int references;
     planet_definition *definition;
-    planet *world;          // NULL if only the definition was asked for
+    planet *world;          // null if only the definition was asked for
     uint64_t source_digest; // a hash of its JSON, and of the path of the file that held that
     buffer files;           // the files that it names
 } served_planet;
 
 typedef struct {
-    // Planets to keep if neither their JSON nor their files have changed, ended by NULL; or NULL.
+    // Planets to keep if neither their JSON nor their files have changed, ended by null; or null.
     served_planet *const *previous;
     bool definitions_only; // for commands that make no tiles
 } load_options;
 
-// Returns one reference, or NULL.
+// Returns one reference, or null.
 served_planet *served_planet_load(const cJSON *json, source_file holder, load_options options,
                                   problem *why);
 
 served_planet *served_planet_retain(served_planet *served);
 
-// Accepts NULL.
+// Accepts null.
 void served_planet_release(served_planet *served);
 
 #endif

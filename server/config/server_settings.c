@@ -56,7 +56,7 @@ bool config_set_listen(config *settings, const char *text, problem *why) {
     int end = 0;
     if (sscanf(text, "[%255[^]]]:%5[0-9]%n", parsed.host, port, &end) != 2)
         (void)sscanf(text, "%255[^:]:%5[0-9]%n", parsed.host, port, &end);
-    if (!end || text[end] || (parsed.port = (int)strtol(port, NULL, 10)) > MAX_PORT)
+    if (!end || text[end] || (parsed.port = (int)strtol(port, nullptr, 10)) > MAX_PORT)
         return FAIL(why,
                     "listen: must be HOST:PORT with a port from 0 to %d, such as 127.0.0.1:8080 or "
                     "[::]:8080, not \"%.80s\"",
@@ -76,7 +76,7 @@ void config_set_cache_path(config *settings, const char *path) {
 
 static char *default_cache_path(void) {
     const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    buffer path = {0};
+    buffer path = {};
     if (base && *base == '/')
         buffer_format(&path, "%s/planetd/planetd.db", base);
     else if (home && *home)
@@ -85,7 +85,7 @@ static char *default_cache_path(void) {
 }
 
 static bool read_cache(const cJSON *root, const char *file, cache_config *cache, problem *why) {
-    const char *path = NULL;
+    const char *path = nullptr;
     if (!reader_section(root, "cache", cache_settings, cache, why))
         return false;
     if (!reader_text(reader_member(root, "cache"), "path", &path, why))
@@ -117,7 +117,7 @@ static bool read_public_url(const cJSON *root, config *out, problem *why) {
     return true;
 }
 
-// Copies a list of strings that each pass a test. The copy ends with NULL.
+// Copies a list of strings that each pass a test. The copy ends with null.
 static bool read_strings(const cJSON *list, const char *rule, bool (*is_valid)(const char *text),
                          char ***out, problem *why) {
     if (!cJSON_IsArray(list))
@@ -166,7 +166,7 @@ static bool read_trusted_proxies(const cJSON *list, config *out, problem *why) {
     if (list && !cJSON_IsArray(list))
         return reader_refuse(list->string, rule, list, why);
     out->trusted_proxies = ALLOCATE(ip_range, cJSON_GetArraySize(list));
-    for (const cJSON *item = list ? list->child : NULL; item; item = item->next)
+    for (const cJSON *item = list ? list->child : nullptr; item; item = item->next)
         if (!cJSON_IsString(item) ||
             !ip_parse_range(item->valuestring, &out->trusted_proxies[out->trusted_proxy_count++]))
             return reader_refuse(list->string, rule, item, why);
@@ -185,7 +185,7 @@ static bool read_keys(const cJSON *list, config *out, problem *why) {
     const char *allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._~+/=-";
     if (list && (!cJSON_IsArray(list) || !list->child || cJSON_GetArraySize(list) > MAX_KEYS))
         return FAIL(why, "keys: must be a list of 1 to %d strings", MAX_KEYS);
-    for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
+    for (const cJSON *item = list ? list->child : nullptr; item; item = item->next) {
         const char *key = cJSON_IsString(item) ? item->valuestring : "";
         size_t length = strspn(key, allowed);
         if (length == 0 || length >= sizeof(access_key) || key[length])
@@ -197,10 +197,10 @@ static bool read_keys(const cJSON *list, config *out, problem *why) {
 }
 
 static bool read_access_log(const cJSON *root, const char *file, config *out, problem *why) {
-    const char *path = NULL;
+    const char *path = nullptr;
     if (!reader_text(root, "access_log", &path, why))
         return false;
-    out->access_log = path ? resolve_path(strcmp(path, "-") == 0 ? "" : file, path) : NULL;
+    out->access_log = path ? resolve_path(strcmp(path, "-") == 0 ? "" : file, path) : nullptr;
     return true;
 }
 
@@ -208,7 +208,7 @@ static bool read_access_log(const cJSON *root, const char *file, config *out, pr
 // not count.
 static uint64_t restart_digest_of(const cJSON *root) {
     uint64_t digest = 0;
-    for (const cJSON *value = root ? root->child : NULL; value; value = value->next) {
+    for (const cJSON *value = root ? root->child : nullptr; value; value = value->next) {
         if (strcmp(value->string, "planets") != 0 && strcmp(value->string, "keys") != 0)
             digest += reader_digest(value, 0);
     }
@@ -217,7 +217,7 @@ static uint64_t restart_digest_of(const cJSON *root) {
 
 bool server_settings_read(const cJSON *root, const char *file, config *out, problem *why) {
     const char *listen = "127.0.0.1:8080";
-    if (root && !reader_settings(root, config_settings, NULL, out, why))
+    if (root && !reader_settings(root, config_settings, nullptr, out, why))
         return false;
     out->restart_digest = restart_digest_of(root);
     if (out->workers < 0)

@@ -14,10 +14,10 @@ enum { ORIGIN_LONGITUDE = 3080, CENTRE_LONGITUDE = 3088 };
 // Values of the keys MODEL, RASTER and PROJECTION.
 enum { PROJECTED = 1, PIXEL_IS_POINT = 2, EQUIRECTANGULAR = 17 };
 
-#define WGS84_RADIUS 6378137.0 // metres
+constexpr double WGS84_RADIUS = 6378137.0; // metres
 
 // A global grid's width may differ from 360 degrees by less than this many pixels.
-#define WIDTH_TOLERANCE 1.5
+constexpr double WIDTH_TOLERANCE = 1.5;
 
 // An entry of the key directory. A location of 0 means that `value` is the value itself, and any
 // other is the tag of an array that `value` indexes. The first entry is the directory's header.
@@ -25,11 +25,11 @@ typedef struct {
     uint16_t id, location, count, value;
 } key_entry;
 
-// Returns a tag's values, or NULL. TIFFGetField's arguments depend on whether this version of
+// Returns a tag's values, or null. TIFFGetField's arguments depend on whether this version of
 // libtiff knows the tag.
 static const void *tag_values(TIFF *tiff, uint32_t tag, TIFFDataType type, uint32_t *count) {
     const TIFFField *field = TIFFFindField(tiff, tag, type);
-    void *values = NULL;
+    void *values = nullptr;
     uint16_t short_count = 0;
     *count = 0;
     if (field && !TIFFFieldPassCount(field))
@@ -56,9 +56,9 @@ static double geo_key(TIFF *tiff, int id, double otherwise) {
 
 // Returns the number that follows `after` in one of GDAL's text tags, or NaN.
 static double number_in(TIFF *tiff, uint32_t tag, const char *after) {
-    const char *text = tag_values(tiff, tag, TIFF_ASCII, &(uint32_t){0});
-    const char *found = text ? strstr(text, after) : NULL;
-    return found ? strtod(found + strlen(after), NULL) : NAN;
+    const char *text = tag_values(tiff, tag, TIFF_ASCII, &(uint32_t){});
+    const char *found = text ? strstr(text, after) : nullptr;
+    return found ? strtod(found + strlen(after), nullptr) : NAN;
 }
 
 bool geotiff_describe(TIFF *tiff, uint32_t *width, uint32_t height, raster *out, problem *why) {

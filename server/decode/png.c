@@ -34,14 +34,14 @@ static bool read_rows(png_structp png, png_infop info, uint8_t **rows, raster *r
     for (int pass = 1; pass <= passes; pass++) {
         for (int row = 0; row < cells.height; row++) {
             uint8_t *bytes = *rows + (passes > 1 ? stride * (size_t)row : 0);
-            png_read_row(png, bytes, NULL);
+            png_read_row(png, bytes, nullptr);
             for (int k = 0; k < cells.width * r->channels; k++)
                 r->line[k] = (float)(is_16_bit ? bytes[2 * k] << 8 | bytes[2 * k + 1] : bytes[k]);
             if (pass == passes)
                 raster_put(r, 0, row, cells.width);
         }
     }
-    png_read_end(png, NULL);
+    png_read_end(png, nullptr);
     return true;
 }
 
@@ -52,7 +52,7 @@ typedef struct {
 
 static void close_png(void *handle) {
     decoder *d = handle;
-    png_destroy_read_struct(&d->png, &d->info, NULL);
+    png_destroy_read_struct(&d->png, &d->info, nullptr);
 }
 
 bool decode_png(FILE *file, raster *out, problem *why) {
@@ -61,7 +61,7 @@ bool decode_png(FILE *file, raster *out, problem *why) {
     attempt_defer(&(cleanup){.close = close_png, .handle = &d});
     d.info = must(png_create_info_struct(d.png));
     png_init_io(d.png, file);
-    uint8_t *rows = NULL;
+    uint8_t *rows = nullptr;
     bool read = read_rows(d.png, d.info, &rows, out, why);
     attempt_run_deferred();
     deallocate(rows);

@@ -7,12 +7,12 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#define MAX_PIXELS ((size_t)1 << 28)
-#define MAX_SIDE ((size_t)1 << 17)
+constexpr size_t MAX_PIXELS = (size_t)1 << 28;
+constexpr size_t MAX_SIDE = (size_t)1 << 17;
 
 // The most colour that a grey picture may have, as a fraction of white averaged over its pixels.
 // JPEG always leaves a little.
-#define MAX_GREY_CHROMA 0.015
+constexpr double MAX_GREY_CHROMA = 0.015;
 
 bool raster_begin(raster *r, size_t width, size_t height, int channels, double full, problem *why) {
     if (!width || !height || width > MAX_SIDE || height > MAX_SIDE || width * height > MAX_PIXELS)
@@ -59,7 +59,7 @@ static bool decode_raw(FILE *file, size_t size, raster *r, problem *why) {
     if (!raster_begin(r, width, height, 1, UINT16_MAX, why))
         return false;
     int high_byte = r->raw == RAW_U16LE || r->raw == RAW_S16LE;
-    uint8_t(*pairs)[2] = allocate(width * sizeof *pairs);
+    uint8_t (*pairs)[2] = allocate(width * sizeof *pairs);
     size_t row = 0;
     for (; row < height && fread(pairs, sizeof *pairs, width, file) == width; row++) {
         for (size_t k = 0; k < width; k++) {
@@ -87,7 +87,7 @@ static bool decode(FILE *file, raster *r, problem *why) {
     struct stat about;
     if (fstat(fileno(file), &about) != 0 || !S_ISREG(about.st_mode))
         return FAIL(why, "is not a file");
-    char start[4] = {0};
+    char start[4] = {};
     fread(start, 1, sizeof start, file);
     rewind(file);
     const struct format *f = formats;

@@ -5,19 +5,19 @@
 
 #include <unistd.h>
 
-#define MAX_BLOCK_BYTES (2048 * MEGABYTE)
+constexpr size_t MAX_BLOCK_BYTES = 2048 * MEGABYTE;
 
 // libtiff before 4.5 has one error handler for the whole process, so each thread keeps its own
 // text.
-static _Thread_local char last_error[200];
+static thread_local char last_error[200];
 
 static void on_error(const char *module, const char *format, va_list arguments) {
     vsnprintf(last_error, sizeof last_error, format, arguments);
 }
 
-__attribute__((constructor)) static void take_over_messages(void) {
+[[gnu::constructor]] static void take_over_messages(void) {
     TIFFSetErrorHandler(on_error);
-    TIFFSetWarningHandler(NULL);
+    TIFFSetWarningHandler(nullptr);
 }
 
 // A block is a tile, or a strip as wide as the image.
@@ -110,10 +110,10 @@ static bool refuse(problem *why) {
 }
 
 static bool read_image(TIFF *tiff, raster *r, problem *why) {
-    layout l = {0};
+    layout l = {};
     if (!read_layout(tiff, &l, why))
         return false;
-    uint16_t extras = 0, *kinds = NULL;
+    uint16_t extras = 0, *kinds = nullptr;
     TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extras, &kinds);
     r->ignores_alpha = !extras || kinds[extras - 1] == EXTRASAMPLE_UNSPECIFIED;
     uint32_t width = l.width;

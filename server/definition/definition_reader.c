@@ -12,13 +12,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MIN_RADIUS_METRES 100.0
-#define MAX_RADIUS_METRES 1e8
+constexpr double MIN_RADIUS_METRES = 100.0;
+constexpr double MAX_RADIUS_METRES = 1e8;
 
 // The distance between samples at a planet's deepest level is at least this, as a limit and by
 // default.
-#define MIN_SPACING_METRES 0.001
-#define DEFAULT_SPACING_METRES 0.02
+constexpr double MIN_SPACING_METRES = 0.001;
+constexpr double DEFAULT_SPACING_METRES = 0.02;
 
 #define MAX_EXACT_INTEGER (0x1p53 - 1)
 
@@ -98,7 +98,7 @@ static bool resolve_shape(terrain_definition *ground, problem *why) {
 }
 
 static bool refuse_type(const cJSON *value, problem *why) {
-    buffer known = {0};
+    buffer known = {};
     for (const layer_type *const *type = layer_types; *type; type++)
         buffer_format(&known, "%s%s", known.size ? ", " : "one of ", (*type)->name);
     if (value)
@@ -112,7 +112,7 @@ static bool refuse_type(const cJSON *value, problem *why) {
 static bool read_layer(const cJSON *json, source_file holder, planet_definition *out,
                        problem *why) {
     const cJSON *name = reader_member(json, "type");
-    const layer_type *type = cJSON_IsString(name) ? layer_type_named(name->valuestring) : NULL;
+    const layer_type *type = cJSON_IsString(name) ? layer_type_named(name->valuestring) : nullptr;
     if (!type)
         return refuse_type(name, why);
     void *layer = definition_add_layer(out, type);
@@ -146,8 +146,8 @@ static bool read_definition(const cJSON *json, source_file holder, planet_defini
                             problem *why) {
     terrain_definition *ground = &out->ground;
     settings_reset(planet_settings, ground);
-    return reader_settings(json, planet_settings, NULL, ground, why) && read_id(json, out, why) &&
-           read_seed(reader_member(json, "seed"), &ground->seed, why) &&
+    return reader_settings(json, planet_settings, nullptr, ground, why) &&
+           read_id(json, out, why) && read_seed(reader_member(json, "seed"), &ground->seed, why) &&
            resolve_shape(ground, why) &&
            reader_section(json, "regions", region_settings, &out->regions, why) &&
            read_layers(reader_member(json, "terrain"), holder, out, why) &&
@@ -157,12 +157,12 @@ static bool read_definition(const cJSON *json, source_file holder, planet_defini
 planet_definition *definition_read(const cJSON *json, source_file holder, problem *why) {
     if (!cJSON_IsObject(json)) {
         reader_refuse("", "an object", json, why);
-        return NULL;
+        return nullptr;
     }
     planet_definition *definition = definition_create();
     if (!read_definition(json, holder, definition, why)) {
         definition_release(definition);
-        return NULL;
+        return nullptr;
     }
     snprintf(definition->version, sizeof definition->version, "%016" PRIx64,
              definition_fingerprint(definition, producer_revisions));

@@ -8,7 +8,7 @@
 // The keys at the top of a definition. Their offsets are into a terrain_definition.
 extern const setting planet_settings[];
 
-// Returns one reference to a definition that is resolved and has its version, or NULL. The files
+// Returns one reference to a definition that is resolved and has its version, or null. The files
 // that it names are added to the holder's list, whatever the result.
 planet_definition *definition_read(const cJSON *json, source_file holder, problem *why);
 

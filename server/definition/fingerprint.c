@@ -52,7 +52,7 @@ static void describe(const setting *table, const void *owner, buffer *out) {
 uint64_t definition_fingerprint(const planet_definition *definition,
                                 const producer_revision *producers) {
     const terrain_definition *ground = &definition->ground;
-    buffer text = {0};
+    buffer text = {};
     buffer_format(&text, "terrain %d %" PRIx64 " %" PRIx64, TERRAIN_REVISION, ground->seed,
                   definition->data_digest);
     describe(planet_settings, ground, &text);

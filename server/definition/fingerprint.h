@@ -13,7 +13,7 @@ typedef struct {
     const char *layers[MAX_ENABLING_LAYERS];
 } producer_revision;
 
-// Ended by a NULL name.
+// Ended by a null name.
 extern const producer_revision producer_revisions[];
 
 // The definition must be resolved. The hash is of values rather than text, so layout, the order of

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-#define DEFAULT_LEFT_DEGREES (-180.0)
+constexpr double DEFAULT_LEFT_DEGREES = -180.0;
 
 // A sample of this magnitude or more is missing data. Programs that state no such value often write
 // the lowest float.
-#define NO_DATA_MAGNITUDE 1e30f
+constexpr float NO_DATA_MAGNITUDE = 1e30f;
 
 // Prefers the config's value, then the one that the file states, and then the usual one.
 static double first_of(double given, double stated, double usual) {
@@ -42,7 +42,7 @@ static bool to_metres(const heightmap_settings *layer, const raster *r, problem 
 
 static bool read_raster(const cJSON *json, const char *key, source_file holder, raster *r,
                         const heightmap_settings *layer, problem *why) {
-    const char *name = NULL;
+    const char *name = nullptr;
     if (!reader_text(json, key, &name, why))
         return false;
     if (!name)

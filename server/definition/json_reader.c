@@ -9,7 +9,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#define MAX_FILE_SIZE (16 * MEGABYTE)
+constexpr size_t MAX_FILE_SIZE = 16 * MEGABYTE;
 
 enum {
     UTF16_MARK_MIN = 0xfe,   // UTF-16's byte order mark starts with 0xfe or 0xff.
@@ -60,7 +60,7 @@ static const char *find_nul(const char *text, const char *end) {
         if (!*c || ((size_t)(end - c) >= strlen(ESCAPED_NUL) &&
                     memcmp(c, ESCAPED_NUL, strlen(ESCAPED_NUL)) == 0))
             return c;
-    return NULL;
+    return nullptr;
 }
 
 cJSON *reader_parse(const char *text, size_t size, problem *why) {
@@ -78,14 +78,14 @@ cJSON *reader_parse(const char *text, size_t size, problem *why) {
     else
         return root;
     cJSON_Delete(root);
-    return NULL;
+    return nullptr;
 }
 
 cJSON *reader_parse_file(const char *path, problem *why) {
-    char *text = reallocate(NULL, MAX_FILE_SIZE + 1);
+    char *text = reallocate(nullptr, MAX_FILE_SIZE + 1);
     FILE *file = fopen(path, "rb");
     size_t size = file ? fread(text, 1, MAX_FILE_SIZE + 1, file) : 0;
-    cJSON *root = NULL;
+    cJSON *root = nullptr;
     if (!file || ferror(file))
         problem_set(why, STATUS_MALFORMED, "cannot read it: %s", strerror(errno));
     else if (size > MAX_FILE_SIZE)
@@ -124,7 +124,7 @@ bool reader_refuse(const char *name, const char *expected, const cJSON *value, p
 }
 
 static bool refuse_key(const char *key, const setting *table, const char *extra, problem *why) {
-    buffer known = {0};
+    buffer known = {};
     buffer_format(&known, "%s", extra ? extra : "");
     for (const setting *row = table; row->name; row++)
         buffer_format(&known, "%s%s", known.size ? ", " : "", row->name);
@@ -170,7 +170,7 @@ bool reader_section(const cJSON *parent, const char *key, const setting *table, 
     const cJSON *object = reader_member(parent, key);
     if (object && !cJSON_IsObject(object))
         return reader_refuse(key, "an object", object, why);
-    return !object || reader_settings(object, table, NULL, owner, why) ||
+    return !object || reader_settings(object, table, nullptr, owner, why) ||
            FAIL_WITHIN(why, "%s.", key);
 }
 

@@ -9,12 +9,12 @@
 
 #include <cjson/cJSON.h>
 
-// These return NULL on a syntax error, and name its line and column. The caller deletes the result.
+// These return null on a syntax error, and name its line and column. The caller deletes the result.
 cJSON *reader_parse(const char *text, size_t size, problem *why);
 cJSON *reader_parse_file(const char *path, problem *why);
 
 // Checks an object's keys against a table, and stores those that are not SETTING_OTHER. `extra`
-// is one more key to allow, or NULL.
+// is one more key to allow, or null.
 bool reader_settings(const cJSON *object, const setting *table, const char *extra, void *owner,
                      problem *why);
 
@@ -25,7 +25,7 @@ bool reader_section(const cJSON *parent, const char *key, const setting *table, 
 // A hash of a value and all within it. Layout does not count.
 uint64_t reader_digest(const cJSON *value, uint64_t seed);
 
-// Returns a key's value, or NULL. `object` may be NULL.
+// Returns a key's value, or null. `object` may be null.
 const cJSON *reader_member(const cJSON *object, const char *key);
 
 // Always fails, with the message "NAME: must be EXPECTED, not VALUE". `name` may be empty.

@@ -22,7 +22,7 @@ static bool parse_colour(const char *text, uint32_t *rgba) {
     size_t digits = text && *text == '#' ? strspn(text + 1, "0123456789abcdefABCDEF") : 0;
     if ((digits != RGB_DIGITS && digits != RGBA_DIGITS) || text[1 + digits])
         return false;
-    *rgba = (uint32_t)strtoul(text + 1, NULL, 16);
+    *rgba = (uint32_t)strtoul(text + 1, nullptr, 16);
     if (digits == RGB_DIGITS)
         *rgba = *rgba << 8 | UINT8_MAX;
     return true;

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 
 char *resolve_path(const char *holder, const char *path) {
-    const char *slash = *path == '/' ? NULL : strrchr(holder, '/');
-    buffer resolved = {0};
+    const char *slash = *path == '/' ? nullptr : strrchr(holder, '/');
+    buffer resolved = {};
     buffer_format(&resolved, "%.*s%s", slash ? (int)(slash + 1 - holder) : 0, holder, path);
     return (char *)resolved.bytes;
 }
@@ -19,7 +19,7 @@ typedef struct {
 } stamped_file;
 
 static stamped_file stamp(char *path) {
-    struct stat about = {0};
+    struct stat about = {};
     stat(path, &about);
     return (stamped_file){.path = path,
                           .stamp = {about.st_ctim.tv_sec, about.st_ctim.tv_nsec, about.st_size,

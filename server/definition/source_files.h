@@ -5,8 +5,6 @@
 
 #include "server/base/buffer.h"
 
-#include <stdbool.h>
-
 // A file that is being read, and the list to which the files that it names are added.
 typedef struct {
     const char *path;

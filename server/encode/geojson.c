@@ -6,7 +6,7 @@
 enum { PLACES = 7, MAX_HALVINGS = 12 };
 
 // GeoJSON's edges are straight on the map, so those that span more longitude than this are halved.
-#define LONGEST_EDGE 3.0 // degrees
+constexpr double LONGEST_EDGE = 3.0; // degrees
 
 typedef struct {
     buffer points; // of pd_lat_lon
@@ -15,7 +15,7 @@ typedef struct {
 } outline;
 
 void geojson_position(buffer *out, pd_lat_lon place) {
-    json_open(out, NULL, '[');
+    json_open(out, nullptr, '[');
     buffer_decimal(out, place.lon, PLACES);
     buffer_text(out, ",");
     buffer_decimal(out, place.lat, PLACES);
@@ -52,7 +52,7 @@ static void add_edge(outline *o, pd_vec3 from, pd_vec3 to, int halvings) {
 static void write_ring(buffer *out, const char *key, const outline *o, int start, int end) {
     const pd_lat_lon *points = (const pd_lat_lon *)o->points.bytes, first = points[start];
     json_open(out, key, '[');
-    json_open(out, NULL, '[');
+    json_open(out, nullptr, '[');
     int k = start;
     do
         geojson_position(out, points[k]);
@@ -68,15 +68,15 @@ static void write_ring(buffer *out, const char *key, const outline *o, int start
 }
 
 void geojson_polygon(buffer *out, const pd_vec3 *ring, int count) {
-    outline o = {0};
+    outline o = {};
     for (int k = 0; k < count; k++)
         add_edge(&o, ring[k], ring[(k + 1) % count], 0);
     json_open(out, "geometry", '{');
     json_text(out, "type", o.cut_count == 2 ? "MultiPolygon" : "Polygon");
     if (o.cut_count == 2) {
         json_open(out, "coordinates", '[');
-        write_ring(out, NULL, &o, o.cuts[0], o.cuts[1]);
-        write_ring(out, NULL, &o, o.cuts[1], o.cuts[0]);
+        write_ring(out, nullptr, &o, o.cuts[0], o.cuts[1]);
+        write_ring(out, nullptr, &o, o.cuts[1], o.cuts[0]);
         json_close(out, ']');
     } else if (o.count > 0) {
         write_ring(out, "coordinates", &o, o.cuts[0], o.cuts[0]);

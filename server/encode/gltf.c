@@ -38,11 +38,11 @@ static void write_extension_list(json_writer *json, const char *key, bool meshop
         return;
     json_begin_array(json, key);
     if (meshopt) {
-        json_text(&json->text, NULL, GLTF_MESHOPT_EXTENSION);
-        json_text(&json->text, NULL, "KHR_mesh_quantization");
+        json_text(&json->text, nullptr, GLTF_MESHOPT_EXTENSION);
+        json_text(&json->text, nullptr, "KHR_mesh_quantization");
     }
     if (specular)
-        json_text(&json->text, NULL, SPECULAR_EXTENSION);
+        json_text(&json->text, nullptr, SPECULAR_EXTENSION);
     json_end(json);
 }
 
@@ -58,10 +58,10 @@ static void write_extensions(json_writer *json, const gltf_scene *scene, bool me
 static void write_scenes(json_writer *json, const gltf_scene *scene) {
     json_number(&json->text, "scene", 0);
     json_begin_array(json, "scenes");
-    json_begin_object(json, NULL);
+    json_begin_object(json, nullptr);
     json_begin_array(json, "nodes");
     for (int k = 0; k < scene->node_count; k++)
-        json_number(&json->text, NULL, k);
+        json_number(&json->text, nullptr, k);
     json_end(json);
     json_end(json);
     json_end(json);
@@ -72,7 +72,7 @@ static void write_nodes(json_writer *json, const gltf_scene *scene) {
     json_begin_array(json, "nodes");
     for (int k = 0; k < scene->node_count; k++) {
         const gltf_node *node = &scene->nodes[k];
-        json_begin_object(json, NULL);
+        json_begin_object(json, nullptr);
         json_text(&json->text, "name", node->name);
         if (node->primitive_count > 0) {
             json_number(&json->text, "mesh", mesh_count++);
@@ -85,7 +85,7 @@ static void write_nodes(json_writer *json, const gltf_scene *scene) {
 
 static void write_primitive(json_writer *json, const mesh *part, int material, double grain,
                             gltf_arrays *arrays) {
-    json_begin_object(json, NULL);
+    json_begin_object(json, nullptr);
     json_number(&json->text, "material", material);
     json_begin_object(json, "attributes");
     json_number(&json->text, "POSITION", gltf_add_positions(arrays, part, grain));
@@ -106,7 +106,7 @@ static void write_meshes(json_writer *json, const gltf_scene *scene, gltf_arrays
     for (const gltf_node *node = scene->nodes; node < scene->nodes + scene->node_count; node++) {
         if (node->primitive_count == 0)
             continue;
-        json_begin_object(json, NULL);
+        json_begin_object(json, nullptr);
         json_begin_array(json, "primitives");
         for (int k = 0; k < node->primitive_count; k++) {
             gltf_primitive primitive = node->primitives[k];
@@ -130,7 +130,7 @@ static void write_texture_reference(json_writer *json, const char *key, const gl
 
 static void write_material(json_writer *json, const gltf_scene *scene,
                            const gltf_material *material) {
-    json_begin_object(json, NULL);
+    json_begin_object(json, nullptr);
     json_text(&json->text, "name", material->name);
     if (needs_specular_extension(material)) {
         json_begin_object(json, "extensions");
@@ -160,7 +160,7 @@ static void write_materials(json_writer *json, const gltf_scene *scene) {
 static void write_textures(json_writer *json, const gltf_scene *scene, gltf_arrays *arrays) {
     json_begin_array(json, "images");
     for (int k = 0; k < scene->texture_count; k++) {
-        json_begin_object(json, NULL);
+        json_begin_object(json, nullptr);
         json_number(&json->text, "bufferView", gltf_add_bytes(arrays, scene->textures[k].bytes));
         json_text(&json->text, "mimeType", scene->textures[k].media_type);
         json_end(json);
@@ -168,7 +168,7 @@ static void write_textures(json_writer *json, const gltf_scene *scene, gltf_arra
     json_end(json);
 
     json_begin_array(json, "samplers");
-    json_begin_object(json, NULL);
+    json_begin_object(json, nullptr);
     json_number(&json->text, "magFilter", LINEAR);
     json_number(&json->text, "minFilter", LINEAR_MIPMAP_LINEAR);
     json_number(&json->text, "wrapS", CLAMP_TO_EDGE);
@@ -178,7 +178,7 @@ static void write_textures(json_writer *json, const gltf_scene *scene, gltf_arra
 
     json_begin_array(json, "textures");
     for (int k = 0; k < scene->texture_count; k++) {
-        json_begin_object(json, NULL);
+        json_begin_object(json, nullptr);
         json_number(&json->text, "source", k);
         json_number(&json->text, "sampler", 0);
         json_end(json);
@@ -221,8 +221,8 @@ static void wrap_in_glb(buffer *file, buffer *json) {
 void gltf_encode(const gltf_scene *scene, bool meshopt, buffer *out, arena *scratch) {
     assert(!out->bytes && scene->node_count > 0);
     bool has_content = has_meshes(scene); // glTF forbids empty lists
-    json_writer json = {0};
-    json_begin_object(&json, NULL);
+    json_writer json = {};
+    json_begin_object(&json, nullptr);
     write_asset(&json);
     if (has_content)
         write_extensions(&json, scene, meshopt);

@@ -5,15 +5,13 @@
 #include "server/base/arena.h"
 #include "server/mesh/mesh.h"
 
-#include <stdbool.h>
-
 // An encoded image. It is sampled linearly, with mipmaps, and clamped at its edges.
 typedef struct {
     const char *media_type; // "image/jpeg" or "image/png"
     const buffer *bytes;
 } gltf_texture;
 
-// A non-metallic material. Each texture is one of the scene's, or NULL.
+// A non-metallic material. Each texture is one of the scene's, or null.
 typedef struct {
     const char *name;
     double roughness; // from 0 to 1

@@ -25,11 +25,11 @@ typedef struct {
     const void *data; // indices to be compressed have 32 bits each, whatever the stride
     int count, stride, component, target;
     const char *type;
-    const char *filter; // meshopt's, or NULL
+    const char *filter; // meshopt's, or null
 } array;
 
 // EXT_meshopt_compression requires these versions, which differ from the library's defaults.
-__attribute__((constructor)) static void choose_meshopt_versions(void) {
+[[gnu::constructor]] static void choose_meshopt_versions(void) {
     meshopt_encodeVertexVersion(0);
     meshopt_encodeIndexVersion(1);
 }
@@ -47,8 +47,8 @@ static void compress(buffer *out, array a) {
 
 gltf_arrays gltf_begin_arrays(bool meshopt, arena *scratch) {
     gltf_arrays arrays = {.meshopt = meshopt, .scratch = scratch, .mark = scratch->used};
-    json_begin_array(&arrays.views, NULL);
-    json_begin_array(&arrays.accessors, NULL);
+    json_begin_array(&arrays.views, nullptr);
+    json_begin_array(&arrays.accessors, nullptr);
     return arrays;
 }
 
@@ -74,7 +74,7 @@ static void write_compression(json_writer *json, array a, size_t start, size_t s
 static int add_view(gltf_arrays *arrays, array a) {
     json_writer *json = &arrays->views;
     size_t start = arrays->binary.size, size = (size_t)a.count * (size_t)a.stride;
-    json_begin_object(json, NULL);
+    json_begin_object(json, nullptr);
     if (arrays->meshopt)
         write_byte_range(json, DECODED_BUFFER, arrays->decoded_size, size);
     else
@@ -94,10 +94,10 @@ static int add_view(gltf_arrays *arrays, array a) {
     return arrays->view_count++;
 }
 
-// Returns the accessor's index. `range` is the three minima and then the three maxima, or NULL.
+// Returns the accessor's index. `range` is the three minima and then the three maxima, or null.
 static int add_array(gltf_arrays *arrays, array a, const double *range) {
     json_writer *json = &arrays->accessors;
-    json_begin_object(json, NULL);
+    json_begin_object(json, nullptr);
     json_number(&json->text, "bufferView", add_view(arrays, a));
     json_number(&json->text, "componentType", a.component);
     json_text(&json->text, "type", a.type);
@@ -182,7 +182,7 @@ static int add_unit_vectors(gltf_arrays *arrays, float (*vectors)[3], int count,
         a.filter = "OCTAHEDRAL";
         meshopt_encodeFilterOct(packed, (size_t)count, (size_t)a.stride, OCTAHEDRAL_BITS, values);
     }
-    return add_array(arrays, a, NULL);
+    return add_array(arrays, a, nullptr);
 }
 
 int gltf_add_normals(gltf_arrays *arrays, const mesh *part) {
@@ -194,7 +194,7 @@ int gltf_add_tangents(gltf_arrays *arrays, const mesh *part) {
 }
 
 int gltf_add_uvs(gltf_arrays *arrays, const mesh *part) {
-    return add_array(arrays, float_attribute(part->uvs, part->vertex_count, 2), NULL);
+    return add_array(arrays, float_attribute(part->uvs, part->vertex_count, 2), nullptr);
 }
 
 // The sRGB transfer function of IEC 61966-2-1, for a value from 0 to 1.
@@ -221,7 +221,7 @@ int gltf_add_colours(gltf_arrays *arrays, const mesh *part) {
                .component = UNSIGNED_SHORT,
                .target = VERTICES,
                .type = "VEC4"};
-    return add_array(arrays, a, NULL);
+    return add_array(arrays, a, nullptr);
 }
 
 int gltf_add_indices(gltf_arrays *arrays, const mesh *part) {
@@ -240,11 +240,11 @@ int gltf_add_indices(gltf_arrays *arrays, const mesh *part) {
             narrow[k] = (uint16_t)part->indices[k];
         a.data = narrow;
     }
-    return add_array(arrays, a, NULL);
+    return add_array(arrays, a, nullptr);
 }
 
 int gltf_add_bytes(gltf_arrays *arrays, const buffer *bytes) {
-    json_begin_object(&arrays->views, NULL);
+    json_begin_object(&arrays->views, nullptr);
     write_byte_range(&arrays->views, STORED_BUFFER, arrays->binary.size, bytes->size);
     json_end(&arrays->views);
     buffer_append(&arrays->binary, bytes->bytes, bytes->size);
@@ -253,7 +253,7 @@ int gltf_add_bytes(gltf_arrays *arrays, const buffer *bytes) {
 }
 
 static void write_decoded_buffer(json_writer *json, size_t size) {
-    json_begin_object(json, NULL);
+    json_begin_object(json, nullptr);
     json_number(&json->text, "byteLength", (double)size);
     json_begin_object(json, "extensions");
     json_begin_object(json, GLTF_MESHOPT_EXTENSION);
@@ -274,7 +274,7 @@ buffer gltf_finish_arrays(gltf_arrays *arrays, json_writer *json) {
     move_list(json, "accessors", &arrays->accessors);
     move_list(json, "bufferViews", &arrays->views);
     json_begin_array(json, "buffers");
-    json_begin_object(json, NULL);
+    json_begin_object(json, nullptr);
     json_number(&json->text, "byteLength", (double)arrays->binary.size);
     json_end(json);
     if (arrays->meshopt)

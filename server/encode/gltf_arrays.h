@@ -6,8 +6,6 @@
 #include "server/base/json.h"
 #include "server/mesh/mesh.h"
 
-#include <stdbool.h>
-
 #define GLTF_MESHOPT_EXTENSION "EXT_meshopt_compression"
 
 typedef struct {

@@ -19,7 +19,7 @@ void gltf_encode_model(const model *m, bool meshopt, buffer *out, arena *scratch
     gltf_node nodes[PARTS];
     gltf_scene scene = {.nodes = nodes, .materials = materials, .textures = textures};
 
-    gltf_texture *colours = NULL, *normals = NULL;
+    gltf_texture *colours = nullptr, *normals = nullptr;
     if (m->jpeg.size) {
         colours = &textures[scene.texture_count++];
         *colours = (gltf_texture){.media_type = "image/jpeg", .bytes = &m->jpeg};
@@ -37,7 +37,7 @@ void gltf_encode_model(const model *m, bool meshopt, buffer *out, arena *scratch
         int k = scene.material_count++;
         materials[k] = part_materials[kind];
         materials[k].colour_texture = colours;
-        materials[k].normal_texture = part->tangents ? normals : NULL;
+        materials[k].normal_texture = part->tangents ? normals : nullptr;
         primitives[k] = (gltf_primitive){.triangles = part, .material = &materials[k]};
         if (scene.node_count == 0 || !m->single_mesh)
             nodes[scene.node_count++] = (gltf_node){.name = part->name,

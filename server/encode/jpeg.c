@@ -20,7 +20,7 @@ void jpeg_encode(image picture, buffer *out) {
     struct jpeg_compress_struct jpeg = {.err = jpeg_std_error(&errors)};
     errors.error_exit = fail;
     jpeg_create_compress(&jpeg);
-    unsigned char *bytes = NULL;
+    unsigned char *bytes = nullptr;
     unsigned long size = 0;
     jpeg_mem_dest(&jpeg, &bytes, &size);
     jpeg.image_width = (JDIMENSION)picture.width;

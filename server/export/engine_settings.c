@@ -7,8 +7,8 @@
 #include <math.h>
 
 enum { UNITY_MIN_SAMPLES = 33, UNITY_MAX_SAMPLES = 4097 };
-#define UNITY_MAX_SIZE 100000.0  // metres
-#define UNITY_MAX_HEIGHT 10000.0 // metres
+constexpr double UNITY_MAX_SIZE = 100000.0;  // metres
+constexpr double UNITY_MAX_HEIGHT = 10000.0; // metres
 
 // A landscape is a square of components, each of 1 x 1 or 2 x 2 sections of 2^n - 1 quads a side.
 enum {
@@ -21,14 +21,14 @@ enum {
 
 // Unreal measures in centimetres. At a scale of 100, a quad is a metre wide, and 16 bits span
 // UNREAL_SPAN metres, half of them above the landscape's location.
-#define CENTIMETRES_PER_METRE 100.0
-#define UNREAL_SPAN 512.0
+constexpr double CENTIMETRES_PER_METRE = 100.0;
+constexpr double UNREAL_SPAN = 512.0;
 
 // Terrain3D holds this many regions in each direction from the origin, where an import starts by
 // default. A region's size is in samples.
 enum { TERRAIN3D_MAX_REGIONS = 16, TERRAIN3D_DEFAULT_REGION = 256 };
-#define TERRAIN3D_MIN_SPACING 0.25  // metres
-#define TERRAIN3D_MAX_SPACING 100.0 // metres
+constexpr double TERRAIN3D_MIN_SPACING = 0.25;  // metres
+constexpr double TERRAIN3D_MAX_SPACING = 100.0; // metres
 
 static bool write_unity(patch_extent patch, buffer *out, problem *why) {
     int cells = patch.samples - 1;

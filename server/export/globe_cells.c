@@ -6,29 +6,29 @@
 #include "server/terrain/climate/biomes.h"
 #include "server/terrain/query/sampler.h"
 
-#define HEIGHT_STEPS_PER_METRE 100 // heights are rounded to centimetres
+constexpr int HEIGHT_STEPS_PER_METRE = 100; // heights are rounded to centimetres
 
 static void write_lat_lon(buffer *out, const char *key, pd_vec3 direction) {
     pd_lat_lon place = pd_direction_to_lat_lon(direction);
     json_open(out, key, '[');
-    json_decimal(out, NULL, place.lat);
-    json_decimal(out, NULL, place.lon);
+    json_decimal(out, nullptr, place.lat);
+    json_decimal(out, nullptr, place.lon);
     json_close(out, ']');
 }
 
 static void write_cell(const regions *graph, int cell, const readings *found, buffer *out) {
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     write_lat_lon(out, "center", graph->sites[cell]);
     json_decimal(out, "height",
                  round(HEIGHT_STEPS_PER_METRE * found->height[cell]) / HEIGHT_STEPS_PER_METRE);
     json_raw(out, "biome", "\"%s\"", biome_names[found->surface[cell][0]]);
     json_open(out, "neighbours", '[');
     for (int edge = graph->first[cell]; edge < graph->first[cell + 1]; edge++)
-        json_number(out, NULL, graph->around[edge]);
+        json_number(out, nullptr, graph->around[edge]);
     json_close(out, ']');
     json_open(out, "corners", '[');
     for (int edge = graph->first[cell]; edge < graph->first[cell + 1]; edge++)
-        write_lat_lon(out, NULL, regions_corner(graph, cell, edge));
+        write_lat_lon(out, nullptr, regions_corner(graph, cell, edge));
     buffer_text(out, "]}");
 }
 

@@ -3,7 +3,7 @@
 
 #include "common/simd.h"
 
-#define TERRARIUM_OFFSET 32768.0 // code 0 stands for this many metres below height 0
+constexpr double TERRARIUM_OFFSET = 32768.0; // code 0 stands for this many metres below height 0
 enum { TERRARIUM_STEPS_PER_METRE = 256, TERRARIUM_MAX_CODE = 0xffffff };
 
 PD_KERNEL(to_16_bits,

@@ -8,8 +8,10 @@
 
 enum { BLOCK_SIDE = 256, BLOCK_PIXELS = BLOCK_SIDE * BLOCK_SIDE };
 
-#define TANGENT_STEP 0.01  // pixels along the row to the point that gives a pixel's tangent
-#define TINY_LENGTH 1e-300 // keeps a division finite at a pole, where the tangent has no length
+// Pixels along the row to the point that gives a pixel's tangent.
+constexpr double TANGENT_STEP = 0.01;
+// Keeps a division finite at a pole, where the tangent has no length.
+constexpr double TINY_LENGTH = 1e-300;
 
 // The block of a raster that was read last.
 typedef struct {
@@ -54,7 +56,7 @@ static void copy_block(const block_cursor *at, const void *pixels, size_t pixel_
 
 void render_heights(const projected_raster *raster, double *height, double *water, arena *scratch) {
     readings out = {.height = ARENA_ARRAY(scratch, double, BLOCK_PIXELS),
-                    .water = water ? ARENA_ARRAY(scratch, double, BLOCK_PIXELS) : NULL};
+                    .water = water ? ARENA_ARRAY(scratch, double, BLOCK_PIXELS) : nullptr};
     for (block_cursor at = start_blocks(raster, scratch); read_next_block(&at, out, scratch);) {
         copy_block(&at, out.height, sizeof *height, height);
         if (water)

@@ -11,7 +11,7 @@ typedef struct {
     sampler source;
 } projected_raster;
 
-// Fills in the height and the water level of each pixel, row by row. `water` may be NULL.
+// Fills in the height and the water level of each pixel, row by row. `water` may be null.
 void render_heights(const projected_raster *raster, double *height, double *water, arena *scratch);
 
 // Heights, with `min` as 0 and `max` as 65535.

@@ -5,8 +5,9 @@
 #include "server/mesh/unfolded_solids.h"
 #include "server/terrain/query/sampler.h"
 
-#define ICO_NET_ASPECT 0.4723775 // the height of the unfolded icosahedron over its width
-#define ICO_NET_RADIANS 6.3      // the typical angle that its width spans
+// The height of the unfolded icosahedron over its width.
+constexpr double ICO_NET_ASPECT = 0.4723775;
+constexpr double ICO_NET_RADIANS = 6.3; // the typical angle that its width spans
 
 // The Taylor series of the cosine is summed up to this power. libm's last bits vary by machine.
 enum { HIGHEST_POWER = 18 };

@@ -48,7 +48,7 @@ static void write_content(json_writer *json, tileset_content content, const link
 // 3D Tiles forbids an empty list of children.
 static void write_node(json_writer *json, tileset_node *node, bool is_root,
                        const link_format *links) {
-    json_begin_object(json, is_root ? "root" : NULL);
+    json_begin_object(json, is_root ? "root" : nullptr);
     json_begin_object(json, "boundingVolume");
     json_box(&json->text, "box", &node->box);
     json_end(json);
@@ -79,8 +79,8 @@ static void write_ellipsoid(json_writer *json, const planet *world) {
 }
 
 static void write_tileset(const tileset_tree *tree, link_format links, buffer *out) {
-    json_writer json = {0};
-    json_begin_object(&json, NULL);
+    json_writer json = {};
+    json_begin_object(&json, nullptr);
     json_raw(&json.text, "asset", "{\"version\":\"1.1\"}");
     json_decimal(&json.text, "geometricError", tree->root->error);
     if (tree->kind == CONTENT_PLANET_TILESET)
@@ -94,7 +94,7 @@ static void write_tileset(const tileset_tree *tree, link_format links, buffer *o
 
 void tileset_write_for_daemon(const tileset_tree *tree, const char *query, buffer *out) {
     const planet_definition *definition = tree->world->definition;
-    buffer folder = {0};
+    buffer folder = {};
     buffer_format(&folder, "%s@%s", definition->id, definition->version);
     write_tileset(tree,
                   (link_format){.way_up = paths[tree->kind].way_up,

@@ -11,15 +11,15 @@ enum { LEVELS_PER_TILESET = 3 };
 
 // A client refines a tile when its error spans 16 pixels, by default. Counting this many texels as
 // error keeps each texel under three pixels where the ground is smooth.
-#define TEXELS_OF_ERROR 6
+constexpr int TEXELS_OF_ERROR = 6;
 // A chunk's error is this many cells, which is about how far its walls move. A strict bound would
 // be useless, because a finer level may open a passage in solid ground.
-#define CELLS_OF_ERROR 1.5
+constexpr double CELLS_OF_ERROR = 1.5;
 // A mesh's error exceeds its chunks' by this factor. 3d-tiles-renderer stalls where they are equal.
-#define ERROR_MARGIN 1.01
+constexpr double ERROR_MARGIN = 1.01;
 // The planet's own error is this many radii. That is 16 diameters, so it spans those 16 pixels, and
 // the planet is drawn, as soon as the planet spans one.
-#define PLANET_ERROR_IN_RADII 32
+constexpr int PLANET_ERROR_IN_RADII = 32;
 
 typedef struct {
     const planet *world;

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-_Static_assert(sizeof(pd_error){0}.detail == sizeof(problem){0}.detail, "details are copied whole");
+static_assert(sizeof(pd_error){}.detail == sizeof(problem){}.detail, "details are copied whole");
 
 static inline void problem_to_error(const problem *why, pd_error *error) {
     error->status = (int)why->status;
@@ -19,8 +19,8 @@ static inline void error_to_problem(const pd_error *error, problem *why) {
     memcpy(why->detail, error->detail, sizeof why->detail);
 }
 
-// Returns what `make` returns. If that is NULL, or memory runs out, it fills in `error` and returns
-// NULL.
+// Returns what `make` returns. If that is null, or memory runs out, it fills in `error` and returns
+// null.
 void *make_or_report(void *(*make)(void *context, problem *why), void *context, pd_error *error);
 
 #endif

@@ -4,9 +4,9 @@
 
 #include <cjson/cJSON.h>
 
-_Static_assert((int)PD_DONE == PRODUCE_DONE && (int)PD_MORE == PRODUCE_MORE &&
-                   (int)PD_FAILED == PRODUCE_FAILED,
-               "a producer's result is returned as it is");
+static_assert((int)PD_DONE == PRODUCE_DONE && (int)PD_MORE == PRODUCE_MORE &&
+                  (int)PD_FAILED == PRODUCE_FAILED,
+              "a producer's result is returned as it is");
 
 struct pd_job {
     resource resource;
@@ -21,7 +21,7 @@ static void *create_scratch(void *context, problem *why) {
 }
 
 pd_scratch *pd_scratch_create(pd_error *error) {
-    return make_or_report(create_scratch, NULL, error);
+    return make_or_report(create_scratch, nullptr, error);
 }
 
 void pd_scratch_release(pd_scratch *scratch) {
@@ -46,7 +46,7 @@ static void *create_job(void *context, problem *why) {
     if (!path_decode(request->path, path, why) ||
         !path_parse(planet_routes, request->body ? "POST" : "GET", path, strchr(request->path, '?'),
                     &wanted, why))
-        return NULL;
+        return nullptr;
     pd_job *job = ALLOCATE(pd_job, 1);
     job->resource = wanted;
     job->cancel = (cancellation){.requested = request->is_cancelled, .context = request->context};
@@ -87,9 +87,9 @@ static void discard_work(pd_job *job) {
     resource *r = &job->resource;
     if (r->progress)
         (r->free_progress ? r->free_progress : deallocate)(r->progress);
-    r->progress = NULL;
+    r->progress = nullptr;
     deallocate(job->output.bytes);
-    job->output = (buffer){0};
+    job->output = (buffer){};
 }
 
 static void undo_step(void *context) {
@@ -104,7 +104,7 @@ pd_progress pd_job_step(pd_job *job, pd_scratch *scratch, pd_error *error) {
         (attempt){.work = run_step, .undo = undo_step, .context = &s, .cancel = job->cancel},
         &s.why);
     cJSON_Delete(job->resource.parsed_body);
-    job->resource.parsed_body = NULL;
+    job->resource.parsed_body = nullptr;
     if (s.result == PRODUCE_FAILED)
         problem_to_error(&s.why, error);
     return (pd_progress)s.result;
@@ -116,7 +116,7 @@ const char *pd_job_media_type(const pd_job *job) {
 
 void *pd_job_take_result(pd_job *job, size_t *size) {
     buffer result = job->output;
-    job->output = (buffer){0};
+    job->output = (buffer){};
     *size = result.size;
     return result.bytes;
 }

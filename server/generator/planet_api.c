@@ -11,11 +11,11 @@ typedef struct {
 
 static void *parse(void *context, problem *why) {
     parsing *p = context;
-    buffer files = {0};
+    buffer files = {};
     p->json = reader_parse(p->text, p->size, why);
     planet_definition *definition =
         p->json ? definition_read(p->json, (source_file){.path = p->path, .all = &files}, why)
-                : NULL;
+                : nullptr;
     source_files_release(&files);
     return definition;
 }

@@ -11,12 +11,12 @@
 #include "server/base/alloc.h"
 #include "server/base/integers.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 // Projected points lie within 2^15 of the origin, so their differences are exact in a double.
-#define SNAP 0x1p36
-#define RELATIVE_ERROR 2e-15 // a bound on the rounding of a determinant, relative to its terms
+constexpr double SNAP = 0x1p36;
+// A bound on the rounding of a determinant, relative to its terms.
+constexpr double RELATIVE_ERROR = 2e-15;
 
 enum { CURVE_BITS = 9, ROUNDS = 7, RADIX_BITS = 12 };
 
@@ -188,7 +188,7 @@ static uint64_t *insertion_order(const pd_vec3 *points, int count) {
     for (int k = 0; k < count; k++)
         from[k] = (uint64_t)insertion_key(points[k], k) << 32 | (uint32_t)k;
     for (int shift = 32; shift < 32 + 2 * RADIX_BITS; shift += RADIX_BITS) {
-        int starts[(1 << RADIX_BITS) + 1] = {0};
+        int starts[(1 << RADIX_BITS) + 1] = {};
         for (int k = 0; k < count; k++)
             starts[(from[k] >> shift) % (1 << RADIX_BITS) + 1]++;
         for (int k = 0; k < 1 << RADIX_BITS; k++)

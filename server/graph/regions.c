@@ -9,13 +9,14 @@
 
 #include <string.h>
 
-#define GOLDEN_TURN 0.38196601125010515 // 2 - φ
-#define SAFF_KUIJLAARS_STEP 3.6 // the distance between points on their spiral, times sqrt(count)
+constexpr double GOLDEN_TURN = 0.38196601125010515; // 2 - φ
+// The distance between points on their spiral, times sqrt(count).
+constexpr double SAFF_KUIJLAARS_STEP = 3.6;
 
 enum { REGIONS_PER_HINT = 4 };
 
-static const char *const spirals[] = {"golden", "saff-kuijlaars", NULL};
-const char *const center_names[] = {"circumcenter", "centroid", NULL};
+static const char *const spirals[] = {"golden", "saff-kuijlaars", nullptr};
+const char *const center_names[] = {"circumcenter", "centroid", nullptr};
 
 const setting region_settings[] = {
     {SETTING(region_options, count, SETTING_INTEGER), 120000, 100, 2000000},
@@ -67,7 +68,7 @@ static void list_neighbours(regions *graph, const half_edge *edges) {
 static void build_hints(regions *graph) {
     int side = graph->hint_side =
         1 + (int)sqrt((double)graph->count / (PD_FACES * REGIONS_PER_HINT));
-    graph->hints = ALLOCATE(int, PD_FACES *side *side);
+    graph->hints = ALLOCATE(int, PD_FACES * side * side);
     for (int k = 0, near = 0; k < PD_FACES * side * side; k++) {
         int column = k % side, row = k / side % side;
         pd_face_point centre = {.face = k / (side * side),
@@ -173,7 +174,7 @@ void regions_smooth(const regions *graph, float *values, int rounds) {
 }
 
 pd_vec3 regions_gradient(const regions *graph, const float *values, int r) {
-    pd_vec3 sum = {0};
+    pd_vec3 sum = {};
     double squares = 0;
     for (int edge = graph->first[r]; edge < graph->first[r + 1]; edge++) {
         pd_vec3 step = pd_sub(graph->sites[graph->around[edge]], graph->sites[r]);

@@ -11,9 +11,9 @@
 #include <string.h>
 #include <time.h>
 
-#define WRITE_INTERVAL_SECONDS 0.1
-#define CLOSE_TIMEOUT_SECONDS 1.0
-#define MAX_WAITING_BYTES (8 * MEGABYTE)
+constexpr double WRITE_INTERVAL_SECONDS = 0.1;
+constexpr double CLOSE_TIMEOUT_SECONDS = 1.0;
+constexpr size_t MAX_WAITING_BYTES = 8 * MEGABYTE;
 
 struct access_log {
     pthread_mutex_t lock;
@@ -34,7 +34,7 @@ static void write_waiting(void *context) {
     access_log *log = context;
     pthread_mutex_lock(&log->lock);
     buffer lines = log->waiting;
-    log->waiting = (buffer){0};
+    log->waiting = (buffer){};
     pthread_mutex_unlock(&log->lock);
     if (!lines.size)
         return;
@@ -47,10 +47,10 @@ static void write_waiting(void *context) {
 }
 
 access_log *access_log_open(const char *path, problem *why) {
-    if (!append(path, &(buffer){0}, why))
-        return NULL;
+    if (!append(path, &(buffer){}, why))
+        return nullptr;
     access_log *log = ALLOCATE(access_log, 1);
-    pthread_mutex_init(&log->lock, NULL);
+    pthread_mutex_init(&log->lock, nullptr);
     log->path = path;
     log->writer = ticker_start("access log", WRITE_INTERVAL_SECONDS, write_waiting, log);
     return log;
@@ -65,9 +65,9 @@ bool access_log_close(access_log *log) {
 
 bool access_log_add(access_log *log, access_entry entry) {
     char now[sizeof "2000-01-01T00:00:00Z"];
-    strftime(now, sizeof now, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
-    buffer line = {0};
-    json_raw(&line, NULL, "{\"time\":\"%s\"", now);
+    strftime(now, sizeof now, "%FT%TZ", gmtime_r(&(time_t){time(nullptr)}, &(struct tm){}));
+    buffer line = {};
+    json_raw(&line, nullptr, "{\"time\":\"%s\"", now);
     json_string(&line, "client", "%s", entry.client);
     json_string(&line, "method", "%s", entry.method);
     json_string(&line, "url", "%s%s", entry.path, entry.query);

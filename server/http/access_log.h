@@ -12,7 +12,7 @@ typedef struct access_log access_log;
 access_log *access_log_open(const char *path, problem *why);
 
 // Writes what is left first. False if that takes over a second, as into a pipe that no one reads,
-// and the log's thread is then still running. Accepts NULL.
+// and the log's thread is then still running. Accepts null.
 bool access_log_close(access_log *log);
 
 typedef struct {

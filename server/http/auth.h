@@ -11,7 +11,7 @@ bool auth_knows_host(const exchange *e, problem *why);
 bool auth_admits(const exchange *e, const char *target, problem *why);
 
 // Decodes as much of a URL's path as can go into a log. A mistyped URL may hold a key anywhere, so
-// the keys of `planets` are looked for, unless it is NULL.
+// the keys of `planets` are looked for, unless it is null.
 void auth_path_for_log(catalog *planets, const char *path, char *out, size_t capacity);
 
 #endif

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 enum { SLOWEST_BYTES_PER_SECOND = 16 << 10, SURPLUS_TIMEOUT_SECONDS = 1 };
-#define WATCHER_STOP_SECONDS 3600.0
+constexpr double WATCHER_STOP_SECONDS = 3600.0;
 
 struct connection {
     LIST_ENTRY(connection) link;
@@ -73,7 +73,7 @@ connections *connections_create(service *daemon, size_t request_size) {
                          .counts = &daemon->counts,
                          .timeout_seconds = daemon->settings->timeout,
                          .request_size = request_size};
-    pthread_mutex_init(&all->lock, NULL);
+    pthread_mutex_init(&all->lock, nullptr);
     all->watcher = ticker_start("watcher", 1, watch, all);
     return all;
 }

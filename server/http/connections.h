@@ -6,7 +6,6 @@
 #include "server/api/call.h"
 
 #include <microhttpd.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct connections connections;
@@ -28,7 +27,8 @@ int connection_socket(const connection *c);
 
 ip_address connection_peer(const connection *c);
 
-// The peer's account, which lasts as long as the connection. NULL if the peer is a trusted proxy.
+// The peer's account, which lasts as long as the connection. Returns null if the peer is a trusted
+// proxy.
 account *connection_account(const connection *c);
 
 // Whether the connection came past `max_connections`, or past its client's share of those. It is

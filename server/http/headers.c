@@ -18,7 +18,7 @@ static const char *const header_names[HEADERS] = {
 
 static void add_line(request_headers *headers, header which, const char *value) {
     if (headers->values[which]) {
-        buffer list = {0};
+        buffer list = {};
         buffer_format(&list, "%s, %s", headers->values[which], value);
         deallocate(headers->joined[which]);
         value = headers->joined[which] = (char *)list.bytes;
@@ -64,7 +64,7 @@ bool accepts_gzip(const char *accept_encoding) {
         item += strspn(item, ", \t");
         size_t length = strcspn(item, ",; \t");
         const char *weight = item + length + strspn(item + length, "; \t");
-        bool wanted = strncasecmp(weight, "q=", 2) != 0 || strtod(weight + 2, NULL) > 0;
+        bool wanted = strncasecmp(weight, "q=", 2) != 0 || strtod(weight + 2, nullptr) > 0;
         if (is_token(item, length, "gzip") || is_token(item, length, "x-gzip"))
             return wanted;
         if (is_token(item, length, "*"))
@@ -75,12 +75,12 @@ bool accepts_gzip(const char *accept_encoding) {
 
 const char *plain_host(const char *host) {
     const char *allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-:[]";
-    return host && *host && !host[strspn(host, allowed)] ? host : NULL;
+    return host && *host && !host[strspn(host, allowed)] ? host : nullptr;
 }
 
 // The length of a name or an address, without any port or path after it.
 static size_t host_length(const char *host) {
-    const char *bracket = *host == '[' ? strchr(host, ']') : NULL;
+    const char *bracket = *host == '[' ? strchr(host, ']') : nullptr;
     return bracket ? (size_t)(bracket + 1 - host) : strcspn(host, ":/");
 }
 
@@ -141,13 +141,13 @@ const char *allowed_origin(const config *settings, const char *origin) {
     if (settings->cors == CORS_ANY)
         return "*";
     if (!origin)
-        return NULL;
+        return nullptr;
     if (settings->cors == CORS_LOOPBACK)
-        return is_loopback_origin(origin) ? origin : NULL;
+        return is_loopback_origin(origin) ? origin : nullptr;
     for (char **listed = settings->origins; *listed; listed++)
         if (strcasecmp(*listed, origin) == 0)
             return origin;
-    return NULL;
+    return nullptr;
 }
 
 // Some proxies write a port after the address.
@@ -158,7 +158,7 @@ static bool parse_hop(const char *hop, ip_address *out) {
 
 // Each proxy appends its own peer, so only the end of the chain can be believed.
 ip_address forwarded_client(const config *settings, ip_address peer, const char *forwarded_for) {
-    const char *end = forwarded_for ? strchr(forwarded_for, '\0') : NULL;
+    const char *end = forwarded_for ? strchr(forwarded_for, '\0') : nullptr;
     while (end && config_trusts(settings, peer)) {
         const char *comma = memrchr(forwarded_for, ',', (size_t)(end - forwarded_for));
         ip_address hop;

@@ -18,7 +18,7 @@ typedef enum {
     HEADERS,
 } header;
 
-// The headers that the daemon reads. One that is absent is NULL, and one that came on several
+// The headers that the daemon reads. One that is absent is null, and one that came on several
 // lines is a single list with commas.
 typedef struct {
     const char *values[HEADERS];
@@ -33,18 +33,18 @@ void headers_release(request_headers *headers);
 // the room for headers.
 void headers_ignore_cookies(struct MHD_Connection *mhd);
 
-// Each of the rest accepts NULL for a header that is absent.
+// Each of the rest accepts null for a header that is absent.
 
 bool accepts_gzip(const char *accept_encoding);
 
-// The Host header if it is only a name or address and a port, and otherwise NULL.
+// The Host header if it is only a name or address and a port, and otherwise null.
 const char *plain_host(const char *host);
 
 // Guards against DNS rebinding. It is false for a name that a stranger's web page could have
 // pointed at this daemon.
 bool allows_host(const config *settings, const char *host);
 
-// The value for Access-Control-Allow-Origin, or NULL to send none.
+// The value for Access-Control-Allow-Origin, or null to send none.
 const char *allowed_origin(const config *settings, const char *origin);
 
 // The client behind `peer`: the last address in the chain that is not a trusted proxy's.

@@ -41,8 +41,8 @@ bool listener_open(endpoint where, listener *out, problem *why) {
     struct sockaddr_storage bound;
     socklen_t size = sizeof bound;
     getsockname(out->socket, (struct sockaddr *)&bound, &size);
-    getnameinfo((struct sockaddr *)&bound, size, NULL, 0, port, sizeof port, NI_NUMERICSERV);
-    where.port = (int)strtol(port, NULL, 10);
+    getnameinfo((struct sockaddr *)&bound, size, nullptr, 0, port, sizeof port, NI_NUMERICSERV);
+    where.port = (int)strtol(port, nullptr, 10);
     out->url = endpoint_to_url(where);
     return true;
 }

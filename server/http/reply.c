@@ -144,9 +144,9 @@ static ssize_t no_content(void *context, uint64_t position, char *into, size_t r
 
 enum MHD_Result reply_not_modified(const exchange *e, const api_call *call) {
     struct MHD_Response *response =
-        must(MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1, no_content, NULL, NULL));
+        must(MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1, no_content, nullptr, nullptr));
     MHD_set_response_options(response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
-    add_cache_headers(response, e, call, cache_policy_of(e, call), NULL);
+    add_cache_headers(response, e, call, cache_policy_of(e, call), nullptr);
     return queue_once(e, MHD_HTTP_NOT_MODIFIED, response);
 }
 
@@ -159,20 +159,21 @@ static ssize_t read_frames(void *frames, uint64_t position, char *into, size_t r
 
 // libmicrohttpd copies a stream through a small buffer, but sends a list of pieces without copying.
 enum MHD_Result reply_batch(const exchange *e, const api_call *call, batch *frames) {
-    _Static_assert(sizeof(struct iovec) == sizeof(struct MHD_IoVec), "the two are alike");
+    static_assert(sizeof(struct iovec) == sizeof(struct MHD_IoVec), "the two are alike");
     int count;
     const struct iovec *whole = batch_whole(frames, &count);
-    struct MHD_Response *response = must(
-        whole ? MHD_create_response_from_iovec((const void *)whole, (unsigned)count, NULL, NULL)
-              : MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK_BYTES, read_frames,
-                                                  frames, NULL));
+    struct MHD_Response *response =
+        must(whole ? MHD_create_response_from_iovec((const void *)whole, (unsigned)count, nullptr,
+                                                    nullptr)
+                   : MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK_BYTES,
+                                                       read_frames, frames, nullptr));
     MHD_add_response_header(response, "Content-Type", call->resource.route->media_type);
-    add_cache_headers(response, e, call, cache_policy_of(e, call), NULL);
+    add_cache_headers(response, e, call, cache_policy_of(e, call), nullptr);
     return queue_once(e, MHD_HTTP_OK, response);
 }
 
 enum MHD_Result reply_problem(const exchange *e, const api_call *call, const problem *why) {
-    buffer body = {0};
+    buffer body = {};
     problem_write(why, &body);
     struct MHD_Response *response =
         must(MHD_create_response_from_buffer(body.size, body.bytes, MHD_RESPMEM_MUST_FREE));
@@ -193,7 +194,7 @@ enum MHD_Result reply_problem(const exchange *e, const api_call *call, const pro
 
 enum MHD_Result reply_options(const exchange *e) {
     struct MHD_Response *response =
-        must(MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT));
+        must(MHD_create_response_from_buffer(0, nullptr, MHD_RESPMEM_PERSISTENT));
     MHD_add_response_header(response, "Allow", METHODS);
     MHD_add_response_header(response, "Cache-Control", "no-cache");
     if (cors_origin(e)) {

@@ -16,7 +16,7 @@ typedef struct {
 // False if the request has an If-Match header that cannot hold.
 bool precondition_holds(const exchange *e, problem *why);
 
-// True if the client's copy is current. `body` is NULL if it is not at hand.
+// True if the client's copy is current. `body` is null if it is not at hand.
 bool client_is_current(const exchange *e, const api_call *call, const blob *body);
 
 // 200, or 304 if the client is current. The caller keeps `body` until the request is complete.

@@ -13,9 +13,9 @@
 
 // Limits on the bytes in the bodies of open requests, for one client and for all. A client that has
 // sent less than GUARANTEED_UPLOAD is never refused.
-#define MAX_UPLOADED_EACH (4 * (size_t)MAX_BODY)
-#define MAX_UPLOADED (4 * MAX_UPLOADED_EACH)
-#define GUARANTEED_UPLOAD (MEGABYTE / 4)
+constexpr size_t MAX_UPLOADED_EACH = 4 * (size_t)MAX_BODY;
+constexpr size_t MAX_UPLOADED = 4 * MAX_UPLOADED_EACH;
+constexpr size_t GUARANTEED_UPLOAD = MEGABYTE / 4;
 
 enum { MAX_HEADER_BYTES = 16 << 10, LONGEST_LOGGED_PATH = 256 };
 
@@ -62,7 +62,7 @@ void *request_begin(void *context, const char *target, struct MHD_Connection *mh
 
 // A proxy may send a whole URL.
 static const char *path_of(const char *target) {
-    const char *scheme_end = *target == '/' ? NULL : strstr(target, "://");
+    const char *scheme_end = *target == '/' ? nullptr : strstr(target, "://");
     return scheme_end ? strchrnul(scheme_end + strlen("://"), '/') : target;
 }
 
@@ -75,7 +75,7 @@ static void record_request(request *r) {
     if (!r->owner->log)
         return;
     char path[LONGEST_LOGGED_PATH];
-    auth_path_for_log(r->valid ? NULL : r->exchange.service->planets, path_of(r->target), path,
+    auth_path_for_log(r->valid ? nullptr : r->exchange.service->planets, path_of(r->target), path,
                       sizeof path);
     ip_text peer = ip_to_text(r->client_address);
     bool has_body = r->body && r->status == STATUS_OK && strcmp(r->method, "HEAD") != 0;
@@ -227,8 +227,8 @@ static enum MHD_Result dispatch(request *r, const char *method) {
     hold_body(r, call_find(call, r->waiter.wanted, &r->why));
     if (r->body || r->why.status != STATUS_OK)
         return answer(r);
-    return client_is_current(&r->exchange, call, NULL) ? reply_not_modified(&r->exchange, call)
-                                                       : request_bytes(r);
+    return client_is_current(&r->exchange, call, nullptr) ? reply_not_modified(&r->exchange, call)
+                                                          : request_bytes(r);
 }
 
 static bool check_size(size_t size, problem *why) {
@@ -283,7 +283,7 @@ static bool accept_headers(request *r, const char *method) {
     headers_read(r->exchange.connection, &r->exchange.headers);
     identify_client(r);
     const char *length = r->exchange.headers.values[HEADER_CONTENT_LENGTH];
-    size_t announced = length ? strtoull(length, NULL, 10) : 0;
+    size_t announced = length ? strtoull(length, nullptr, 10) : 0;
     connection_set_deadline(r->connection, announced < MAX_BODY ? announced : 0);
     if (connection_is_surplus(r->connection))
         return FAIL_WITH(&r->why, STATUS_UNAVAILABLE, "too many connections; try again shortly");

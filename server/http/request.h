@@ -9,7 +9,7 @@
 
 typedef struct {
     service *service;
-    access_log *log;         // or NULL
+    access_log *log;         // or null
     atomic_int in_flight;    // requests admitted before `service->stopping`, until they complete
     atomic_int suspended;    // connections that wait for the store
     atomic_bool out_of_time; // once set, no connection is suspended and every job is dropped

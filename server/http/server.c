@@ -18,9 +18,9 @@ enum {
     CONNECTION_MEMORY = 20 << 10, // for a request's line and headers, and the response's
     CORES_PER_THREAD = 2,
 };
-#define STOP_GRACE_SECONDS 5.0
-#define STOP_DRAIN_SECONDS 1.0
-#define STOP_POLL_SECONDS 0.002
+constexpr double STOP_GRACE_SECONDS = 5.0;
+constexpr double STOP_DRAIN_SECONDS = 1.0;
+constexpr double STOP_POLL_SECONDS = 0.002;
 
 struct server {
     traffic requests;
@@ -54,9 +54,9 @@ static bool release(server *s) {
 
 server *server_start(service *daemon, const listener *socket, problem *why) {
     const char *log_path = daemon->settings->access_log;
-    access_log *log = log_path ? access_log_open(log_path, why) : NULL;
+    access_log *log = log_path ? access_log_open(log_path, why) : nullptr;
     if (log_path && !log)
-        return NULL;
+        return nullptr;
     server *s = allocate(sizeof *s);
     s->requests.log = log;
     s->requests.service = daemon;
@@ -79,19 +79,19 @@ server *server_start(service *daemon, const listener *socket, problem *why) {
         {MHD_OPTION_END},
     };
     s->daemon = MHD_start_daemon(
-        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO, 0, NULL, NULL,
-        request_handle, NULL, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO, 0, nullptr,
+        nullptr, request_handle, nullptr, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     if (s->daemon)
         return s;
     problem_set(why, STATUS_UNAVAILABLE, "libmicrohttpd cannot start: %s", strerror(errno));
     release(s);
-    return NULL;
+    return nullptr;
 }
 
 static void await_zero(atomic_int *count, double seconds) {
     struct timespec pause = pd_seconds_to_timespec(STOP_POLL_SECONDS);
     for (double deadline = pd_seconds() + seconds; *count > 0 && pd_seconds() < deadline;)
-        nanosleep(&pause, NULL);
+        nanosleep(&pause, nullptr);
 }
 
 // libmicrohttpd aborts if it is stopped while a connection is suspended.

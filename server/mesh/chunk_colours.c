@@ -4,18 +4,19 @@
 enum { SHADES = 256 };
 
 // These are multiples of the range of heights that the rock gradient spans.
-#define WARP_WAVELENGTH 1.5
-#define WARP_AMPLITUDE 0.12
-#define BLURRED_SPACING 0.3 // at this sample spacing, the bands have faded to their mean
+constexpr double WARP_WAVELENGTH = 1.5;
+constexpr double WARP_AMPLITUDE = 0.12;
+// At this sample spacing, the bands have faded to their mean.
+constexpr double BLURRED_SPACING = 0.3;
 
 // At this depth under the open ground, in tunnel radii, half of the sky is hidden.
-#define DAYLIGHT_DEPTH 1.5f
+constexpr float DAYLIGHT_DEPTH = 1.5f;
 
 // Soil is the surface's colour. It fades in as the cosine of the slope rises from SOIL_UPRIGHT, and
 // as the fraction of open sky rises from SOIL_SKY, in each case over 1 / SOIL_SHARPNESS.
-#define SOIL_UPRIGHT 0.55f
-#define SOIL_SKY 0.75f
-#define SOIL_SHARPNESS 4
+constexpr float SOIL_UPRIGHT = 0.55f;
+constexpr float SOIL_SKY = 0.75f;
+constexpr int SOIL_SHARPNESS = 4;
 
 typedef struct {
     float rgb[SHADES][4];
@@ -37,7 +38,7 @@ static void fill_shades(const gradient *g, double span, double spacing, shades *
 PD_KERNEL(find_warps, (const octave *noise, const mesh *part, pd_vec3 origin, float *warps),
           (noise, part, origin, warps)) {
     octave o = *noise;
-    float(*positions)[3] = part->positions;
+    float (*positions)[3] = part->positions;
     int count = part->vertex_count;
     PD_INDEPENDENT
     for (int k = 0; k < count; k++)

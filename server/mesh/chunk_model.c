@@ -57,7 +57,7 @@ typedef struct {
     const surface *s;
     const density_block *field;
     pd_vec3 origin;
-    const palette *colours; // or NULL
+    const palette *colours; // or null
     ramp_sum ramps;         // of the water's gradient, if there are colours
     double levels[SIDE * SIDE];
 } water_source;
@@ -102,8 +102,8 @@ static mesh build_water(const caves *cave, water_source *from, arena *scratch) {
 // Returns a colour for each column of the block. Those of its border are left unset.
 static const void *paint_columns(const caves *cave, const palette *colours, const surface *s,
                                  arena *scratch) {
-    uint8_t(*inner)[3] = arena_take(scratch, sizeof *inner * SIDE * SIDE);
-    uint8_t(*all)[3] = arena_take(scratch, sizeof *all * (size_t)window_samples(s->samples.area));
+    uint8_t (*inner)[3] = arena_take(scratch, sizeof *inner * SIDE * SIDE);
+    uint8_t (*all)[3] = arena_take(scratch, sizeof *all * (size_t)window_samples(s->samples.area));
     paint(cave->ground, colours, s, false, *inner);
     for (int row = 0; row < SIDE; row++)
         memcpy(all + surface_index(s, 0, row), inner + row * SIDE, sizeof *inner * SIDE);
@@ -117,7 +117,7 @@ model chunk_model(const caves *cave, pd_chunk chunk, mesh_options options, arena
     bool shows = density_bounds_may_show(&known, space);
     arena_rewind(scratch, mark);
     if (!shows)
-        return (model){0};
+        return (model){};
 
     const palette *colours = options.vertex_colours;
     surface s = surface_make(cave->ground, space.area, colours ? WANT_LOOK : WANT_WATER, scratch);

@@ -62,7 +62,7 @@ static void cover_cell(face *f, int u, int v, int solid) {
 }
 
 static void cover_face(face *f, float limit) {
-    uint64_t solid[SIDE] = {0}, shallow[SIDE] = {0};
+    uint64_t solid[SIDE] = {0}, shallow[SIDE] = {};
     for (int v = 0; v < SIDE; v++) {
         for (int u = 0; u < SIDE; u++) {
             float density = f->field->density[sample_at(f, u, v)];

@@ -71,16 +71,17 @@ static void sample_points(globe *g, bool heights, arena *scratch) {
         .world = g->world,
         .water = g->options.water,
         .depth = sampler_depth(&g->world->ground, globe_spacing(&g->world->ground, (int)count))};
-    readings out = {.height = heights ? buffer_extend(&g->heights, count * sizeof(double)) : NULL,
-                    .colour = colours ? buffer_extend(&g->colours, 3 * count) : NULL};
+    readings out = {.height =
+                        heights ? buffer_extend(&g->heights, count * sizeof(double)) : nullptr,
+                    .colour = colours ? buffer_extend(&g->colours, 3 * count) : nullptr};
     sampler_read(&s, mesh_builder_points(&g->grid), (int)count, out, scratch);
 }
 
 static void *copy_of(const buffer *list, arena *scratch) {
-    return list->size ? memcpy(arena_take(scratch, list->size), list->bytes, list->size) : NULL;
+    return list->size ? memcpy(arena_take(scratch, list->size), list->bytes, list->size) : nullptr;
 }
 
-// Builds the ground, or the sea if `heights` is NULL.
+// Builds the ground, or the sea if `heights` is null.
 static mesh build_mesh(const globe *g, const double *heights, arena *scratch) {
     const mesh_builder *grid = &g->grid;
     mesh_capacity capacity = {.vertices = mesh_builder_vertex_count(grid),
@@ -123,13 +124,13 @@ static void smooth_normals(const mesh_builder *grid, mesh *part, arena *scratch)
 
 static mesh build_sea(const globe *g, arena *scratch) {
     if (g->options.grid.kind != BASE_VOXEL)
-        return build_mesh(g, NULL, scratch);
+        return build_mesh(g, nullptr, scratch);
     globe sea = {.world = g->world, .options = g->options};
     sea.grid = base_build((globe_base){.kind = BASE_SPHERIFIED,
                                        .detail = PD_CHUNK_CELLS << g->options.grid.detail,
                                        .texture_width = 1});
     sample_points(&sea, false, scratch);
-    mesh part = build_mesh(&sea, NULL, scratch);
+    mesh part = build_mesh(&sea, nullptr, scratch);
     mesh_builder_destroy(&sea.grid);
     deallocate(sea.colours.bytes);
     return part;
@@ -160,7 +161,7 @@ bool globe_model(const planet *world, globe_options options, int max_triangles, 
         g.grid = base_build(options.grid);
         sample_points(&g, true, scratch);
     }
-    *out = fits && g.heights.size ? build_model(&g, scratch) : (model){0};
+    *out = fits && g.heights.size ? build_model(&g, scratch) : (model){};
     mesh_builder_destroy(&g.grid);
     deallocate(g.heights.bytes);
     deallocate(g.colours.bytes);

@@ -10,7 +10,7 @@ typedef struct {
     globe_base grid;
     double scale, exaggeration;
     bool water, flat;
-    const palette *vertex_colours; // or NULL
+    const palette *vertex_colours; // or null
     // Whether normals are the spheroid's, with tangents for a normal map of the relief.
     bool normal_mapped;
 } globe_options;

@@ -8,9 +8,9 @@ mesh mesh_take(mesh_kind kind, mesh_capacity capacity, arena *scratch) {
     return (mesh){.name = kind == MESH_GROUND ? "ground" : "water",
                   .positions = arena_take(scratch, count * sizeof(float[3])),
                   .normals = arena_take(scratch, count * sizeof(float[3])),
-                  .uvs = capacity.uvs ? arena_take(scratch, count * sizeof(float[2])) : NULL,
+                  .uvs = capacity.uvs ? arena_take(scratch, count * sizeof(float[2])) : nullptr,
                   .colours =
-                      capacity.colours ? arena_take(scratch, count * sizeof(uint8_t[4])) : NULL,
+                      capacity.colours ? arena_take(scratch, count * sizeof(uint8_t[4])) : nullptr,
                   .indices = ARENA_ARRAY(scratch, uint32_t, capacity.indices)};
 }
 
@@ -37,9 +37,9 @@ static void *unindexed(const mesh *part, const void *values, size_t size, arena 
 void mesh_flatten(mesh *part, arena *scratch) {
     part->positions = unindexed(part, part->positions, sizeof *part->positions, scratch);
     part->normals = unindexed(part, part->normals, sizeof *part->normals, scratch);
-    part->uvs = part->uvs ? unindexed(part, part->uvs, sizeof *part->uvs, scratch) : NULL;
+    part->uvs = part->uvs ? unindexed(part, part->uvs, sizeof *part->uvs, scratch) : nullptr;
     part->colours =
-        part->colours ? unindexed(part, part->colours, sizeof *part->colours, scratch) : NULL;
+        part->colours ? unindexed(part, part->colours, sizeof *part->colours, scratch) : nullptr;
     part->vertex_count = part->index_count;
     for (int k = 0; k < part->index_count; k++)
         part->indices[k] = (uint32_t)k;
@@ -54,7 +54,7 @@ void mesh_add_tangents(mesh *part, arena *scratch) {
     size_t size = (size_t)part->vertex_count * sizeof *part->tangents;
     part->tangents = memset(arena_take(scratch, size), 0, size);
     for (const uint32_t *t = part->indices; t < part->indices + part->index_count; t += 3) {
-        pd_vec3 along = {0};
+        pd_vec3 along = {};
         for (int c = 0; c < 3; c++)
             along = pd_along(along, floats_to_vec3(part->positions[t[c]]),
                              part->uvs[t[(c + 2) % 3]][1] - part->uvs[t[(c + 1) % 3]][1]);

@@ -9,7 +9,7 @@
 #include <string.h>
 
 // Normals are rounded to multiples of this, about 0.03 degrees, which saves a seventh after gzip.
-#define NORMAL_GRAIN 0x1p-11
+constexpr double NORMAL_GRAIN = 0x1p-11;
 
 enum { QUAD_INDICES = 6 };
 
@@ -19,11 +19,11 @@ typedef struct {
     int vertex_count, index_count;
     float (*positions)[3]; // relative to the model's origin
     float (*normals)[3];
-    float (*uvs)[2];       // or NULL; v grows down the image
-    uint8_t (*colours)[4]; // sRGB and how open the sky is, or NULL
+    float (*uvs)[2];       // or null; v grows down the image
+    uint8_t (*colours)[4]; // sRGB and how open the sky is, or null
     uint32_t *indices;
-    const uint8_t *fans;  // how many triangles make each polygon, or NULL
-    float (*tangents)[3]; // towards greater u, or NULL
+    const uint8_t *fans;  // how many triangles make each polygon, or null
+    float (*tangents)[3]; // towards greater u, or null
 } mesh;
 
 typedef struct {

@@ -5,8 +5,6 @@
 #include "common/vec3.h"
 #include "server/base/buffer.h"
 
-#include <stdbool.h>
-
 // A zeroed builder is empty.
 typedef struct {
     buffer points;  // pd_vec3: each place once

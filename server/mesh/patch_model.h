@@ -9,8 +9,8 @@ typedef struct {
     int side;
     double spacing; // metres
     const double *height;
-    const double *water;    // as the sampler gives it, or NULL
-    const uint8_t *colours; // three sRGB bytes for each vertex, or NULL
+    const double *water;    // as the sampler gives it, or null
+    const uint8_t *colours; // three sRGB bytes for each vertex, or null
 } landscape;
 
 model landscape_model(landscape land, arena *scratch);

@@ -20,7 +20,7 @@ static void add_ico_face(mesh_builder *builder, const ico_face *f, int cells, co
     for (int row = 0; row <= cells; row++) {
         for (int k = 0, left = 0, above_left = 0; k <= row; k++) {
             const int shares[] = {cells - row, row - k, k};
-            double place[2] = {0};
+            double place[2] = {};
             for (int c = 0; c < 3; c++)
                 for (int axis = 0; axis < 2; axis++)
                     place[axis] += shares[c] * f->places[c][axis];
@@ -150,17 +150,17 @@ regions base_regions(globe_base grid) {
                               .centers = grid.centers};
     if (grid.kind != BASE_GOLDBERG)
         return regions_create(options, grid.seed);
-    mesh_builder ico = {0};
+    mesh_builder ico = {};
     add_ico(&ico, grid.detail);
     options.count = mesh_builder_point_count(&ico);
     regions graph = regions_of_sites(options, mesh_builder_points(&ico));
-    ico.points = (buffer){0};
+    ico.points = (buffer){};
     mesh_builder_destroy(&ico);
     return graph;
 }
 
 mesh_builder base_build(globe_base grid) {
-    mesh_builder builder = {0};
+    mesh_builder builder = {};
     if (grid.kind == BASE_ICO) {
         add_ico(&builder, grid.detail);
     } else if (grid.kind == BASE_UV) {

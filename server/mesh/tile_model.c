@@ -19,7 +19,7 @@ typedef struct {
     pd_shape shape;
     pd_vec3 origin;
     double skirt;          // its depth, or 0 for none
-    uint8_t (*colours)[3]; // of the grid's vertices, or NULL
+    uint8_t (*colours)[3]; // of the grid's vertices, or null
 } tile_source;
 
 static int sample_of(const tile_source *from, int vertex) {

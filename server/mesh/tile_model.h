@@ -9,7 +9,7 @@
 typedef struct {
     bool skirts; // hang from the border, deep enough to hide the gap to a tile of another level
     bool water;
-    const palette *vertex_colours; // or NULL
+    const palette *vertex_colours; // or null
 } mesh_options;
 
 // UVs address the centres of a 257 x 257 image of the tile.

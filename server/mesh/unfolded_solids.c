@@ -3,8 +3,9 @@
 
 #include "server/base/deterministic_trig.h"
 
-#define EDGE_ANGLE 1.1071487177940904 // radians between neighbouring corners, which is atan 2
-#define PADDING 0.05                  // how far a triangle is extended, as a fraction of its height
+// Radians between neighbouring corners, which is atan 2.
+constexpr double EDGE_ANGLE = 1.1071487177940904;
+constexpr double PADDING = 0.05; // how far a triangle is extended, as a fraction of its height
 
 // The net is five strips side by side, of four faces each.
 enum { STRIPS = 5, FACES_PER_STRIP = 4, COLUMNS_PER_TURN = 2 * STRIPS };
@@ -26,7 +27,7 @@ static pd_vec3 corner_at(int column, int row) {
 }
 
 // A strip has one face at the north pole, two across the equator, and one at the south pole.
-__attribute__((constructor)) static void lay_out_faces(void) {
+[[gnu::constructor]] static void lay_out_faces(void) {
     static const int kinds[FACES_PER_STRIP][3][2] = {{{1, 0}, {0, 1}, {2, 1}},
                                                      {{1, 2}, {2, 1}, {0, 1}},
                                                      {{2, 1}, {1, 2}, {3, 2}},

@@ -101,11 +101,11 @@ produce_result produce_globe_glb(resource *r, arena *scratch, buffer *out, probl
     parameters q = r->query;
     bool textured = q.colors == COLORS_TEXTURE && base_has_uvs(q.base);
     bool flat = q.shading == SHADING_FLAT;
-    globe_options options = {.grid = base_of(r),
-                             .flat = flat,
-                             .normal_mapped = textured && !flat,
-                             .vertex_colours =
-                                 q.colors == COLORS_NONE || textured ? NULL : &r->world->colours};
+    globe_options options = {
+        .grid = base_of(r),
+        .flat = flat,
+        .normal_mapped = textured && !flat,
+        .vertex_colours = q.colors == COLORS_NONE || textured ? nullptr : &r->world->colours};
     model m;
     if (!build_globe(r, &options, &m, scratch, why))
         return PRODUCE_FAILED;
@@ -128,7 +128,7 @@ produce_result produce_globe_obj(resource *r, arena *scratch, buffer *out, probl
     globe_options options = {.grid = base_of(r),
                              .flat = r->query.shading == SHADING_FLAT,
                              .vertex_colours =
-                                 r->query.colors == COLORS_NONE ? NULL : &r->world->colours};
+                                 r->query.colors == COLORS_NONE ? nullptr : &r->world->colours};
     options.grid.polygons = !options.flat;
     model m;
     if (!build_globe(r, &options, &m, scratch, why))

@@ -10,7 +10,7 @@ produce_result produce_mesh_glb(resource *r, arena *scratch, buffer *out, proble
     mesh_options options = {.skirts = q.skirts,
                             .water = q.water,
                             .vertex_colours =
-                                q.colors == COLORS_VERTEX ? &r->world->colours : NULL};
+                                q.colors == COLORS_VERTEX ? &r->world->colours : nullptr};
     model m = tile_model(r->world, r->tile, options, scratch);
     m.single_mesh = true;
     if (q.colors == COLORS_TEXTURE)

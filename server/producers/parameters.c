@@ -1,14 +1,14 @@
 // Declares each query parameter once, with its default and range, and lists those of each route.
 #include "server/producers/parameters.h"
 
-static const char *const off_or_on[] = {"0", "1", NULL};
-static const char *const compressions[] = {"none", "meshopt", NULL};
-static const char *const themes[] = {"color", "biomes", "plates", NULL};
-static const char *const colorings[] = {"texture", "vertex", "none", NULL};
-static const char *const shadings[] = {"smooth", "flat", NULL};
-static const char *const projections[] = {"equirect", "ico", "cube", NULL};
+static const char *const off_or_on[] = {"0", "1", nullptr};
+static const char *const compressions[] = {"none", "meshopt", nullptr};
+static const char *const themes[] = {"color", "biomes", "plates", nullptr};
+static const char *const colorings[] = {"texture", "vertex", "none", nullptr};
+static const char *const shadings[] = {"smooth", "flat", nullptr};
+static const char *const projections[] = {"equirect", "ico", "cube", nullptr};
 static const char *const bases[] = {"ico",      "uv",      "normalized", "spherified", "goldberg",
-                                    "delaunay", "voronoi", "voxel",      NULL};
+                                    "delaunay", "voronoi", "voxel",      nullptr};
 
 // The arguments after a number's name are its default, minimum, maximum and unit.
 // clang-format off

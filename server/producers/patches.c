@@ -11,8 +11,8 @@
 
 enum { MAX_MESH_SAMPLES = 2049 };
 
-#define DEFAULT_SIZE 4096.0 // metres; at most half the radius on a small planet
-#define MAX_SIZE_IN_RADII 2.0
+constexpr double DEFAULT_SIZE = 4096.0; // metres; at most half the radius on a small planet
+constexpr double MAX_SIZE_IN_RADII = 2.0;
 
 static double size_of(const resource *r) {
     return isnan(r->query.size) ? fmin(DEFAULT_SIZE, r->definition->ground.shape.radius / 2)
@@ -58,7 +58,7 @@ static patch_heights read_heights(const resource *r, double *water, arena *scrat
 
 // The range is the query's `min` and `max`, which default to the patch's lowest and highest points.
 static bool read_heights_and_range(resource *r, patch_heights *out, arena *scratch, problem *why) {
-    *out = read_heights(r, NULL, scratch);
+    *out = read_heights(r, nullptr, scratch);
     double lowest = out->heights[0], highest = lowest;
     for (const double *h = out->heights; h < out->heights + out->count; h++) {
         lowest = *h < lowest ? *h : lowest;
@@ -71,7 +71,7 @@ static bool read_heights_and_range(resource *r, patch_heights *out, arena *scrat
 }
 
 produce_result produce_patch_f32(resource *r, arena *scratch, buffer *out, problem *why) {
-    patch_heights patch = read_heights(r, NULL, scratch);
+    patch_heights patch = read_heights(r, nullptr, scratch);
     float *values = buffer_extend(out, (size_t)patch.count * sizeof *values);
     for (int k = 0; k < patch.count; k++)
         values[k] = (float)patch.heights[k];
@@ -112,16 +112,16 @@ produce_result produce_patch_surface(resource *r, arena *scratch, buffer *out, p
 
 produce_result produce_patch_mesh(resource *r, arena *scratch, buffer *out, problem *why) {
     int side = r->query.samples;
-    double *water = r->query.water ? ARENA_ARRAY(scratch, double, side *side) : NULL;
+    double *water = r->query.water ? ARENA_ARRAY(scratch, double, side *side) : nullptr;
     patch_heights patch = read_heights(r, water, scratch);
     mesh_colors colors = r->query.colors;
-    image picture = colors == COLORS_NONE ? (image){0} : render_colours(&patch.raster, scratch);
+    image picture = colors == COLORS_NONE ? (image){} : render_colours(&patch.raster, scratch);
     model m =
         landscape_model((landscape){.side = side,
                                     .spacing = spacing_of(r),
                                     .height = patch.heights,
                                     .water = water,
-                                    .colours = colors == COLORS_VERTEX ? picture.pixels : NULL},
+                                    .colours = colors == COLORS_VERTEX ? picture.pixels : nullptr},
                         scratch);
     if (colors == COLORS_TEXTURE)
         jpeg_encode(picture, &m.jpeg);
@@ -134,7 +134,7 @@ produce_result produce_patch_info(resource *r, arena *scratch, buffer *out, prob
     patch_heights patch;
     if (!read_heights_and_range(r, &patch, scratch, why))
         return PRODUCE_FAILED;
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     json_number(out, "lat", r->query.lat);
     json_number(out, "lon", r->query.lon);
     json_number(out, "size", size_of(r));

@@ -97,7 +97,7 @@ bool query_string_canonical(const route *one, const char *query, char out[MAX_QU
         if (!one->parameters || !setting_find(one->parameters, p.name))
             return FAIL(why, "%s has no option \"%s\"", one->name, p.name);
     }
-    buffer text = {0};
+    buffer text = {};
     if (*query) {
         settings_reset(one->parameters, &r.query);
         if (!query_string_parse(query, &r, why))

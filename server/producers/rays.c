@@ -36,7 +36,7 @@ static bool read_ray(const cJSON *item, ray *out, problem *why) {
     if (!cJSON_IsObject(item))
         return reader_refuse("", "an object with an origin and a direction", item, why);
     out->max_distance = INFINITY;
-    if (!reader_settings(item, ray_keys, NULL, out, why) ||
+    if (!reader_settings(item, ray_keys, nullptr, out, why) ||
         !read_vector(item, "origin", &out->origin, why) ||
         !read_vector(item, "direction", &out->direction, why))
         return false;
@@ -68,10 +68,10 @@ static bool begin_batch(resource *r, problem *why) {
 
 static void write_hit(ray r, ray_hit hit, buffer *out) {
     if (isinf(hit.distance)) {
-        json_raw(out, NULL, "null");
+        json_raw(out, nullptr, "null");
         return;
     }
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     json_decimal(out, "distance", hit.distance);
     json_decimal_vec3(out, "position", pd_along(r.origin, r.direction, hit.distance));
     json_decimal_vec3(out, "normal", hit.normal);

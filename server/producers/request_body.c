@@ -1,7 +1,7 @@
 // Parses the JSON body of a POST, and bounds the memory that this takes.
 #include "server/producers/request_body.h"
 
-#define MAX_COORDINATE 1e12 // metres
+constexpr double MAX_COORDINATE = 1e12; // metres
 
 // A parsed value takes far more memory than its text, so values are counted before parsing.
 static size_t count_values(const char *text, size_t size) {
@@ -14,7 +14,7 @@ static size_t count_values(const char *text, size_t size) {
 static bool check_body(const cJSON *root, const setting *keys, int max_items, problem *why) {
     if (!cJSON_IsObject(root))
         return reader_refuse("the body", "an object", root, why);
-    if (!reader_settings(root, keys, NULL, NULL, why))
+    if (!reader_settings(root, keys, nullptr, nullptr, why))
         return false;
     if (!root->child || root->child->next)
         return FAIL(why, "the body must have exactly one key, such as \"%s\"", keys->name);
@@ -28,10 +28,10 @@ const cJSON *request_body_parse(resource *r, const setting *keys, int max_items,
                                 problem *why) {
     if (count_values(r->body, r->body_size) > (size_t)(max_items + 1) * (size_t)max_values) {
         problem_set(why, STATUS_TOO_LARGE, "a request may have at most %d items", max_items);
-        return NULL;
+        return nullptr;
     }
     const cJSON *root = r->parsed_body = reader_parse(r->body, r->body_size, why);
-    return root && check_body(root, keys, max_items, why) ? root : NULL;
+    return root && check_body(root, keys, max_items, why) ? root : nullptr;
 }
 
 bool request_body_numbers(const cJSON *value, int count, double *out) {

@@ -7,7 +7,7 @@
 
 // The body must be an object with exactly one of `keys`, which holds a list of at most `max_items`
 // items, each of at most `max_values` JSON values. That list is the result's `child`. It lasts
-// until the producer returns. Returns NULL on failure.
+// until the producer returns. Returns null on failure.
 const cJSON *request_body_parse(resource *r, const setting *keys, int max_items, int max_values,
                                 problem *why);
 

@@ -9,7 +9,7 @@ typedef struct route route;
 
 typedef struct {
     const route *route;
-    const planet_definition *definition; // NULL outside a planet's URLs
+    const planet_definition *definition; // null outside a planet's URLs
     pd_tile tile;                        // for a web map's tile, `level` is the zoom
     int shell;                           // of a chunk
     parameters query;
@@ -19,12 +19,12 @@ typedef struct {
     const char *body; // of a POST
     size_t body_size;
     struct cJSON *parsed_body;             // deleted after each slice, however that ends
-    void *progress;                        // a producer's state between slices, or NULL
-    void (*free_progress)(void *progress); // run when the job ends; NULL means deallocate()
+    void *progress;                        // a producer's state between slices, or null
+    void (*free_progress)(void *progress); // run when the job ends; null means deallocate()
 } resource;
 
 // A long job yields to other jobs after about this long.
-#define SLICE_SECONDS 0.01
+constexpr double SLICE_SECONDS = 0.01;
 
 // Appends to `out`. A long job does one slice of its work, returns PRODUCE_MORE, and is called
 // again later.
@@ -59,14 +59,14 @@ struct route {
     const char *pattern; // with a leading slash at the root; without one under a planet
     producer *produce;
     const char *media_type;
-    const char *name; // in the manifest's `urls`, or NULL
+    const char *name; // in the manifest's `urls`, or null
     address_kind address;
     int flags;
-    const setting *parameters; // or NULL
-    checker *check;            // or NULL
+    const setting *parameters; // or null
+    checker *check;            // or null
 };
 
-// The rows of route_rows.h, ended by a NULL pattern.
+// The rows of route_rows.h, ended by a null pattern.
 extern const route planet_routes[];
 
 static inline int route_deepest(const route *one, const terrain_definition *ground) {

@@ -22,9 +22,10 @@ typedef struct {
 // Writes a part's feature up to its list of coordinates, which it leaves open.
 static void open_feature(const river_line *line) {
     buffer *out = line->out;
-    const reach *below =
-        line->mouth->downstream < 0 ? NULL : &line->world->rivers->reaches[line->mouth->downstream];
-    json_open(out, NULL, '{');
+    const reach *below = line->mouth->downstream < 0
+                             ? nullptr
+                             : &line->world->rivers->reaches[line->mouth->downstream];
+    json_open(out, nullptr, '{');
     json_text(out, "type", "Feature");
     json_open(out, "properties", '{');
     json_number(out, "river", line->source);
@@ -66,7 +67,7 @@ static void add_vertex(river_line *line, pd_lat_lon place) {
 // Bisects between two fractions of a reach to find where its channel crosses the antimeridian. The
 // part ends there, and the next begins.
 static void split_at_antimeridian(river_line *line, const reach *r, double before, double after) {
-    pd_vec3 direction = {0};
+    pd_vec3 direction = {};
     bool found = true;
     for (int k = 0; k < BISECTIONS; k++) {
         double middle = (before + after) / 2;

@@ -38,7 +38,7 @@ static bool is_in_scope(const route *row, const resource *r) {
 // Fails with a 404 that suggests the patterns which share the path's first segment. If none does,
 // it suggests the patterns' first segments.
 static bool refuse_path(const route *table, const resource *r, const char *path, problem *why) {
-    buffer alike = {0}, starts = {0};
+    buffer alike = {0}, starts = {};
     const char *previous = "";
     for (const route *row = table; row->pattern; row++) {
         if (!*row->pattern || !is_in_scope(row, r))
@@ -100,7 +100,7 @@ static bool takes_method(const route *row, const char *method) {
 static bool parse_route(const route *table, const char *method, const char *path, resource *r,
                         problem *why) {
     size_t length = strlen(path);
-    span captures[MAX_CAPTURES] = {0};
+    span captures[MAX_CAPTURES] = {};
     for (const route *row = table; row->pattern; row++) {
         if (length > 0 && (!*row->pattern || strchr(row->pattern, 0)[-1] != path[length - 1]))
             continue; // the last character rules out most rows quickly

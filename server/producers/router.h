@@ -11,7 +11,7 @@ bool path_decode(const char *target, char decoded[MAX_PATH], problem *why);
 
 // Fills in a resource's route, address and parameters. For a URL under a planet, set
 // `r->definition` first, and pass the path that follows the planet's name. `path` must be decoded.
-// `query` is NULL or starts at "?". On STATUS_WRONG_METHOD, `r->route` is a route of that path for
+// `query` is null or starts at "?". On STATUS_WRONG_METHOD, `r->route` is a route of that path for
 // another method.
 bool path_parse(const route *table, const char *method, const char *path, const char *query,
                 resource *r, problem *why);

@@ -57,7 +57,7 @@ produce_result produce_sample(resource *r, arena *scratch, buffer *out, problem 
     contact found = probe_contact(ground, &samples, &p, direction);
 
     double top = r->world->caves ? find_top(r->world, level, direction, &found, scratch) : NAN;
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     json_decimal(out, "height", found.height);
     json_decimal(out, "water_height", found.water);
     if (r->world->caves)
@@ -156,22 +156,22 @@ static bool find_tops(point_batch *batch, double end) {
 static void write_batch(const point_batch *batch, buffer *out) {
     enum { HEIGHTS, WATER_HEIGHTS, NORMALS, POSITIONS };
     static const char *const keys[] = {"heights", "water_heights", "normals", "positions"};
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     for (int key = 0; key < COUNT_OF(keys); key++) {
         json_open(out, keys[key], '[');
         for (int k = 0; k < batch->count; k++) {
             const contact *c = &batch->points[k].found;
             if (key == HEIGHTS || key == WATER_HEIGHTS)
-                json_decimal(out, NULL, key == HEIGHTS ? c->height : c->water);
+                json_decimal(out, nullptr, key == HEIGHTS ? c->height : c->water);
             else
-                json_decimal_vec3(out, NULL, key == NORMALS ? c->normal : c->position);
+                json_decimal_vec3(out, nullptr, key == NORMALS ? c->normal : c->position);
         }
         json_close(out, ']');
     }
     if (batch->world->caves) {
         json_open(out, "tops", '[');
         for (int k = 0; k < batch->count; k++)
-            json_decimal(out, NULL, batch->points[k].top);
+            json_decimal(out, nullptr, batch->points[k].top);
         json_close(out, ']');
     }
     buffer_text(out, "}\n");

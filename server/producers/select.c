@@ -40,12 +40,12 @@ static pd_view view_of(const resource *r, arena *scratch) {
 }
 
 static void write_leaves(const pd_cut *cut, buffer *out) {
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     json_open(out, "tiles", '[');
     for (int index = 0; index < pd_cut_size(cut); index++) {
         pd_tile tile = pd_cut_tile(cut, index);
         if (!pd_cut_is_split(cut, tile))
-            json_raw(out, NULL, "\"" PD_TILE_FORMAT "\"", PD_TILE_FIELDS(tile));
+            json_raw(out, nullptr, "\"" PD_TILE_FORMAT "\"", PD_TILE_FIELDS(tile));
     }
     buffer_text(out, "]}\n");
 }
@@ -65,7 +65,7 @@ static void begin_selection(resource *r, arena *scratch) {
     selection *s = r->progress = ALLOCATE(selection, 1);
     r->free_progress = free_selection;
     s->view = view_of(r, scratch);
-    must(pd_cut_init(&s->cut, MAX_SPLITS) ? s : NULL);
+    must(pd_cut_init(&s->cut, MAX_SPLITS) ? s : nullptr);
 }
 
 produce_result produce_selection(resource *r, arena *scratch, buffer *out, problem *why) {

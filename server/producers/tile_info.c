@@ -23,7 +23,7 @@ static void write_corners(pd_mapping mapping, pd_tile tile, buffer *out) {
     for (int corner = 0; corner < 4; corner++) {
         pd_lat_lon place = pd_direction_to_lat_lon(
             pd_face_to_direction(mapping, pd_tile_to_face(tile, corner & 1, corner >> 1)));
-        json_raw(out, NULL, "[%.12f,%.12f]", place.lat, place.lon);
+        json_raw(out, nullptr, "[%.12f,%.12f]", place.lat, place.lon);
     }
     json_close(out, ']');
 }
@@ -36,7 +36,7 @@ static void write_relatives(pd_tile tile, int deepest, buffer *out) {
     json_open(out, "children", '[');
     if (tile.level < deepest)
         for (int child = 0; child < 4; child++)
-            write_tile(out, NULL, pd_tile_child(tile, child));
+            write_tile(out, nullptr, pd_tile_child(tile, child));
     json_close(out, ']');
 
     static const char *const sides[PD_SIDES] = {"top", "right", "bottom", "left"};
@@ -55,7 +55,7 @@ static void write_all_but_shells(const planet *world, pd_tile tile, buffer *out,
     const terrain *ground = &world->ground;
     ancestor_cache *cache = tile_bounds_cache(world, scratch);
     tile_bounds extent = tile_bounds_of(world, tile, cache);
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     write_tile(out, "tile", tile);
     json_number(out, "min_height", extent.min_height);
     json_number(out, "max_height", extent.max_height);
@@ -83,7 +83,7 @@ static produce_result write_shells(resource *r, arena *scratch, buffer *out, pro
     shell_list shells =
         shells_of_tile_from(r->world, r->tile, done->next, SHELLS_PER_SLICE, scratch);
     for (int k = 0; k < shells.count; k++) {
-        json_number(out, NULL, shells.at[k]);
+        json_number(out, nullptr, shells.at[k]);
         done->next = shells.at[k] + 1;
     }
     deallocate(shells.at);

@@ -19,7 +19,7 @@ static produce_result produce_tileset(const resource *r, content_kind kind, aren
                                       buffer *out, problem *why) {
     if (kind != CONTENT_PLANET_TILESET && !check_level(r, kind, why))
         return PRODUCE_FAILED;
-    buffer query = {0};
+    buffer query = {};
     parameters_write(r->route->parameters, &r->query, &query);
     buffer_append(&query, "", 1);
     tileset_tree tree = tileset_build(

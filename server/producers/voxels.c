@@ -15,7 +15,8 @@ produce_result produce_voxel_glb(resource *r, arena *scratch, buffer *out, probl
     parameters q = r->query;
     mesh_options options = {.skirts = q.skirts,
                             .water = q.water,
-                            .vertex_colours = q.colors == COLORS_NONE ? NULL : &r->world->colours};
+                            .vertex_colours =
+                                q.colors == COLORS_NONE ? nullptr : &r->world->colours};
     model m = chunk_model(r->world->caves, (pd_chunk){r->tile, r->shell}, options, scratch);
     m.single_mesh = true;
     gltf_encode_model(&m, q.compression, out, scratch);
@@ -26,7 +27,7 @@ produce_result produce_voxel_sdf(resource *r, arena *scratch, buffer *out, probl
     float *density = ARENA_ARRAY(scratch, float, PD_CHUNK_SAMPLES);
     pd_content content =
         voxel_densities(r->world->caves, (pd_chunk){r->tile, r->shell}, density, scratch);
-    pd_sdf_header header = {.magic = "PSDF",
+    pd_sdf_header header = {.magic = {'P', 'S', 'D', 'F'},
                             .version = PD_SDF_VERSION,
                             .face = (uint8_t)r->tile.face,
                             .level = (uint8_t)r->tile.level,

@@ -14,7 +14,7 @@ static projected_raster web_map_raster(const resource *r) {
 produce_result produce_terrarium_xyz(resource *r, arena *scratch, buffer *out, problem *why) {
     projected_raster raster = web_map_raster(r);
     double *heights = ARENA_ARRAY(scratch, double, TILE_PIXELS);
-    render_heights(&raster, heights, NULL, scratch);
+    render_heights(&raster, heights, nullptr, scratch);
     image picture = image_take(WEB_MAP_SIDE, WEB_MAP_SIDE, IMAGE_RGB, scratch);
     heights_to_terrarium(heights, TILE_PIXELS, picture.pixels);
     png_encode(picture, out, scratch);

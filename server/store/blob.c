@@ -16,20 +16,20 @@ blob *blob_adopt(buffer *content, atomic_size_t *byte_count) {
     b->byte_count = byte_count;
     if (byte_count)
         atomic_fetch_add(byte_count, b->size + OVERHEAD_BYTES);
-    *content = (buffer){0};
+    *content = (buffer){};
     return b;
 }
 
 blob *blob_spool(buffer *content, atomic_size_t *byte_count) {
     FILE *file = open_temporary_file();
     if (!file)
-        return NULL;
+        return nullptr;
     bool written = fwrite(content->bytes, content->size, 1, file) == 1 && fflush(file) == 0;
     void *mapped =
-        written ? mmap(NULL, content->size, PROT_READ, MAP_SHARED, fileno(file), 0) : MAP_FAILED;
+        written ? mmap(nullptr, content->size, PROT_READ, MAP_SHARED, fileno(file), 0) : MAP_FAILED;
     if (mapped == MAP_FAILED) {
         fclose(file);
-        return NULL;
+        return nullptr;
     }
     blob *b = blob_adopt(content, byte_count);
     deallocate(b->bytes);

@@ -13,8 +13,8 @@ typedef struct {
     atomic_int references;
     uint8_t *bytes;
     size_t size;
-    atomic_size_t *byte_count; // a running total that includes this blob, or NULL
-    FILE *file;                // the temporary file that `bytes` maps, or NULL
+    atomic_size_t *byte_count; // a running total that includes this blob, or null
+    FILE *file;                // the temporary file that `bytes` maps, or null
 
     // For a zlib stream: the size and CRC-32 of what it holds.
     size_t plain_size;
@@ -29,13 +29,13 @@ typedef struct {
 // there is one, for as long as it lives.
 blob *blob_adopt(buffer *content, atomic_size_t *byte_count);
 
-// Like blob_adopt, but moves the bytes to a temporary file. If that fails, it returns NULL and
+// Like blob_adopt, but moves the bytes to a temporary file. If that fails, it returns null and
 // leaves the buffer as it was.
 blob *blob_spool(buffer *content, atomic_size_t *byte_count);
 
 blob *blob_retain(blob *b);
 
-// Accepts NULL.
+// Accepts null.
 void blob_release(blob *b);
 
 #endif

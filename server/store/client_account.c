@@ -12,7 +12,7 @@ struct accounts {
 
 accounts *accounts_create(void) {
     accounts *all = ALLOCATE(accounts, 1);
-    pthread_mutex_init(&all->lock, NULL);
+    pthread_mutex_init(&all->lock, nullptr);
     all->by_name = hash_table_create();
     return all;
 }

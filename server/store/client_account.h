@@ -8,7 +8,6 @@
 #include "server/store/hash_table.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
 
 // Each lane is a pool of threads, so that work of one kind never waits behind another.
 typedef enum { LANE_TILES, LANE_DISK, LANE_SMALL_EXPORTS, LANE_LARGE_EXPORTS, LANES } lane;
@@ -17,7 +16,7 @@ typedef enum { LANE_TILES, LANE_DISK, LANE_SMALL_EXPORTS, LANE_LARGE_EXPORTS, LA
 typedef enum { BUDGET_TILES, BUDGET_EXPORTS, BUDGETS } budget;
 
 // While a client has this many bytes of answers unread, none of its work starts.
-#define MAX_UNREAD (32 * MEGABYTE)
+constexpr size_t MAX_UNREAD = 32 * MEGABYTE;
 
 static inline budget lane_budget(lane which) {
     return which >= LANE_SMALL_EXPORTS ? BUDGET_EXPORTS : BUDGET_TILES;

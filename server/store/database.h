@@ -20,7 +20,7 @@ typedef enum {
 } database_fault;
 
 // The default of cache.disk_mb.
-#define DEFAULT_DISK_LIMIT ((size_t)4096 << 20)
+constexpr size_t DEFAULT_DISK_LIMIT = (size_t)4096 << 20;
 
 // The path must outlive it. `limit` is on the bytes of the file. The first write records it there,
 // and all who share the file follow the latest record. DEFAULT_DISK_LIMIT is the exception: it
@@ -37,7 +37,7 @@ database_fault database_last_fault(const database *db);
 // Empties a damaged cache.
 bool database_reset(database *db, problem *why);
 
-// Returns the key's record, and sets `*id` to its row's id. Returns NULL if there is none or there
+// Returns the key's record, and sets `*id` to its row's id. Returns null if there is none or there
 // is a fault.
 blob *database_read(database *db, const char *key, atomic_size_t *byte_count, int64_t *id);
 

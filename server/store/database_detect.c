@@ -77,7 +77,7 @@ static bool starts_as_cache(int file) {
 
 // Applies a test to the file that is named by a path and a suffix. False if it cannot be opened.
 static bool test_file(const char *path, const char *suffix, bool (*test)(int file)) {
-    buffer name = {0};
+    buffer name = {};
     buffer_format(&name, "%s%s", path, suffix);
     int file = open((char *)name.bytes, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     deallocate(name.bytes);
@@ -90,7 +90,7 @@ static bool test_file(const char *path, const char *suffix, bool (*test)(int fil
 
 // SQLite follows symbolic links before it names a journal or a log. The caller frees the result.
 static char *resolve_links(const char *path) {
-    char *resolved = realpath(path, NULL);
+    char *resolved = realpath(path, nullptr);
     return resolved ? resolved : must(strdup(path));
 }
 
@@ -108,7 +108,7 @@ bool database_check_path(const char *path, problem *why) {
     char *resolved = resolve_links(path);
     const char *foreign = test_file(resolved, "-journal", journal_is_foreign) ? "-journal"
                           : test_file(resolved, "-wal", wal_is_foreign)       ? "-wal"
-                                                                              : NULL;
+                                                                              : nullptr;
     // Another planetd may have created the cache meanwhile, and then these files are that one's.
     bool usable =
         !foreign || !is_missing_or_empty(path) ||

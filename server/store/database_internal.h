@@ -13,7 +13,7 @@ struct database {
     size_t configured_limit; // in bytes, from this process's config
     size_t limit;            // the limit in force, as of the last write
     bool limit_recorded;     // whether a write has settled the limit with the file
-    sqlite3 *connection;     // NULL while the file cannot be used
+    sqlite3 *connection;     // null while the file cannot be used
     sqlite3_stmt *statements[STATEMENTS];
     double next_read_at; // reads fail until then, after a lock kept them from connecting
     database_fault fault;
@@ -36,7 +36,7 @@ bool sql_settle_limit(database *db, problem *why);
 // was only locked, it rolls back instead.
 void sql_recover(database *db);
 
-// Returns the record in a row of id, size, crc, checksum and data, or NULL if it is damaged.
+// Returns the record in a row of id, size, crc, checksum and data, or null if it is damaged.
 blob *sql_record(sqlite3_stmt *row, const char *key, atomic_size_t *byte_count);
 
 #endif

@@ -10,7 +10,7 @@
     "  FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
 
 static bool read_number(database *db, const char *sql, int64_t *number, problem *why) {
-    sqlite3_stmt *query = NULL;
+    sqlite3_stmt *query = nullptr;
     bool read = sql_prepare(db, sql, &query, why) && sql_run(db, query, number, 1, why);
     sqlite3_finalize(query);
     return read;
@@ -51,7 +51,7 @@ bool database_limit(database *db, size_t *limit, problem *why) {
 }
 
 static bool record_limit(database *db, problem *why) {
-    buffer sql = {0};
+    buffer sql = {};
     buffer_format(&sql,
                   "CREATE TABLE IF NOT EXISTS size_limit (bytes INTEGER NOT NULL);"
                   "REPLACE INTO size_limit (rowid, bytes) VALUES (1, %zu)",

@@ -51,7 +51,7 @@ static bool find_damaged(database *db, size_t *count, buffer *ids, problem *why)
     int result;
     for (*count = 0; (result = sqlite3_step(rows)) == SQLITE_ROW; ++*count) {
         const char *key = (const char *)sqlite3_column_text(rows, KEY);
-        blob *record = key ? sql_record(rows, key, NULL) : NULL;
+        blob *record = key ? sql_record(rows, key, nullptr) : nullptr;
         if (!record)
             buffer_append(ids, &(int64_t){sqlite3_column_int64(rows, 0)}, sizeof(int64_t));
         blob_release(record);
@@ -60,7 +60,7 @@ static bool find_damaged(database *db, size_t *count, buffer *ids, problem *why)
 }
 
 bool database_verify(database *db, size_t *rows, size_t *damaged, problem *why) {
-    buffer ids = {0};
+    buffer ids = {};
     bool read = find_damaged(db, rows, &ids, why);
     *damaged = ids.size / sizeof(int64_t);
     deallocate(ids.bytes);
@@ -68,7 +68,7 @@ bool database_verify(database *db, size_t *rows, size_t *damaged, problem *why) 
 }
 
 static bool delete_in_one_statement(database *db, const int64_t *ids, size_t count, problem *why) {
-    buffer sql = {0};
+    buffer sql = {};
     for (size_t k = 0; k < count; k++)
         buffer_format(&sql, "%s%lld", k ? "," : "DELETE FROM tiles WHERE id IN (",
                       (long long)ids[k]);
@@ -88,13 +88,13 @@ static bool delete_rows(database *db, const int64_t *ids, size_t count, problem 
 }
 
 bool database_prune(database *db, size_t *removed, problem *why) {
-    buffer ids = {0};
-    bool done = find_damaged(db, &(size_t){0}, &ids, why);
+    buffer ids = {};
+    bool done = find_damaged(db, &(size_t){}, &ids, why);
     *removed = ids.size / sizeof(int64_t);
     done = done && delete_rows(db, (int64_t *)ids.bytes, *removed, why);
     deallocate(ids.bytes);
-    database_extent after = {0};
-    done = done && database_write(db, NULL, 0, &after, why) &&
+    database_extent after = {};
+    done = done && database_write(db, nullptr, 0, &after, why) &&
            sql_execute(db, "PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)", why);
     *removed += (size_t)after.evicted;
     return done;

@@ -53,8 +53,8 @@ static ssize_t write_and_offer_cpu(int file, const void *bytes, size_t size, off
 
 // A checkpoint writes for many milliseconds, during which a network thread on the same core would
 // wait. SQLite has no callback there, but lets a program replace its system calls.
-__attribute__((constructor)) static void hook_writes(void) {
-    sqlite3_vfs *files = sqlite3_vfs_find(NULL);
+[[gnu::constructor]] static void hook_writes(void) {
+    sqlite3_vfs *files = sqlite3_vfs_find(nullptr);
     files->xSetSystemCall(files, "pwrite64", (sqlite3_syscall_ptr)write_and_offer_cpu);
 }
 
@@ -70,7 +70,8 @@ bool sql_explain(database *db, problem *why) {
 }
 
 bool sql_execute(database *db, const char *sql, problem *why) {
-    return sqlite3_exec(db->connection, sql, NULL, NULL, NULL) == SQLITE_OK || sql_explain(db, why);
+    return sqlite3_exec(db->connection, sql, nullptr, nullptr, nullptr) == SQLITE_OK ||
+           sql_explain(db, why);
 }
 
 bool sql_run(database *db, sqlite3_stmt *statement, int64_t *numbers, int count, problem *why) {
@@ -83,7 +84,7 @@ bool sql_run(database *db, sqlite3_stmt *statement, int64_t *numbers, int count,
 }
 
 bool sql_prepare(database *db, const char *sql, sqlite3_stmt **statement, problem *why) {
-    return sqlite3_prepare_v2(db->connection, sql, -1, statement, NULL) == SQLITE_OK ||
+    return sqlite3_prepare_v2(db->connection, sql, -1, statement, nullptr) == SQLITE_OK ||
            sql_explain(db, why);
 }
 
@@ -91,7 +92,7 @@ bool sql_prepare(database *db, const char *sql, sqlite3_stmt **statement, proble
 // locks. A file is empty if not even its first byte can be read.
 static bool check_header(database *db, bool *empty, problem *why) {
     sqlite3_file *file;
-    database_header header = {0};
+    database_header header = {};
     sqlite3_file_control(db->connection, "main", SQLITE_FCNTL_FILE_POINTER, &file);
     *empty = file->pMethods->xRead(file, &header, 1, 0) == SQLITE_IOERR_SHORT_READ;
     if (*empty)
@@ -111,7 +112,7 @@ static bool check_header(database *db, bool *empty, problem *why) {
 static bool write_empty_cache(database *db, bool replace, problem *why) {
     sqlite3 *empty_cache;
     sqlite3_open(":memory:", &empty_cache);
-    sqlite3_exec(must(empty_cache), create_sql, NULL, NULL, NULL);
+    sqlite3_exec(must(empty_cache), create_sql, nullptr, nullptr, nullptr);
     sqlite3_backup *copy = must(sqlite3_backup_init(db->connection, "main", empty_cache, "main"));
     bool empty = false, locked = sqlite3_backup_step(copy, 0) == SQLITE_OK;
     bool allowed = !locked || check_header(db, &empty, why);
@@ -145,7 +146,7 @@ static int after_commit(void *context, sqlite3 *connection, const char *name, in
         sqlite3_wal_checkpoint_v2(connection, name,
                                   (size_t)pages >= 2 * threshold ? SQLITE_CHECKPOINT_RESTART
                                                                  : SQLITE_CHECKPOINT_PASSIVE,
-                                  NULL, NULL);
+                                  nullptr, nullptr);
     return SQLITE_OK;
 }
 
@@ -160,7 +161,7 @@ static bool open_file(database *db, bool *empty, problem *why) {
     // "./" keeps names such as ":memory:" and "file:x" plain file names.
     char *name = must(sqlite3_mprintf("%s%s", *db->path == '/' ? "" : "./", db->path));
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    int result = sqlite3_open_v2(name, &db->connection, flags, NULL);
+    int result = sqlite3_open_v2(name, &db->connection, flags, nullptr);
     sqlite3_free(name);
     if (result != SQLITE_OK)
         return sql_explain(db, why);
@@ -174,7 +175,7 @@ static void disconnect(database *db) {
         sqlite3_finalize(db->statements[k]);
     memset(db->statements, 0, sizeof db->statements);
     sqlite3_close(db->connection);
-    db->connection = NULL;
+    db->connection = nullptr;
 }
 
 static bool prepare_statements(database *db, problem *why) {
@@ -199,7 +200,7 @@ bool database_connect(database *db, problem *why) {
 
 void sql_recover(database *db) {
     if (db->connection && db->fault == FAULT_LOCKED)
-        sqlite3_exec(db->connection, "ROLLBACK", NULL, NULL, NULL);
+        sqlite3_exec(db->connection, "ROLLBACK", nullptr, nullptr, nullptr);
     else
         disconnect(db);
 }
@@ -211,8 +212,9 @@ bool database_reset(database *db, problem *why) {
     db->limit_recorded = false;
     bool reset = open_file(db, &(bool){false}, why);
     if (reset) {
-        sqlite3_exec(db->connection, "SELECT count(*) FROM sqlite_master", NULL, NULL, NULL);
-        sqlite3_db_config(db->connection, SQLITE_DBCONFIG_RESET_DATABASE, 1, NULL);
+        sqlite3_exec(db->connection, "SELECT count(*) FROM sqlite_master", nullptr, nullptr,
+                     nullptr);
+        sqlite3_db_config(db->connection, SQLITE_DBCONFIG_RESET_DATABASE, 1, nullptr);
         reset = write_empty_cache(db, true, why);
     }
     disconnect(db);

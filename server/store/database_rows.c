@@ -8,7 +8,7 @@
 #include <xxhash.h>
 
 // After a lock has kept a reader from connecting, its reads miss for this long instead of waiting.
-#define RETRY_SECONDS 1.0
+constexpr double RETRY_SECONDS = 1.0;
 
 // The file is shrunk once it exceeds its limit by this fraction of it.
 enum { VACUUM_SLACK_DIVISOR = 8 };
@@ -23,7 +23,7 @@ static int64_t checksum_of(const char *key, const blob *record) {
 blob *sql_record(sqlite3_stmt *row, const char *key, atomic_size_t *byte_count) {
     enum { ID, SIZE, CRC, CHECKSUM, DATA };
     const void *data = sqlite3_column_blob(row, DATA);
-    buffer stream = {0};
+    buffer stream = {};
     buffer_append(&stream, data, (size_t)sqlite3_column_bytes(row, DATA));
     blob *record = blob_adopt(&stream, byte_count);
     record->plain_size = (uint32_t)sqlite3_column_int64(row, SIZE);
@@ -31,21 +31,21 @@ blob *sql_record(sqlite3_stmt *row, const char *key, atomic_size_t *byte_count) 
     if (sqlite3_column_int64(row, CHECKSUM) == checksum_of(key, record))
         return record;
     blob_release(record);
-    return NULL;
+    return nullptr;
 }
 
 blob *database_read(database *db, const char *key, atomic_size_t *byte_count, int64_t *id) {
     problem why;
     if (pd_seconds() < db->next_read_at)
-        return NULL;
+        return nullptr;
     if (!database_connect(db, &why)) {
         db->next_read_at = db->fault == FAULT_LOCKED ? pd_seconds() + RETRY_SECONDS : 0;
-        return NULL;
+        return nullptr;
     }
     sqlite3_stmt *row = db->statements[SQL_READ];
     sqlite3_bind_text(row, 1, key, -1, SQLITE_STATIC);
     int result = sqlite3_step(row);
-    blob *record = result == SQLITE_ROW ? sql_record(row, key, byte_count) : NULL;
+    blob *record = result == SQLITE_ROW ? sql_record(row, key, byte_count) : nullptr;
     *id = record ? sqlite3_column_int64(row, 0) : 0;
     db->fault = result == SQLITE_ROW && !record ? FAULT_BAD_ROW : FAULT_NONE;
     bool read = result == SQLITE_ROW || result == SQLITE_DONE || sql_explain(db, &why);
@@ -63,7 +63,7 @@ static bool insert(database *db, database_row row, problem *why) {
     sqlite3_bind_int64(statement, 3, row.record->crc);
     sqlite3_bind_int64(statement, 4, checksum_of(row.key, row.record));
     sqlite3_bind_blob64(statement, 5, row.record->bytes, row.record->size, SQLITE_STATIC);
-    return sql_run(db, statement, NULL, 0, why);
+    return sql_run(db, statement, nullptr, 0, why);
 }
 
 static bool insert_all(database *db, const database_row *rows, int count, problem *why) {
@@ -87,7 +87,7 @@ static bool evict(database *db, database_extent *after, problem *why) {
                                    .evicted = evicted};
         if (after->bytes <= db->limit || !extent[OLDEST])
             break;
-        if (!sql_run(db, db->statements[SQL_EVICT], NULL, 0, why))
+        if (!sql_run(db, db->statements[SQL_EVICT], nullptr, 0, why))
             return false;
     }
     return (size_t)extent[FILE_BYTES] <= db->limit + db->limit / VACUUM_SLACK_DIVISOR ||

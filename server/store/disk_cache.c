@@ -12,7 +12,7 @@
 #include <sys/queue.h>
 
 enum { BATCH_ROWS = 64, MAX_LOCKED_TRIES = 10 };
-#define BATCH_SECONDS 0.1 // The writer waits at most this long for a batch to fill.
+constexpr double BATCH_SECONDS = 0.1; // The writer waits at most this long for a batch to fill.
 
 // A batch is also written once the queue holds this fraction of its limit.
 enum { BATCH_QUEUE_DIVISOR = 4 };
@@ -149,7 +149,7 @@ static void *write_behind(void *argument) {
         await_batch(d);
     } while (d->index.count > 0);
     pthread_mutex_unlock(&d->lock);
-    return NULL;
+    return nullptr;
 }
 
 static void release(disk_cache *d) {
@@ -170,14 +170,14 @@ disk_cache *disk_cache_open(disk_cache_options options, problem *why) {
     if (!database_connect(own, why) && database_last_fault(own) == FAULT_FOREIGN) {
         problem_prefix(why, "cache %s: ", options.path);
         release(d);
-        return NULL;
+        return nullptr;
     }
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     pthread_cond_init(&d->changed, &monotonic);
-    pthread_cond_init(&d->written, NULL);
-    pthread_mutex_init(&d->lock, NULL);
+    pthread_cond_init(&d->written, nullptr);
+    pthread_mutex_init(&d->lock, nullptr);
     d->writer = start_thread("writer", write_behind, d);
     return d;
 }
@@ -187,7 +187,7 @@ void disk_cache_close(disk_cache *d) {
     d->closing = true;
     pthread_cond_signal(&d->changed);
     pthread_mutex_unlock(&d->lock);
-    pthread_join(d->writer, NULL);
+    pthread_join(d->writer, nullptr);
     release(d);
 }
 
@@ -201,7 +201,7 @@ static bool nears_eviction(database_extent extent, int64_t id) {
 blob *disk_cache_get(disk_cache *d, int reader, const char *key) {
     pthread_mutex_lock(&d->lock);
     pending_write *waiting = (pending_write *)hash_table_find(&d->index, key);
-    blob *record = waiting ? blob_retain(waiting->record) : NULL;
+    blob *record = waiting ? blob_retain(waiting->record) : nullptr;
     database_extent extent = d->extent;
     pthread_mutex_unlock(&d->lock);
     if (record)

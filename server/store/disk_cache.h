@@ -27,7 +27,7 @@ disk_cache *disk_cache_open(disk_cache_options options, problem *why);
 // Writes what is pending first.
 void disk_cache_close(disk_cache *d);
 
-// Returns the key's record, whether written or still queued, or NULL. Each reading thread must use
+// Returns the key's record, whether written or still queued, or null. Each reading thread must use
 // its own `reader` number.
 blob *disk_cache_get(disk_cache *d, int reader, const char *key);
 

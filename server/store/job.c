@@ -13,12 +13,12 @@
 
 // Among one client's jobs, one that is a rank lower overtakes those that came up to this much
 // earlier.
-#define SECONDS_PER_RANK 0.05
+constexpr double SECONDS_PER_RANK = 0.05;
 
 // The next slice of a long job is due this much later, so its client's tiles overtake it.
-#define SLICE_DELAY_SECONDS 1.6
+constexpr double SLICE_DELAY_SECONDS = 1.6;
 
-#define MAX_ON_DISK (64 * MEGABYTE) // A larger body is not written to the cache file.
+constexpr size_t MAX_ON_DISK = 64 * MEGABYTE; // A larger body is not written to the cache file.
 
 enum { MAX_EXPORTS_EACH = 64 }; // How many exports one client may have waiting in a lane.
 
@@ -32,7 +32,7 @@ struct job {
     store_waiter *waiters; // newest first
     bool in_table, abandoned;
 
-    job_step *step; // what it is queued for, or NULL while it is not queued
+    job_step *step; // what it is queued for, or null while it is not queued
     lane lane;
     double due;        // in pd_seconds; it orders one client's tickets
     int dequeue_count; // a ticket with an earlier count is stale
@@ -74,7 +74,7 @@ static void unlock_and_release(store *s, job *j) {
 }
 
 // Ends the job, and delivers to every waiter. `counter` is the statistic for how it ended. `why` is
-// NULL on success. Call with the lock held. This unlocks it.
+// Returns null on success. Call with the lock held. This unlocks it.
 static void conclude(job *j, size_t *counter, const problem *why) {
     store *s = j->owner;
     ++*counter;
@@ -85,7 +85,8 @@ static void conclude(job *j, size_t *counter, const problem *why) {
     for (store_waiter *waiter = ended.waiters, *next; waiter; waiter = next) {
         next = waiter->next;
         waiter->generated = counter == &s->stats.generated;
-        waiter->deliver(waiter, why ? NULL : blob_retain(ended.result.forms[waiter->wanted]), why);
+        waiter->deliver(waiter, why ? nullptr : blob_retain(ended.result.forms[waiter->wanted]),
+                        why);
     }
     job_result_release(&ended.result);
     deallocate(ended.output.bytes);
@@ -146,9 +147,9 @@ void job_run_ticket(void *task, worker *self) {
     job *j = t.job;
     store *s = j->owner;
     pthread_mutex_lock(&s->lock);
-    job_step *step = t.dequeue_count == j->dequeue_count ? j->step : NULL;
+    job_step *step = t.dequeue_count == j->dequeue_count ? j->step : nullptr;
     if (step) {
-        j->step = NULL;
+        j->step = nullptr;
         j->dequeue_count++;
         s->stats.queued -= j->lane != LANE_DISK;
     }
@@ -184,7 +185,7 @@ static void finish(job *j, size_t *counter, arena *scratch) {
         if (j->in_table && wanted[f] && !body->file && body->size <= MAX_IN_MEMORY)
             memory_cache_insert(&s->cache, j->order.key, f, body);
     }
-    conclude(j, counter, NULL);
+    conclude(j, counter, nullptr);
 }
 
 // Waiters only join at the front, so the list behind a known front can be walked unlocked. An
@@ -196,7 +197,7 @@ static bool is_abandoned(void *context) {
     store_waiter *front = j->waiters;
     pthread_mutex_unlock(&s->lock);
     for (store_waiter *waiter = front; waiter; waiter = waiter->next)
-        if (waiter->has_left == NULL || !waiter->has_left(waiter))
+        if (waiter->has_left == nullptr || !waiter->has_left(waiter))
             return false;
 
     pthread_mutex_lock(&s->lock);
@@ -264,7 +265,7 @@ static lane first_lane(const job *j) {
 blob *store_find(store *s, const char *key, form wanted) {
     pthread_mutex_lock(&s->lock);
     blob *body = memory_cache_find(&s->cache, key, wanted);
-    s->stats.memory_hits += body != NULL;
+    s->stats.memory_hits += body != nullptr;
     pthread_mutex_unlock(&s->lock);
     return body;
 }
@@ -291,18 +292,18 @@ static void admit(job *j, worker *self) {
     store_waiter *waiter = j->waiters;
     const char *key = j->order.key;
     pthread_mutex_lock(&s->lock);
-    blob *body = key ? memory_cache_find(&s->cache, key, waiter->wanted) : NULL;
-    job *same = key && !body ? (job *)hash_table_find(&s->jobs, key) : NULL;
+    blob *body = key ? memory_cache_find(&s->cache, key, waiter->wanted) : nullptr;
+    job *same = key && !body ? (job *)hash_table_find(&s->jobs, key) : nullptr;
     if (body) {
         j->result.forms[waiter->wanted] = body;
-        conclude(j, &s->stats.memory_hits, NULL);
+        conclude(j, &s->stats.memory_hits, nullptr);
     } else if (same) {
-        j->waiters = NULL;
+        j->waiters = nullptr;
         waiter->next = same->waiters;
         same->waiters = waiter;
         if (same->step)
             issue_ticket(same, waiter, queue_limit(same));
-        conclude(j, &s->stats.coalesced, NULL);
+        conclude(j, &s->stats.coalesced, nullptr);
     } else {
         start(j);
     }
@@ -315,11 +316,11 @@ void store_request(store *s, store_order order, store_waiter *waiter) {
                .waiters = waiter,
                .references = 1,
                .result = {.storage = &s->storage, .compressible = order.compressible}};
-    waiter->next = NULL;
+    waiter->next = nullptr;
     if (account_is_over(client_of(s, waiter), lane_budget(order.lane))) {
         pthread_mutex_lock(&s->lock);
         enqueue(j, admit, first_lane(j), 0, queue_limit(j));
     } else {
-        admit(j, NULL);
+        admit(j, nullptr);
     }
 }

@@ -11,7 +11,7 @@ static blob *make_blob(const job_result *result, buffer *content) {
     if (content->size == 0 || (content->size <= MAX_IN_MEMORY && !memory_is_full))
         return blob_adopt(content, storage->in_memory);
     bool room = storage->spooled + content->size <= MAX_SPOOLED;
-    blob *spooled = room ? blob_spool(content, &storage->spooled) : NULL;
+    blob *spooled = room ? blob_spool(content, &storage->spooled) : nullptr;
     storage->spool_failing = !spooled;
     return spooled ? spooled : blob_adopt(content, storage->in_memory);
 }
@@ -51,12 +51,12 @@ static blob *convert(const job_result *result, void (*work)(void *context), aren
                      problem *why) {
     conversion c = {.from = result, .scratch = scratch};
     if (!attempt_run((attempt){.work = work, .context = &c}, why))
-        return NULL;
+        return nullptr;
     if (!c.damaged)
         return make_blob(result, &c.out);
     deallocate(c.out.bytes);
     problem_set(why, STATUS_UNAVAILABLE, "the cached copy does not inflate");
-    return NULL;
+    return nullptr;
 }
 
 bool job_result_make_record(job_result *result, arena *scratch, problem *why) {

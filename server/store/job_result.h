@@ -8,10 +8,10 @@
 #include "server/store/memory_cache.h"
 
 // A larger body goes to a temporary file, so that it cannot crowd tiles out of memory.
-#define MAX_IN_MEMORY (16 * MEGABYTE)
+constexpr size_t MAX_IN_MEMORY = 16 * MEGABYTE;
 
 // The limit on the total size of the temporary files that are still being read.
-#define MAX_SPOOLED (4096 * MEGABYTE)
+constexpr size_t MAX_SPOOLED = 4096 * MEGABYTE;
 
 // How much room the results of one store take, in memory and in temporary files.
 typedef struct {

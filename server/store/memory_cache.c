@@ -47,7 +47,7 @@ static memory_entry *touch(memory_cache *cache, const char *key) {
 
 blob *memory_cache_find(memory_cache *cache, const char *key, form wanted) {
     memory_entry *entry = touch(cache, key);
-    return entry && entry->forms[wanted] ? blob_retain(entry->forms[wanted]) : NULL;
+    return entry && entry->forms[wanted] ? blob_retain(entry->forms[wanted]) : nullptr;
 }
 
 void memory_cache_insert(memory_cache *cache, const char *key, form given, blob *body) {

@@ -22,7 +22,7 @@ typedef struct {
 void memory_cache_init(memory_cache *cache, size_t limit);
 void memory_cache_destroy(memory_cache *cache);
 
-// Returns a new reference, or NULL.
+// Returns a new reference, or null.
 blob *memory_cache_find(memory_cache *cache, const char *key, form wanted);
 
 // Retains the blob, then evicts until `byte_count` is within the limit or nothing is left.

@@ -4,7 +4,7 @@
 
 #include "server/base/alloc.h"
 
-#define MIN_WRITE_QUEUE (16 * MEGABYTE)
+constexpr size_t MIN_WRITE_QUEUE = 16 * MEGABYTE;
 
 enum {
     WORKERS_PER_READER = 4,
@@ -60,13 +60,13 @@ store *store_open(store_options options, problem *why) {
                                .patient = options.patient};
     memory_cache_init(&s->cache,
                       options.memory_limit - options.memory_limit / FRAGMENTATION_DIVISOR);
-    s->disk = options.path ? disk_cache_open(file, why) : NULL;
+    s->disk = options.path ? disk_cache_open(file, why) : nullptr;
     if (options.path && !s->disk) {
         memory_cache_destroy(&s->cache);
         deallocate(s);
-        return NULL;
+        return nullptr;
     }
-    pthread_mutex_init(&s->lock, NULL);
+    pthread_mutex_init(&s->lock, nullptr);
     s->jobs = hash_table_create();
     s->max_queue = options.max_queue;
     s->storage.in_memory = &s->cache.byte_count;

@@ -16,7 +16,7 @@
 typedef struct store store;
 
 typedef struct {
-    const char *path;                // the SQLite file, or NULL for none; it must outlive the store
+    const char *path;                // the SQLite file, or null for none; it must outlive the store
     size_t memory_limit, disk_limit; // in bytes
     int workers;
     int max_queue; // how many jobs one client may have waiting
@@ -25,7 +25,7 @@ typedef struct {
 
 // How to make bytes that are in no cache.
 typedef struct {
-    const char *key;   // names the bytes for ever, and lives as long as `work`; NULL to not cache
+    const char *key;   // names the bytes for ever, and lives as long as `work`; null to not cache
     bool compressible; // false for bytes that are compressed already, which have no gzip form
     int rank;          // a lower rank overtakes recent jobs only, so nothing starves
     void *work;
@@ -40,11 +40,11 @@ typedef struct {
 // One request that waits for an order's bytes. The callbacks run on any thread, with no lock held.
 typedef struct store_waiter {
     form wanted;
-    // A job is dropped when this is true of all its waiters. It is NULL if the waiter never leaves.
+    // A job is dropped when this is true of all its waiters. It is null if the waiter never leaves.
     bool (*has_left)(struct store_waiter *self);
-    // Runs exactly once, maybe within store_request. `body` is a new reference, or NULL with `why`.
+    // Runs exactly once, maybe within store_request. `body` is a new reference, or null with `why`.
     void (*deliver)(struct store_waiter *self, blob *body, const problem *why);
-    account *client; // whose queue and budget it uses, or NULL for the program's own
+    account *client; // whose queue and budget it uses, or null for the program's own
     bool generated;  // set before delivery: whether a worker had to make the bytes
     struct store_waiter *next;
 } store_waiter;
@@ -61,7 +61,7 @@ store *store_open(store_options options, problem *why);
 // out must have been released.
 void store_close(store *s);
 
-// Looks only in the memory cache. Returns a new reference, or NULL.
+// Looks only in the memory cache. Returns a new reference, or null.
 blob *store_find(store *s, const char *key, form wanted);
 
 // Takes over `order.work`. All requests for one key share one job, which runs at the first turn of

@@ -17,7 +17,7 @@
 
 // Once unread answers push memory this far past its limit, new ones wait in temporary files. If
 // those cannot be written, new work is refused at twice as far.
-#define MEMORY_GRACE (32 * MEGABYTE)
+constexpr size_t MEMORY_GRACE = 32 * MEGABYTE;
 
 struct store {
     pthread_mutex_t lock;
@@ -26,7 +26,7 @@ struct store {
     store_stats stats;
     int max_queue;
     result_storage storage;
-    disk_cache *disk; // NULL if there is no cache file
+    disk_cache *disk; // null if there is no cache file
     atomic_int spent_budgets;
     accounts *clients;
     account *own_account; // for requests that have no client

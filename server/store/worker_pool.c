@@ -7,7 +7,7 @@
 
 // A task is charged this much when it starts, and the rest when it ends. So a second idle thread
 // goes to another client.
-#define INITIAL_CHARGE_SECONDS 0.001
+constexpr double INITIAL_CHARGE_SECONDS = 0.001;
 
 typedef struct {
     pool *owner;
@@ -35,7 +35,7 @@ static void enqueue_client(pool *p, account *client) {
     heap_push(&p->clients, (heap_entry){.key = share->seconds, .pointer = client});
 }
 
-// Takes the client whose turn it is off the queue, or returns NULL. A client that is over its
+// Takes the client whose turn it is off the queue, or returns null. A client that is over its
 // budget stays off the queue until pool_resume.
 static account *next_client(pool *p) {
     while (p->clients.count > 0) {
@@ -51,7 +51,7 @@ static account *next_client(pool *p) {
         }
         enqueue_client(p, client); // it has been charged since it was listed
     }
-    return NULL;
+    return nullptr;
 }
 
 // Call with the lock held. It is released while the task runs.
@@ -90,14 +90,14 @@ static void *work(void *argument) {
     }
     pthread_mutex_unlock(&p->lock);
     arena_destroy(&thread->self.scratch);
-    return NULL;
+    return nullptr;
 }
 
 pool *pool_create(pool_options options) {
     pool *p = allocate(sizeof *p + (size_t)options.threads * sizeof(pool_thread));
     p->options = options;
-    pthread_mutex_init(&p->lock, NULL);
-    pthread_cond_init(&p->changed, NULL);
+    pthread_mutex_init(&p->lock, nullptr);
+    pthread_cond_init(&p->changed, nullptr);
     for (int k = 0; k < options.threads; k++) {
         p->threads[k] = (pool_thread){.owner = p, .self.index = options.first_index + k};
         p->threads[k].thread = start_thread(options.name, work, &p->threads[k]);
@@ -111,7 +111,7 @@ void pool_destroy(pool *p) {
     pthread_cond_broadcast(&p->changed);
     pthread_mutex_unlock(&p->lock);
     for (int k = 0; k < p->options.threads; k++)
-        pthread_join(p->threads[k].thread, NULL);
+        pthread_join(p->threads[k].thread, nullptr);
     deallocate(p->clients.entries);
     deallocate(p);
 }

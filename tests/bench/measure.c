@@ -38,7 +38,7 @@ static pd_tile draw_tile(int level, uint64_t *state) {
 
 static void *symbol(const char *name) {
     void *library = dlopen(getenv("FASTNOISE2_LIB"), RTLD_NOW);
-    void *found = library ? dlsym(library, name) : NULL;
+    void *found = library ? dlsym(library, name) : nullptr;
     if (!found) {
         log_line("%s", dlerror());
         exit(EXIT_FAILURE);
@@ -80,7 +80,7 @@ static double time_noise(int level, uint64_t *state) {
     double best = INFINITY;
     for (int round = 0; round < ROUNDS; round++) {
         double start = cpu_ms();
-        generate(fbm, out, PD_TILE_SAMPLES, x, y, z, 0, 0, 0, round, NULL);
+        generate(fbm, out, PD_TILE_SAMPLES, x, y, z, 0, 0, 0, round, nullptr);
         best = fmin(best, cpu_ms() - start);
     }
     return best;
@@ -91,11 +91,11 @@ static double encoded_size(const char *codec, pd_tile tile, const double *height
     if (strcmp(codec, "lerc") == 0) {
         unsigned size = 0;
         if (lerc_computeCompressedSize(heights, LERC_DOUBLE, 1, PD_TILE_SIDE, PD_TILE_SIDE, 1, 0,
-                                       NULL, step / 2, &size) != 0)
+                                       nullptr, step / 2, &size) != 0)
             abort();
         return size;
     }
-    buffer file = {0};
+    buffer file = {};
     ptile_encode(tile, heights, step, &file, scratch);
     free(file.bytes);
     return (double)file.size;
@@ -124,12 +124,12 @@ static double time_delaunay(int count, const char *path) {
     region_options options;
     settings_reset(region_settings, &options);
     options.count = count;
-    pd_vec3 *points = regions_scatter(options, (uint64_t)time(NULL));
+    pd_vec3 *points = regions_scatter(options, (uint64_t)time(nullptr));
     double start = cpu_ms();
     free(delaunay_on_sphere(points, count));
     double ms = cpu_ms() - start;
 
-    double(*plane)[2] = allocate((size_t)count * sizeof *plane);
+    double (*plane)[2] = allocate((size_t)count * sizeof *plane);
     delaunay_project(points, count - 1, points[count - 1], plane);
     FILE *file = must(fopen(path, "wb"));
     fwrite(plane, sizeof *plane, (size_t)count - 1, file);
@@ -148,7 +148,7 @@ static double time_isosurface(const char *path) {
     block space = block_grow(block_of_chunk((pd_chunk){{0, 5, 9, 9}}, PD_CHUNK_DEPTH), 1);
     double spacing = pd_spacing(shape, space.area.depth);
     octave noise =
-        simplex_octave(wavelength_in_cells * spacing, 1, &(uint64_t){(uint64_t)time(NULL)});
+        simplex_octave(wavelength_in_cells * spacing, 1, &(uint64_t){(uint64_t)time(nullptr)});
     int stride = window_samples(space.area), count = stride * space.planes;
     density_block r = {space,
                        stride,
@@ -182,9 +182,9 @@ static double time_isosurface(const char *path) {
 int main(int count, char **words) {
     if (count < 3 || !pd_simd_cap(getenv("PLANETD_SIMD")))
         return EXIT_FAILURE;
-    int level = (int)strtol(words[2], NULL, 10);
+    int level = (int)strtol(words[2], nullptr, 10);
     if (strcmp(words[1], "noise") == 0)
-        return printf("%f\n", time_noise(level, &(uint64_t){(uint64_t)time(NULL)})) < 0;
+        return printf("%f\n", time_noise(level, &(uint64_t){(uint64_t)time(nullptr)})) < 0;
     if (strcmp(words[1], "delaunay") == 0)
         return printf("%f\n", time_delaunay(level, words[3])) < 0;
     if (strcmp(words[1], "isosurface") == 0)

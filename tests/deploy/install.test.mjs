@@ -32,6 +32,7 @@ const RELEASED = ["client-example/planet_client.h", "common/isosurface.h", "comm
 const RELEASED_INCLUDES = RELEASED.map((path) => `#include "${path}"\n`).join("");
 const INCLUDES = PUBLIC.map((name) => `#include <planetd/${name}>\n`).join("");
 const STRICT = `-Wall -Wextra -Werror ${process.env.SANITIZE ?? ""}`;
+// Games choose their own language standard, so the public headers keep to old ones.
 const COMPILERS = [`cc -std=c11 ${STRICT}`, `c++ -std=c++11 ${STRICT}`];
 
 // It calls into each of the released headers, and needs libcurl, cJSON and zlib to link.
@@ -74,7 +75,10 @@ test("only the public headers are installed, and those of 0.1.0 are removed", ()
 });
 
 test("each header compiles alone, with no -I flag", () => {
-  for (const compiler of [...COMPILERS, `clang++ -x c++ -std=c++11 ${STRICT}`])
+  const newest = ["cc -std=c23", "c++ -std=c++23", "clang++-22 -x c++ -std=c++23"].map(
+    (compiler) => `${compiler} ${STRICT}`,
+  );
+  for (const compiler of [...COMPILERS, ...newest])
     shell(
       `${compiler} -fsyntax-only -Wno-unused-function ${[...PUBLIC, ...RELEASED].join(" ")}`,
       headers,

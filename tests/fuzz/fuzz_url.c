@@ -12,8 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     plain_host(target);
     allowed_origin(fuzzed_service()->settings, target);
     allows_host(fuzzed_service()->settings, target);
-    ip_parse_range(target, &(ip_range){0});
-    forwarded_client(&(config){.trusted_proxies = &(ip_range){0}, .trusted_proxy_count = 1},
+    ip_parse_range(target, &(ip_range){});
+    forwarded_client(&(config){.trusted_proxies = &(ip_range){}, .trusted_proxy_count = 1},
                      in6addr_loopback, target);
     url_parameter(target, "key", value, sizeof value);
     api_call r, again;

@@ -19,8 +19,8 @@ char *text_of(const uint8_t *bytes, size_t size) {
 }
 
 void check_problem(const problem *why) {
-    buffer json = {0};
+    buffer json = {};
     problem_write(why, &json);
-    cJSON_Delete(must(reader_parse((char *)json.bytes, json.size, &(problem){0})));
+    cJSON_Delete(must(reader_parse((char *)json.bytes, json.size, &(problem){})));
     free(json.bytes);
 }

@@ -17,7 +17,7 @@
 enum { SIMD = 1, SEED, RADIUS, POLAR_RADIUS, MAPPING, MAX_LEVEL, SEA_LEVEL, LAYERS };
 
 static int integer(const char *text) {
-    return (int)strtol(text, NULL, 10);
+    return (int)strtol(text, nullptr, 10);
 }
 
 // The generator reads no files, so a heightmap gets the test's own pattern.
@@ -53,14 +53,14 @@ int main(int count, char **words) {
     planet_definition *definition = definition_create();
     terrain_definition *ground = &definition->ground;
     ground->seed = random_branch(0, words[SEED]);
-    ground->shape = (pd_shape){strtod(words[RADIUS], NULL), strtod(words[POLAR_RADIUS], NULL),
+    ground->shape = (pd_shape){strtod(words[RADIUS], nullptr), strtod(words[POLAR_RADIUS], nullptr),
                                (pd_mapping)integer(words[MAPPING])};
-    ground->sea_level = strtod(words[SEA_LEVEL], NULL);
+    ground->sea_level = strtod(words[SEA_LEVEL], nullptr);
     ground->max_level = integer(words[MAX_LEVEL]);
     problem why;
     bool valid =
         add_layers(definition, words + LAYERS, &why) && definition_resolve(definition, &why);
-    planet *world = valid ? planet_prepare(definition, &why) : NULL;
+    planet *world = valid ? planet_prepare(definition, &why) : nullptr;
     if (!world) {
         log_line("%s", why.detail);
         return EXIT_FAILURE;

@@ -42,11 +42,11 @@ pd_tile edge_tile(int face, pd_side side, int level, int along) {
     return tile;
 }
 
-// Takes over `json`, which is NULL if it did not parse.
+// Takes over `json`, which is null if it did not parse.
 static planet *prepare(cJSON *json, problem *why) {
     planet_definition *definition =
-        json ? definition_read(json, (source_file){.path = "", .all = &files}, why) : NULL;
-    planet *world = definition ? planet_prepare(definition, why) : NULL;
+        json ? definition_read(json, (source_file){.path = "", .all = &files}, why) : nullptr;
+    planet *world = definition ? planet_prepare(definition, why) : nullptr;
     if (!world)
         fail_msg("%s", why->detail);
     definition_release(definition);
@@ -55,7 +55,7 @@ static planet *prepare(cJSON *json, problem *why) {
 }
 
 planet *make_planet(const char *format, ...) {
-    buffer text = {0};
+    buffer text = {};
     buffer_text(&text, "{'id':'test',");
     va_list arguments;
     va_start(arguments, format);
@@ -125,7 +125,7 @@ arena *fresh_scratch(void) {
 buffer read_fixture(const char *path) {
     FILE *file = fopen(path, "rb");
     assert_non_null(file);
-    buffer bytes = {0};
+    buffer bytes = {};
     bytes.size = fread(buffer_reserve(&bytes, MEGABYTE), 1, MEGABYTE, file);
     fclose(file);
     return bytes;

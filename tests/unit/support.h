@@ -35,7 +35,7 @@ pd_tile edge_tile(int face, pd_side side, int level, int along);
 void side_sample(pd_side side, int cells, int along, int *column, int *row);
 
 // Single quotes in the JSON stand for double quotes. The id is supplied.
-__attribute__((format(printf, 1, 2))) planet *make_planet(const char *format, ...);
+[[gnu::format(printf, 1, 2)]] planet *make_planet(const char *format, ...);
 
 // Planets of each mapping, from 100 m to 100,000 km, gentle and very steep.
 enum { SAMPLE_PLANETS = 11 };

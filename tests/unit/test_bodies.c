@@ -29,7 +29,7 @@ static void test_an_island_is_the_same_everywhere(void **state) {
                                     "0.25,'variety':0,'floor':0,'smoothing':1}]",
                                     seed);
         sample_heights(world, PD_TILE_DEPTH);
-        pd_vec3 centre = {0};
+        pd_vec3 centre = {};
         double mass = 0, furthest = 0;
         int faces = 0;
         for (int k = 0; k < POINTS; k++) {
@@ -103,5 +103,5 @@ int main(void) {
         cmocka_unit_test(test_craters_go_down_to_metres),
         cmocka_unit_test(test_angles_need_no_libm),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

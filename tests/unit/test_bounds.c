@@ -90,9 +90,9 @@ static void bounds_hold_for_all_descendants(void **state) {
     for (int index = 0; index < SAMPLE_PLANETS; index++) {
         const terrain *ground = sample_ground(index);
         for (int k = 0; k < 2 * PD_FACES; k++) {
-            descend(sample_planet(index), (pd_tile){k / 2}, k % 2 ? 1 : -1, NULL);
+            descend(sample_planet(index), (pd_tile){k / 2}, k % 2 ? 1 : -1, nullptr);
             descend(sample_planet(index), draw_tile(draw_below(ground->max_level)), k % 2 ? 1 : -1,
-                    NULL);
+                    nullptr);
         }
     }
 }
@@ -189,5 +189,5 @@ int main(void) {
         cmocka_unit_test(skirts_and_errors_follow_the_ground_under_the_tile),
         cmocka_unit_test(bounds_are_close_to_the_real_range),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -13,7 +13,7 @@ static pd_heights decoded;
 static double made[PD_TILE_SAMPLES];
 
 static buffer assert_round_trip(pd_tile tile, const double *heights, double step, arena *scratch) {
-    buffer file = {0};
+    buffer file = {};
     ptile_encode(tile, heights, step, &file, scratch);
     assert_null(pd_ptile_decode(file.bytes, file.size, &decoded));
     assert_true(pd_tile_equal(decoded.tile, tile));
@@ -83,7 +83,7 @@ static void zlib_reads_every_stream(void **state) {
         uint8_t *plain = arena_take(scratch, size), *back = arena_take(scratch, size + 1);
         for (size_t k = 0; k < size; k++)
             plain[k] = (uint8_t)draw_below(round % 2 ? 256 : 3);
-        buffer stream = {0};
+        buffer stream = {};
         deflate_zlib(plain, size, round % 3, &stream, scratch);
         uLongf inflated = size + 1;
         assert_int_equal(uncompress(back, &inflated, stream.bytes, stream.size), Z_OK);
@@ -99,7 +99,7 @@ static void zlib_reads_every_stream(void **state) {
 }
 
 static void numbers_read_back(void **state) {
-    buffer text = {0};
+    buffer text = {};
     const double values[] = {0, -0.0004, 0.05, -12.5, 100, 0.9996};
     for (int k = 0; k < COUNT_OF(values); k++) {
         buffer_decimal(&text, values[k], 3);
@@ -116,7 +116,7 @@ static void numbers_read_back(void **state) {
         buffer_format(&text, " ");
         char *next;
         assert_near(strtod((char *)text.bytes, &next), value, 0.7 * pow(10, -decimals));
-        assert_near(strtod(next, NULL), value, 0);
+        assert_near(strtod(next, nullptr), value, 0);
     }
     free(text.bytes);
 }
@@ -127,5 +127,5 @@ int main(void) {
         cmocka_unit_test(version_1_files_keep_opening), cmocka_unit_test(bad_ptiles_are_refused),
         cmocka_unit_test(zlib_reads_every_stream),      cmocka_unit_test(numbers_read_back),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -60,7 +60,7 @@ static void high_ground_has_no_terraces(void **state) {
     pd_tile tile = pd_face_to_tile(pd_direction_to_face(PD_SPHERIFIED, world->relief.summit), 20);
     const double *h = heights_of(ground, tile, fresh_scratch());
     assert_true(h[0] > 8192);
-    int residues[8] = {0};
+    int residues[8] = {};
     for (int k = 0; k < PD_TILE_SAMPLES; k++)
         residues[(int64_t)(h[k] * 0x1p13) % 8]++;
     for (int k = 0; k < 8; k++)
@@ -136,5 +136,5 @@ int main(void) {
         cmocka_unit_test(the_spectrum_is_isotropic_and_ends_below_nyquist),
         cmocka_unit_test(finer_ridges_keep_the_mean_height),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -20,7 +20,7 @@ static const producer_revision *producer_named(const char *name, size_t length) 
     for (const producer_revision *row = producer_revisions; row->name; row++)
         if (strlen(row->name) == length && strncmp(row->name, name, length) == 0)
             return row;
-    return NULL;
+    return nullptr;
 }
 
 static bool is_counted(const char *producer_name, const char *layer_name) {
@@ -64,5 +64,5 @@ int main(void) {
         cmocka_unit_test(every_route_of_a_planet_has_a_revision),
         cmocka_unit_test(a_producer_counts_only_where_it_can_be_used),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

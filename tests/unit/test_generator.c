@@ -24,7 +24,7 @@ static bool next_allocation_fails(void) {
 #define WRAP(name, parameters, arguments)                                                          \
     void *__real_##name parameters;                                                                \
     void *__wrap_##name parameters {                                                               \
-        return next_allocation_fails() ? NULL : __real_##name arguments;                           \
+        return next_allocation_fails() ? nullptr : __real_##name arguments;                        \
     }
 
 WRAP(malloc, (size_t size), (size))
@@ -43,12 +43,12 @@ static const char small_planet[] =
 
 static pd_planet *prepare(const char *json, pd_error *error) {
     pd_definition *definition = pd_definition_parse(json, strlen(json), "", error);
-    pd_planet *prepared = definition ? pd_planet_prepare(definition, error) : NULL;
+    pd_planet *prepared = definition ? pd_planet_prepare(definition, error) : nullptr;
     pd_definition_release(definition);
     return prepared;
 }
 
-// `bytes` is NULL on failure.
+// `bytes` is null on failure.
 typedef struct {
     const char *media_type;
     char *bytes;
@@ -56,9 +56,9 @@ typedef struct {
 } answer;
 
 static answer make(const pd_planet *prepared, pd_request request, pd_error *error) {
-    answer made = {0};
+    answer made = {};
     pd_scratch *scratch = pd_scratch_create(error);
-    pd_job *job = scratch ? pd_job_create(prepared, &request, error) : NULL;
+    pd_job *job = scratch ? pd_job_create(prepared, &request, error) : nullptr;
     pd_progress progress = job ? PD_MORE : PD_FAILED;
     while (progress == PD_MORE)
         progress = pd_job_step(job, scratch, error);
@@ -72,7 +72,7 @@ static answer make(const pd_planet *prepared, pd_request request, pd_error *erro
 }
 
 static int prepare_small_planet(void **state) {
-    *state = prepare(small_planet, &(pd_error){0});
+    *state = prepare(small_planet, &(pd_error){});
     return !*state;
 }
 
@@ -150,7 +150,7 @@ static bool ran_out_of_memory(const pd_error *error) {
 
 static void fail_each_allocation(const char *json) {
     for (long failing = 1;; failing++) {
-        pd_error error = {0};
+        pd_error error = {};
         allocations_left = failing;
         pd_planet *prepared = prepare(json, &error);
         bool failed = ran_out_of_memory(&error);
@@ -207,7 +207,7 @@ static void each_allocation_of_a_job_may_fail(void **state) {
     for (int k = 0; k < COUNT_OF(requests); k++) {
         bool failed = true;
         for (long failing = 1; failed; failing++) {
-            pd_error error = {0};
+            pd_error error = {};
             allocations_left = failing;
             answer made = make(*state, requests[k], &error);
             failed = ran_out_of_memory(&error);

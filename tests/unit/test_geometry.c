@@ -59,7 +59,7 @@ static void positions_lie_on_the_spheroid_and_invert(void **state) {
         assert_near(back.height, height, 1e-14 * a);
         assert_at_most(pd_distance(back.direction, direction), 1e-13);
     }
-    assert_near(pd_position_to_geodetic((pd_shape){10, 8}, (pd_vec3){0}).height, -8, 1e-12);
+    assert_near(pd_position_to_geodetic((pd_shape){10, 8}, (pd_vec3){}).height, -8, 1e-12);
 }
 
 static void every_spelling_of_a_place_gives_one_direction(void **state) {
@@ -136,5 +136,5 @@ int main(void) {
         cmocka_unit_test(children_tile_their_parent),
         cmocka_unit_test(neighbours_share_a_side_to_the_bit),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

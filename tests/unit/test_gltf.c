@@ -7,17 +7,17 @@
 enum { GLB_JSON_SIZE_OFFSET = 12, GLB_JSON_OFFSET = 20 };
 
 static void writer_closes_what_it_opened(void **state) {
-    json_writer inner = {0}, json = {0};
-    json_begin_array(&inner, NULL);
-    json_text(&inner.text, NULL, "a\"\\\n[");
-    json_bool(&inner.text, NULL, false);
+    json_writer inner = {0}, json = {};
+    json_begin_array(&inner, nullptr);
+    json_text(&inner.text, nullptr, "a\"\\\n[");
+    json_bool(&inner.text, nullptr, false);
     json_end(&inner);
 
-    json_begin_object(&json, NULL);
+    json_begin_object(&json, nullptr);
     json_begin_array(&json, "list");
-    json_begin_object(&json, NULL);
+    json_begin_object(&json, nullptr);
     json_end(&json);
-    json_embed(&json, NULL, &inner);
+    json_embed(&json, nullptr, &inner);
     json_end(&json);
     json_bool(&json.text, "last", true);
     json_end(&json);
@@ -65,7 +65,7 @@ static void any_list_of_nodes_is_encoded(void **state) {
                         .node_count = COUNT_OF(nodes),
                         .materials = materials,
                         .material_count = COUNT_OF(materials)};
-    buffer file = {0};
+    buffer file = {};
     gltf_encode(&scene, false, &file, scratch);
 
     uint32_t size;
@@ -94,5 +94,5 @@ int main(void) {
         cmocka_unit_test(writer_closes_what_it_opened),
         cmocka_unit_test(any_list_of_nodes_is_encoded),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -27,7 +27,8 @@ static void the_triangulation_is_qhulls(void **state) {
         qhT instance, *qh = &instance;
         qh_zero(qh, stderr);
         assert_int_equal(
-            qh_new_qhull(qh, 3, graph.count, &graph.sites->x, False, "qhull Qt", NULL, stderr), 0);
+            qh_new_qhull(qh, 3, graph.count, &graph.sites->x, False, "qhull Qt", nullptr, stderr),
+            0);
         assert_int_equal(3 * qh->num_facets, graph.first[graph.count]);
         for (facetT *facet = qh->facet_list; facet->next; facet = facet->next) {
             vertexT **corners = SETaddr_(facet->vertices, vertexT);
@@ -36,7 +37,7 @@ static void the_triangulation_is_qhulls(void **state) {
                                      qh_pointid(qh, corners[2]->point)));
         }
         qh_freeqhull(qh, !qh_ALL);
-        qh_memfreeshort(qh, &(int){0}, &(int){0});
+        qh_memfreeshort(qh, &(int){}, &(int){});
         regions_destroy(&graph);
     }
 }
@@ -79,7 +80,7 @@ static void regions_cover_the_sphere_once_with_empty_circles(void **state) {
 static void points_are_located_and_interpolated(void **state) {
     regions graph = make_regions(3000, 1, 0);
     for (int round = 0; round < 1000; round++) {
-        pd_vec3 direction = round < 50 ? graph.sites[round] : draw_direction(), blended = {0};
+        pd_vec3 direction = round < 50 ? graph.sites[round] : draw_direction(), blended = {};
         int nearest = 0;
         for (int r = 0; r < graph.count; r++)
             if (pd_dot(graph.sites[r], direction) > pd_dot(graph.sites[nearest], direction))
@@ -122,5 +123,5 @@ int main(void) {
         cmocka_unit_test(points_are_located_and_interpolated),
         cmocka_unit_test(exactly_cocircular_points_give_a_closed_mesh),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -48,5 +48,5 @@ int main(void) {
         cmocka_unit_test(a_released_ptile_decodes),
         cmocka_unit_test(a_released_sdf_decodes),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -111,5 +111,5 @@ int main(void) {
         cmocka_unit_test(a_sample_is_the_same_in_every_window),
         cmocka_unit_test(skirts_cover_the_gap_to_other_levels),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -85,7 +85,7 @@ typedef struct {
 static store *open_store(rig *r, store_options options) {
     *r = (rig){.folder = "/tmp/planetd-XXXXXX"};
     snprintf(r->path, sizeof r->path, "%s/cache.db", mkdtemp(r->folder));
-    options.path = options.disk_limit ? r->path : NULL;
+    options.path = options.disk_limit ? r->path : nullptr;
     order_run[0] = '\0';
     problem why;
     r->s = store_open(options, &why);
@@ -191,7 +191,7 @@ static void *churn(void *s) {
         snprintf(key, sizeof key, "#%d;", next++ / 3 * 7 % 400);
         wrong_answers += await(ask(s, key, round % 5), key) != STATUS_OK;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void many_threads_get_the_right_bytes_through_every_tier(void **state) {
@@ -203,7 +203,7 @@ static void many_threads_get_the_right_bytes_through_every_tier(void **state) {
     for (int k = 0; k < COUNT_OF(threads); k++)
         threads[k] = start_thread("churn", churn, s);
     for (int k = 0; k < COUNT_OF(threads); k++)
-        pthread_join(threads[k], NULL);
+        pthread_join(threads[k], nullptr);
     assert_int_equal(wrong_answers, 0);
     assert_int_equal(store_read_stats(s).generated, 400);
     assert_true(store_read_stats(s).disk_hits > 0);
@@ -221,5 +221,5 @@ int main(void) {
         cmocka_unit_test(memory_keeps_what_is_used_within_its_limit),
         cmocka_unit_test(many_threads_get_the_right_bytes_through_every_tier),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -76,7 +76,7 @@ static void test_any_field_gives_a_closed_surface(void **state) {
         }
         pd_isosurface_extract(&(pd_field){density, {SIDE, SIDE, SIDE}, {1, SIDE, SIDE * SIDE}},
                               &found);
-        buffer edges = {0};
+        buffer edges = {};
         double enclosed = 0;
         for (int k = 0; k < found.index_count; k += 3) {
             pd_vec3 corners[4] = {{0}};
@@ -103,7 +103,7 @@ static void add_column(const planet *world, pd_tile tile, buffer *edges) {
     shell_list shells = shells_of_tile(world, tile, fresh_scratch());
     for (int s = 0; s < shells.count; s++) {
         pd_chunk chunk = {tile, shells.at[s]};
-        model m = chunk_model(world->caves, chunk, (mesh_options){0}, fresh_scratch());
+        model m = chunk_model(world->caves, chunk, (mesh_options){}, fresh_scratch());
         pd_box box = pd_chunk_box(world->ground.shape, chunk, world->min_height, world->max_height);
         for (int k = 0; k < m.ground.index_count; k++) {
             pd_vec3 ends[2], normals[2];
@@ -125,7 +125,7 @@ static void weld_around(const planet *world, pd_tile tile) {
     pd_tile left = pd_tile_neighbour(tile, PD_LEFT).tile;
     pd_tile across = pd_tile_neighbour(top.tile, (PD_LEFT + top.rotation) % PD_SIDES).tile;
     const pd_tile tiles[] = {tile, top.tile, left, across};
-    buffer edges = {0};
+    buffer edges = {};
     for (int k = 0; k < (pd_tile_equal(across, left) ? 3 : 4); k++)
         add_column(world, tiles[k], &edges);
     pd_vec3 corner = pd_face_to_direction(world->ground.shape.mapping, pd_tile_to_face(tile, 0, 0));
@@ -144,10 +144,10 @@ static void test_chunks_weld_across_shells_tiles_edges_and_corners(void **state)
             weld_around(world, edge_tile(draw_below(PD_FACES), PD_TOP, level, 1 << (level - 1)));
             weld_around(world, draw_tile(level));
         }
-        buffer edges = {0};
+        buffer edges = {};
         for (int face = 0; face < PD_FACES; face++)
             add_column(world, (pd_tile){face}, &edges);
-        assert_at_most(10000, assert_paired(&edges, world->ground.shape, (pd_vec3){0}, 2));
+        assert_at_most(10000, assert_paired(&edges, world->ground.shape, (pd_vec3){}, 2));
     }
 }
 
@@ -302,5 +302,5 @@ int main(void) {
         cmocka_unit_test(test_clients_put_samples_where_the_daemon_does),
         cmocka_unit_test(test_sdf_decoder_refuses_damage),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

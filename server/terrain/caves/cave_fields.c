@@ -102,7 +102,7 @@ cave_fields cave_fields_refine(const caves *c, pd_shape shape, const cave_fields
             upsample_field(coarse, &v, field, scratch);
         }
     }
-    verticals over = {0};
+    verticals over = {};
     for (const cave_term *t = c->terms; t < c->terms + c->term_count; t++) {
         if (t->depth != space.area.depth)
             continue;
@@ -118,7 +118,7 @@ cave_fields cave_fields_refine(const caves *c, pd_shape shape, const cave_fields
 // Refines through every depth from that of the first term to the block's own.
 static cave_fields synthesise_from_top(const caves *c, pd_shape shape, block space,
                                        arena *scratch) {
-    cave_fields coarse = {0};
+    cave_fields coarse = {};
     int depth = space.area.depth;
     if (c->term_count > 0 && c->terms[0].depth < depth)
         coarse = synthesise_from_top(

@@ -31,7 +31,7 @@ typedef struct {
 cave_fields cave_fields_synthesise(const caves *c, pd_shape shape, block space, arena *scratch);
 
 // The two steps of cave_fields_synthesise. `coarse` covers the block with a margin of 1, or is
-// zeroed at BASE_DEPTH. A field that has had no term yet is NULL until cave_fields_complete.
+// zeroed at BASE_DEPTH. A field that has had no term yet is null until cave_fields_complete.
 cave_fields cave_fields_refine(const caves *c, pd_shape shape, const cave_fields *coarse,
                                block space, arena *scratch);
 cave_fields cave_fields_complete(cave_fields v, arena *scratch);

@@ -6,34 +6,35 @@
 
 #include <assert.h>
 
-#define DEFAULT_WAVELENGTH 160.0 // metres
-#define MAX_DEFAULT_WAVELENGTH_IN_RADII 0.25
+constexpr double DEFAULT_WAVELENGTH = 160.0; // metres
+constexpr double MAX_DEFAULT_WAVELENGTH_IN_RADII = 0.25;
 
 // Defaults and limits, in wavelengths.
-#define DEFAULT_AMPLITUDE 0.2
-#define DEFAULT_TUNNEL_SPACING 1.5
-#define DEFAULT_LEDGE_SPACING 0.04
-#define MAX_AMPLITUDE 4.0
-#define LONGEST_ROUGHNESS 0.1 // longer octaves go into CAVE_BODY, and the rest into CAVE_ROUGH
+constexpr double DEFAULT_AMPLITUDE = 0.2;
+constexpr double DEFAULT_TUNNEL_SPACING = 1.5;
+constexpr double DEFAULT_LEDGE_SPACING = 0.04;
+constexpr double MAX_AMPLITUDE = 4.0;
+// Longer octaves go into CAVE_BODY, and the rest into CAVE_ROUGH.
+constexpr double LONGEST_ROUGHNESS = 0.1;
 
-#define LEDGE_SPACING_IN_LEDGES 20 // by default
+constexpr int LEDGE_SPACING_IN_LEDGES = 20; // by default
 
 // In tunnel spacings.
-#define DEFAULT_TUNNELS 0.03
-#define DEFAULT_DEPTH 0.4
-#define MAX_TUNNEL_DEPTH 32.0
-#define STOREY_HEIGHT 0.3
-#define SIDE_AMPLITUDE 0.5 // which makes the field about as steep as a distance
-#define STOREY_NOISE 0.14
-#define BEND_WAVELENGTH 0.3
-#define BEND_AMPLITUDE 0.05
+constexpr double DEFAULT_TUNNELS = 0.03;
+constexpr double DEFAULT_DEPTH = 0.4;
+constexpr double MAX_TUNNEL_DEPTH = 32.0;
+constexpr double STOREY_HEIGHT = 0.3;
+constexpr double SIDE_AMPLITUDE = 0.5; // which makes the field about as steep as a distance
+constexpr double STOREY_NOISE = 0.14;
+constexpr double BEND_WAVELENGTH = 0.3;
+constexpr double BEND_AMPLITUDE = 0.05;
 
-#define SWELL_AMPLITUDE 1.4
-#define LIP_IN_RADII 0.7 // the rounding of a tunnel's mouth, in tunnel radii
+constexpr double SWELL_AMPLITUDE = 1.4;
+constexpr double LIP_IN_RADII = 0.7; // the rounding of a tunnel's mouth, in tunnel radii
 
 // The fields are floats, which must still resolve a small part of the finest cell.
-#define MAX_SPAN_IN_CELLS 0x1p18
-#define MAX_RISE_IN_RADII 4.0
+constexpr double MAX_SPAN_IN_CELLS = 0x1p18;
+constexpr double MAX_RISE_IN_RADII = 4.0;
 
 #define OPTIONAL_LENGTH(name, min)                                                                 \
     SETTING(cave_settings, name, SETTING_NUMBER), UNSET, min, MAX_HEIGHT, "metres"
@@ -205,7 +206,7 @@ caves *caves_create(const cave_settings *given, const terrain *ground, const hei
     *c = (caves){.given = *given, .ground = ground, .shape = shape_of(given)};
     if (!plan(c, why)) {
         deallocate(c);
-        return NULL;
+        return nullptr;
     }
     c->min_height =
         fmax(terrain_core(ground->shape), fmin(relief->min_height - c->below, c->lowest));

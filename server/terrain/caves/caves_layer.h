@@ -77,12 +77,12 @@ typedef struct {
     double min_height, max_height; // of every surface of the planet
 } caves;
 
-// NULL if they are too large for the planet. The ground must outlive them, and deallocate releases
-// them.
+// Returns null if they are too large for the planet. The ground must outlive them, and deallocate
+// releases them.
 caves *caves_create(const cave_settings *given, const terrain *ground, const height_range *relief,
                     problem *why);
 
-// The level at which chunks take over from meshes. Accepts NULL, for which they never do.
+// The level at which chunks take over from meshes. Accepts null, for which they never do.
 static inline int caves_first_level(const caves *c) {
     return c ? c->first_depth - PD_CHUNK_DEPTH : INT32_MAX;
 }

@@ -3,10 +3,10 @@
 
 // Vertices are rounded to a grain that is far below the least distance between two of them, yet
 // coarse enough that a float holds each one's offset within its chunk exactly.
-#define GRAINS_PER_CELL 4096
+constexpr int GRAINS_PER_CELL = 4096;
 
 // Adding this many steps to a float, and taking them away again, rounds it to a whole step.
-#define FLOAT_ROUNDER 0x1.8p23f
+constexpr float FLOAT_ROUNDER = 0x1.8p23f;
 
 PD_KERNEL(add_ground,
           (const caves *cave, const cave_fields *v, const double *heights, const verticals *over),

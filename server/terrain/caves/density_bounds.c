@@ -4,7 +4,7 @@
 
 #include "server/terrain/caves/density_block.h"
 
-#define CELL_DIAGONAL 2.2 // in nominal spacings, at height 0
+constexpr double CELL_DIAGONAL = 2.2; // in nominal spacings, at height 0
 
 density_bounds density_bounds_sample(const caves *cave, block space, int coarser, want wanted,
                                      arena *scratch) {

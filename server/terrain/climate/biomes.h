@@ -22,11 +22,11 @@ typedef enum {
 extern const char *const biome_names[BIOMES];
 
 // Where biomes meet. The first three are in degrees Celsius, and the others are moistures.
-#define BIOME_TREE_LINE (-2.0f)
-#define BIOME_TEMPERATE 6.0f
-#define BIOME_TROPICAL 20.0f
-#define BIOME_ARID 0.2f
-#define BIOME_WOODED 0.5f
+constexpr float BIOME_TREE_LINE = -2.0f;
+constexpr float BIOME_TEMPERATE = 6.0f;
+constexpr float BIOME_TROPICAL = 20.0f;
+constexpr float BIOME_ARID = 0.2f;
+constexpr float BIOME_WOODED = 0.5f;
 
 // Rises from 0 to 1 across `width`, centred on `edge`.
 PD_INLINE float share_past(float value, float edge, float width) {

@@ -9,18 +9,19 @@
 #include "server/terrain/core/noise.h"
 
 // The distances, in radii, and the climb, in Earth's metres, that each take half of the moisture.
-#define WITH_THE_WIND 0.9
-#define AGAINST_THE_WIND 0.2
-#define UPHILL 3500.0
+constexpr double WITH_THE_WIND = 0.9;
+constexpr double AGAINST_THE_WIND = 0.2;
+constexpr double UPHILL = 3500.0;
 
 // Latitudes, as sines. The dry belts are centred on the horse latitudes. The wind blows from the
 // west between those and the polar latitudes, and from the east elsewhere.
-#define HORSE_LATITUDE 0.43f
-#define POLAR_LATITUDE 0.88
-#define DRY_BELT_WIDTH 0.26f // to either side
-#define DRY_BELT_SHIFT 0.2f  // for each unit of the weather's noise
+constexpr float HORSE_LATITUDE = 0.43f;
+constexpr double POLAR_LATITUDE = 0.88;
+constexpr float DRY_BELT_WIDTH = 0.26f; // to either side
+constexpr float DRY_BELT_SHIFT = 0.2f;  // for each unit of the weather's noise
 
-#define DRY_BELT_DEPTH 0.72f // the share of the moisture that is lost in the middle of a belt
+// The share of the moisture that is lost in the middle of a belt.
+constexpr float DRY_BELT_DEPTH = 0.72f;
 
 enum { SMOOTHING_ROUNDS = 2, WEATHER_OCTAVES = 4 };
 
@@ -42,7 +43,7 @@ static double drying(const terrain *ground, const geography *geo, int from, int 
 static float *dryness_of(const terrain *ground, const geography *geo) {
     const regions *graph = geo->graph;
     float *dryness = ALLOCATE(float, graph->count);
-    heap open = {0};
+    heap open = {};
     for (int r = 0; r < graph->count; r++)
         dryness[r] = geo->height[r] < ground->sea_level ? 0 : INFINITY;
     for (int r = 0; r < graph->count; r++)

@@ -6,7 +6,7 @@
 #include "server/terrain/core/terrain.h"
 
 // The moisture of a planet that has no geography.
-#define CLIMATE_MEAN_MOISTURE 0.5f
+constexpr float CLIMATE_MEAN_MOISTURE = 0.5f;
 
 typedef struct geography {
     const regions *graph;
@@ -17,7 +17,7 @@ typedef struct geography {
 // Reads the ground as its layers so far make it. The regions must outlive the result.
 geography *geography_create(const terrain *ground, const regions *graph);
 
-// Accepts NULL.
+// Accepts null.
 void geography_destroy(geography *geo);
 
 // Whether a region is under the sea and has a neighbour that is not.

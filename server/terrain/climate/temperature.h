@@ -5,11 +5,11 @@
 #include "common/simd.h"
 
 // Yearly means in degrees Celsius, after Earth's.
-#define CLIMATE_EQUATOR 28.0f
-#define CLIMATE_POLE (-24.0f)
-#define CLIMATE_LAPSE_PER_METRE 0.0058f
-#define CLIMATE_SNOW (-8.0f)     // snow lies all year below this
-#define CLIMATE_SEA_ICE (-14.0f) // and water stays frozen below this
+constexpr float CLIMATE_EQUATOR = 28.0f;
+constexpr float CLIMATE_POLE = -24.0f;
+constexpr float CLIMATE_LAPSE_PER_METRE = 0.0058f;
+constexpr float CLIMATE_SNOW = -8.0f;     // snow lies all year below this
+constexpr float CLIMATE_SEA_ICE = -14.0f; // and water stays frozen below this
 
 // The yearly mean in degrees Celsius, at a height in metres.
 PD_INLINE float climate_temperature(float sine_of_latitude, float height_above_sea) {

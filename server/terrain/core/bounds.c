@@ -85,7 +85,7 @@ static double local_displacement(const terrain *ground, const terrain_layer *l,
                          .first = heightfield_index(samples, grown.i, grown.j),
                          .stride = samples->area.columns,
                          .channels = samples->channels + l->first_channel,
-                         .steering = l->steering_set == 0 ? samples->channels : NULL};
+                         .steering = l->steering_set == 0 ? samples->channels : nullptr};
     return UPSAMPLE_OVERSHOOT *
            fmax(0, l->type->local_displacement(l->state, &here, anywhere / UPSAMPLE_OVERSHOOT));
 }

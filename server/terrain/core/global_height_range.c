@@ -4,7 +4,7 @@
 
 // Each depth's relief over its spacing, summed. Below this, a tile spans under 2^31 height steps,
 // which is what .ptile can hold.
-#define MAX_STEEPNESS 2500.0
+constexpr double MAX_STEEPNESS = 2500.0;
 
 static bool check_steepness(const terrain *ground, problem *why) {
     double steepness = 0;

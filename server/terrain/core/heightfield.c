@@ -19,7 +19,7 @@ heightfield heightfield_take(const terrain *ground, int capacity, want wanted, a
     EACH_CHANNEL (c, ground->live[wanted][BASE_DEPTH])
         samples.channels[c] = ARENA_ARRAY(scratch, float, count);
     attributes *a = &samples.about;
-    a->water = wanted >= WANT_WATER ? ARENA_ARRAY(scratch, double, count) : NULL;
+    a->water = wanted >= WANT_WATER ? ARENA_ARRAY(scratch, double, count) : nullptr;
     if (wanted < WANT_LOOK)
         return samples;
     float **look[] = {&a->river, &a->tint, &a->temperature, &a->moisture, &a->grain};
@@ -61,7 +61,7 @@ PD_KERNEL(pad, (const strip *samples, int used, uint64_t live), (samples, used, 
         vectors_set(direction, used + k, last);
     memset(samples->height + used, 0, PD_LANES * sizeof(double));
     EACH_CHANNEL (c, live)
-        memcpy(samples->channels[c] + used, (const float[PD_LANES]){0}, PD_LANES * sizeof(float));
+        memcpy(samples->channels[c] + used, (const float[PD_LANES]){}, PD_LANES * sizeof(float));
 }
 
 // Starts a strip from the coarser heightfield or, at the base, from the bare spheroid.
@@ -119,7 +119,7 @@ static void refine_layer(const terrain *ground, const terrain_layer *l, float *c
                          strip *samples, arena *scratch) {
     samples->channels = channels + l->first_channel;
     samples->steering =
-        l->steering_set == NO_STEERING ? NULL : channels + l->steering_set * STEERING_CHANNELS;
+        l->steering_set == NO_STEERING ? nullptr : channels + l->steering_set * STEERING_CHANNELS;
     bool follows_steered = l->type->steered && l->steering_set > 0;
     if (follows_steered)
         add_earlier_steering(samples, channels, l->steering_set, 1);

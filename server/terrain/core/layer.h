@@ -15,12 +15,12 @@
 #include "server/base/setting.h"
 #include "server/terrain/core/upsample.h"
 
-#define EARTH_RADIUS 6371000.0
+constexpr double EARTH_RADIUS = 6371000.0;
 
 // The stages of a sample, in order. Asking for one includes those before it.
 typedef enum { WANT_HEIGHT, WANT_WATER, WANT_LOOK } want;
 
-// What the later stages add to a sample's height. Arrays that are not wanted are NULL.
+// What the later stages add to a sample's height. Arrays that are not wanted are null.
 typedef struct {
     double *water; // the level of any water here, which shows where it is above the ground
     // The look:
@@ -30,7 +30,7 @@ typedef struct {
     float *moisture;    // 0..1
     float *grain;       // like the tint, but of the last few levels only
     // Colour that layers lay over the gradients: red, green and blue from 0 to 255, premultiplied
-    // by the fourth, its opacity. They are NULL unless a layer dyes.
+    // by the fourth, its opacity. They are null unless a layer dyes.
     float *dye[4];
 } attributes;
 
@@ -57,7 +57,7 @@ typedef struct {
     float *spare; // a value for each sample, for any use within one call
     // The layer's own values at each sample. They start at 0 and are interpolated like heights.
     float *const *channels;
-    float *const *steering; // NULL unless this layer is steered, or steers another
+    float *const *steering; // null unless this layer is steered, or steers another
     bool steering_read;     // by any layer, at this depth or before
     // `refine` may set this if the layer has nothing more to do here, at any finer depth.
     bool *finished;
@@ -88,7 +88,7 @@ typedef struct {
     filter filter;
     ptrdiff_t first, stride; // where its rows are in the channels
     float *const *channels;
-    float *const *steering; // NULL unless the layer is the first that is steered
+    float *const *steering; // null unless the layer is the first that is steered
 } layer_window;
 
 typedef struct {
@@ -101,11 +101,11 @@ typedef struct {
 
     const setting *settings;
     size_t settings_size;
-    // Fills in the defaults that follow from other values, and checks them all. It may be NULL.
+    // Fills in the defaults that follow from other values, and checks them all. It may be null.
     bool (*resolve)(void *settings, const layer_scope *scope, problem *why);
-    // For stored relief: the wavelength below which later layers must add detail. It may be NULL.
+    // For stored relief: the wavelength below which later layers must add detail. It may be null.
     double (*unresolved)(const void *settings, pd_shape shape);
-    // Frees what the settings own, whether or not they were resolved. It may be NULL.
+    // Frees what the settings own, whether or not they were resolved. It may be null.
     void (*release_settings)(void *settings);
 
     // The prepared layer. `layer` is a zeroed struct of the type's own, which many threads read
@@ -115,7 +115,7 @@ typedef struct {
     size_t size;
     void (*prepare)(void *layer, const void *settings, const layer_context *context);
 
-    // The rest may be NULL.
+    // The rest may be null.
 
     void (*refine)(const void *layer, const strip *samples);
     // The most by which `refine` moves a height at this depth, anywhere on the planet.
@@ -156,8 +156,8 @@ static inline double relief_scale(pd_shape shape) {
 }
 
 // Limits that the layers' settings share, in metres.
-#define MIN_WAVELENGTH 0.001
-#define MAX_WAVELENGTH 1e9
-#define MAX_HEIGHT 1e7
+constexpr double MIN_WAVELENGTH = 0.001;
+constexpr double MAX_WAVELENGTH = 1e9;
+constexpr double MAX_HEIGHT = 1e7;
 
 #endif

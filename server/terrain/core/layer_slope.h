@@ -4,7 +4,7 @@
 
 #include "server/terrain/core/terrain.h"
 
-#define NUDGE_IN_SPACINGS 0.25
+constexpr double NUDGE_IN_SPACINGS = 0.25;
 
 // Moves directions by a small angle towards one axis of the planet frame.
 void nudge_directions(vectors from, int count, int axis, double angle, vectors out);

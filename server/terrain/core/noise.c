@@ -31,7 +31,7 @@ void octaves_plan(octaves *plan, spectrum first, double spacings_per_cell, pd_sh
                   int finest, uint64_t seed) {
     double cell = first.wavelength, amplitude = first.amplitude;
     int count = 0;
-    *plan = (octaves){0};
+    *plan = (octaves){};
     for (int depth = BASE_DEPTH; depth <= MAX_DEPTH; depth++) {
         while (depth <= finest && cell >= spacings_per_cell * pd_spacing(shape, depth)) {
             assert(count < MAX_OCTAVES);

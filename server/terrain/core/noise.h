@@ -10,7 +10,7 @@
 enum { MAX_OCTAVES = 48 };
 
 // A grid carries an octave without aliasing when a lattice cell spans this many spacings.
-#define SPACINGS_PER_CELL 3.0
+constexpr double SPACINGS_PER_CELL = 3.0;
 
 // Lattice coordinates are 32-bit fixed point. They wrap every 16,384 cells, which never shows: the
 // lattice is turned at random, so the ground does not meet the same slice of it twice.

@@ -92,7 +92,7 @@ void probe_sort(probe *probes, int count) {
 void probe_groups(probe *probes, int count, probe_visitor *visit, void *context, arena *scratch) {
     if (count == 0)
         return;
-    int64_t low[KEYS] = {INT64_MAX, INT64_MAX, INT64_MAX}, high[KEYS] = {0};
+    int64_t low[KEYS] = {INT64_MAX, INT64_MAX, INT64_MAX}, high[KEYS] = {};
     for (int k = 0; k < count; k++) {
         for (int key = 0; key < KEYS; key++) {
             int64_t value = key_of(&probes[k], key);

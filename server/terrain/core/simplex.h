@@ -5,7 +5,7 @@
 #include "server/terrain/core/noise.h"
 
 // A grid carries an octave without aliasing when its wavelength spans this many spacings.
-#define SPACINGS_PER_SIMPLEX 4.0
+constexpr double SPACINGS_PER_SIMPLEX = 4.0;
 
 // Takes points in metres. Its axes are skewed, so that cubes of its lattice are six simplices.
 octave simplex_octave(double wavelength, double amplitude, uint64_t *seed);

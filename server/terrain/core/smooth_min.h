@@ -7,7 +7,7 @@
 #include <math.h>
 
 // The result lies below the plain minimum by at most this share of `blend`.
-#define SMOOTH_MIN_DIP 0.25f
+constexpr float SMOOTH_MIN_DIP = 0.25f;
 
 // It is the plain minimum where the two differ by `blend` or more.
 PD_INLINE float smooth_min(float a, float b, float blend) {

@@ -37,7 +37,7 @@ static heightfield refine_from_top(const terrain *ground, window area, want want
     attempt_checkpoint();
     heightfield turns[2], *slots[MAX_DEPTH + 1];
     int capacity[2] = {0, 0};
-    slots[BASE_DEPTH - 1] = NULL;
+    slots[BASE_DEPTH - 1] = nullptr;
     for (window w = area; w.depth >= BASE_DEPTH; w = parent_window(w, (int)ground->filter)) {
         int turn = (area.depth - w.depth) % 2;
         slots[w.depth] = &turns[turn];

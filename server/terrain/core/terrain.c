@@ -107,7 +107,7 @@ const terrain_layer *terrain_find_layer(const terrain *ground, const layer_type 
     for (int k = 0; k < ground->layer_count; k++)
         if (ground->layers[k].type == type)
             return &ground->layers[k];
-    return NULL;
+    return nullptr;
 }
 
 void terrain_release(terrain *ground) {

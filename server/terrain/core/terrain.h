@@ -61,7 +61,7 @@ bool terrain_add_layer(terrain *ground, layer_definition layer, layer_context in
 
 void terrain_release(terrain *ground);
 
-// The first layer of this type, or NULL.
+// The first layer of this type, or null.
 const terrain_layer *terrain_find_layer(const terrain *ground, const layer_type *type);
 
 // The most by which the layers together move a height at one depth.

@@ -26,14 +26,14 @@ typedef enum { FILTER_NARROW = 1, FILTER_WIDE = 2 } filter;
 
 // However often it is repeated, interpolation strays from the straight line between two samples by
 // at most this times the largest second difference near them, for each axis.
-#define UPSAMPLE_BULGE 0.27
+constexpr double UPSAMPLE_BULGE = 0.27;
 
 // What is left of a second difference after one interpolation, at most.
-#define UPSAMPLE_BEND_DECAY 0.4
+constexpr double UPSAMPLE_BEND_DECAY = 0.4;
 
 // Interpolating what a layer added can overshoot the peak of its samples. For the sharpest octave
 // that a grid carries, the overshoot stays below this factor.
-#define UPSAMPLE_OVERSHOOT 1.25
+constexpr double UPSAMPLE_OVERSHOOT = 1.25;
 
 // `strip` is some whole rows of a window, and `from` covers it with the filter's margin.
 typedef struct {

@@ -9,33 +9,35 @@
 #include "server/terrain/core/smooth_min.h"
 
 // A ball's radius, in cells. The largest fills its cell.
-#define MIN_BALL_RADIUS 0.36f
-#define BALL_RADIUS_SPREAD 0.14f
-#define MIN_DISC_SQUARED 1e-6f // stands in for the disc's squared radius where there is no disc
+constexpr float MIN_BALL_RADIUS = 0.36f;
+constexpr float BALL_RADIUS_SPREAD = 0.14f;
+// Stands in for the disc's squared radius where there is no disc.
+constexpr float MIN_DISC_SQUARED = 1e-6f;
 
 // Distances from the centre are stretched by a share that varies with direction, so that craters
 // are not perfect circles. It is never negative, so a crater stays inside its ball.
-#define MEAN_STRETCH 0.06f
-#define MAX_STRETCH 0.14f
-#define STRETCH_VARIATION 0.5f
+constexpr float MEAN_STRETCH = 0.06f;
+constexpr float MAX_STRETCH = 0.14f;
+constexpr float STRETCH_VARIATION = 0.5f;
 
 // Heights, as shares of the depth from rim to floor.
-#define RIM_HEIGHT 0.24f
-#define PEAK_HEIGHT 0.5f
+constexpr float RIM_HEIGHT = 0.24f;
+constexpr float PEAK_HEIGHT = 0.5f;
 
 // Distances from the centre, in crater radii.
-#define FLOOR_RADIUS 0.5f // of a complex crater
-#define PEAK_RADIUS 0.25f
-#define EJECTA_RADIUS 2.0f
+constexpr float FLOOR_RADIUS = 0.5f; // of a complex crater
+constexpr float PEAK_RADIUS = 0.25f;
+constexpr float EJECTA_RADIUS = 2.0f;
 
 // Widths over which the rim is rounded.
-#define ROUNDING_SAMPLES 1.2f // at least this many samples
-#define WORN_ROUNDING 0.3f    // in crater radii, for the oldest craters
+constexpr float ROUNDING_SAMPLES = 1.2f; // at least this many samples
+constexpr float WORN_ROUNDING = 0.3f;    // in crater radii, for the oldest craters
 // The limits of that rounding as a difference in height, over the crater's depth.
-#define MIN_RIM_BLEND 1e-3f
-#define MAX_RIM_BLEND 2.0f
+constexpr float MIN_RIM_BLEND = 1e-3f;
+constexpr float MAX_RIM_BLEND = 2.0f;
 
-#define MIN_RADIUS_SAMPLES 0.7f // a crater fades in once its radius spans this many samples
+// A crater fades in once its radius spans this many samples.
+constexpr float MIN_RADIUS_SAMPLES = 0.7f;
 
 // What the craters of one lattice share.
 typedef struct {

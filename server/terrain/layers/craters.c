@@ -29,55 +29,57 @@ enum { FRESHNESS, LAVA, EJECTA, CHANNELS };
 // A crater is drawn at these depths, counted from the first that carries it.
 static const int stage_depths[] = {0, 1, 3, 5};
 
-#define DEFAULT_LARGEST_IN_RADII 0.5
-#define DEFAULT_SMALLEST 0.5 // metres
+constexpr double DEFAULT_LARGEST_IN_RADII = 0.5;
+constexpr double DEFAULT_SMALLEST = 0.5; // metres
 // The diameter at which craters turn complex, times the body's radius, in square metres.
 #define MOON_TRANSITION (15000 * 1737400.0)
-#define SPACINGS_PER_CRATER_CELL 8.0
-#define MIN_RADIUS 0.07f      // in cells; craters fade in between this and twice this
-#define OLDEST_DEPTH 0.3f     // over a fresh crater's
-#define SAMPLES_EPSILON 1e-6f // keeps a count of samples above 0, since it is a divisor
+constexpr double SPACINGS_PER_CRATER_CELL = 8.0;
+constexpr float MIN_RADIUS = 0.07f;      // in cells; craters fade in between this and twice this
+constexpr float OLDEST_DEPTH = 0.3f;     // over a fresh crater's
+constexpr float SAMPLES_EPSILON = 1e-6f; // keeps a count of samples above 0, since it is a divisor
 
 // Complexity rises from 0 to 1 over this span of diameters, in transition diameters.
-#define COMPLEX_START 0.7
-#define COMPLEX_SPAN 3
+constexpr double COMPLEX_START = 0.7;
+constexpr int COMPLEX_SPAN = 3;
 
 // A later stage changes only the peak, and the ground within this many samples of the rim. They are
 // samples of the stage before.
-#define RIM_SAMPLES 4.0f
-#define HARD_STEP 1e9f // a slope that makes a clamped ramp into a step
+constexpr float RIM_SAMPLES = 4.0f;
+constexpr float HARD_STEP = 1e9f; // a slope that makes a clamped ramp into a step
 
 // A crater that is older than the ground that it lies in is fainter.
-#define FRESHNESS_DECAY 0.8f // of the ground at each depth, since small craters tend to be newer
-#define FADE_PER_AGE 4       // the share of its depth that it loses, for each unit of freshness
-#define MIN_VISIBILITY 0.12f // the share that it always keeps
+// Of the ground at each depth, since small craters tend to be newer.
+constexpr float FRESHNESS_DECAY = 0.8f;
+constexpr int FADE_PER_AGE = 4; // the share of its depth that it loses, for each unit of freshness
+constexpr float MIN_VISIBILITY = 0.12f; // the share that it always keeps
 // A crater erases older craters out to COVER_EDGE / COVER_FALLOFF crater radii.
-#define COVER_EDGE 2.6f
-#define COVER_FALLOFF 2
-#define BRIGHT_ONE_IN 10 // only the freshest of this many craters has bright ejecta
+constexpr float COVER_EDGE = 2.6f;
+constexpr int COVER_FALLOFF = 2;
+constexpr int BRIGHT_ONE_IN = 10; // only the freshest of this many craters has bright ejecta
 
 // The lava field is a sum of octaves.
-#define LAVA_WAVELENGTH_IN_RADII 1.1
-#define LAVA_GAIN 0.52
+constexpr double LAVA_WAVELENGTH_IN_RADII = 1.1;
+constexpr double LAVA_GAIN = 0.52;
 // Its threshold falls as the `maria` setting rises, and is 0 at MARIA_AT_ZERO_LAVA.
-#define LAVA_PER_MARIA 1.5
-#define MARIA_AT_ZERO_LAVA 0.55
+constexpr double LAVA_PER_MARIA = 1.5;
+constexpr double MARIA_AT_ZERO_LAVA = 0.55;
 
-#define MARE_DEPTH 4000.0 // metres, on a planet of Earth's size
-#define MIN_RADIUS_IN_MARE_DEPTHS 50
+constexpr double MARE_DEPTH = 4000.0; // metres, on a planet of Earth's size
+constexpr int MIN_RADIUS_IN_MARE_DEPTHS = 50;
 // A mare's colour and its depth each rise from 0 to 1 at these rates, for each unit of lava.
-#define MARE_COLOUR_RATE 5
-#define MARE_DEPTH_RATE 1.6f
-#define MARE_DEPTH_AT_THRESHOLD 0.6f // how far along that rise the depth is at the threshold
-#define MARE_FRESHNESS 0.95          // that the largest craters need to show through a mare
-#define BASIN_SIZE_RANGE 3           // craters within this factor of the largest are basins
-#define BASIN_FLOODING 0.45f         // what a basin adds to the lava field
-#define EJECTA_LOSS_PER_FLOODING 2   // so that basins have little bright ejecta
+constexpr int MARE_COLOUR_RATE = 5;
+constexpr float MARE_DEPTH_RATE = 1.6f;
+// How far along that rise the depth is at the threshold.
+constexpr float MARE_DEPTH_AT_THRESHOLD = 0.6f;
+constexpr double MARE_FRESHNESS = 0.95;     // that the largest craters need to show through a mare
+constexpr int BASIN_SIZE_RANGE = 3;         // craters within this factor of the largest are basins
+constexpr float BASIN_FLOODING = 0.45f;     // what a basin adds to the lava field
+constexpr int EJECTA_LOSS_PER_FLOODING = 2; // so that basins have little bright ejecta
 
 // Opacities of the colours.
-#define MARE_OPACITY 0.7f
-#define EJECTA_OPACITY 0.55f // for each crater
-#define MAX_EJECTA_OPACITY 0.7f
+constexpr float MARE_OPACITY = 0.7f;
+constexpr float EJECTA_OPACITY = 0.55f; // for each crater
+constexpr float MAX_EJECTA_OPACITY = 0.7f;
 
 static const setting setting_table[] = {
     {SETTING(crater_settings, largest, SETTING_NUMBER), UNSET, MIN_WAVELENGTH, MAX_HEIGHT,

@@ -29,18 +29,19 @@ enum {
     MAX_ISLANDS = 10000,
 };
 
-#define DEFAULT_RANGE_IN_RADII 0.09
-#define MAX_RANGE_IN_RADII 0.5
-#define DEFAULT_STEPS_IN_RANGE 28.0
-#define MAX_STEPS_IN_RANGE 500.0
-#define FULL_HEIGHT_STEP 5000.0 // metres; with shorter steps, the default heights shrink
-#define SHORTEST_WAVE_IN_STEPS 4
+constexpr double DEFAULT_RANGE_IN_RADII = 0.09;
+constexpr double MAX_RANGE_IN_RADII = 0.5;
+constexpr double DEFAULT_STEPS_IN_RANGE = 28.0;
+constexpr double MAX_STEPS_IN_RANGE = 500.0;
+// Metres; with shorter steps, the default heights shrink.
+constexpr double FULL_HEIGHT_STEP = 5000.0;
+constexpr int SHORTEST_WAVE_IN_STEPS = 4;
 // Limits for all islands together.
-#define MAX_CELLS 5e7
-#define MAX_TOTAL_STEPS 2e8
+constexpr double MAX_CELLS = 5e7;
+constexpr double MAX_TOTAL_STEPS = 2e8;
 // In metres, on a planet of Earth's size.
-#define DEFAULT_DEPOSIT 420.0
-#define DEFAULT_FLOOR (-900.0)
+constexpr double DEFAULT_DEPOSIT = 420.0;
+constexpr double DEFAULT_FLOOR = -900.0;
 
 static const setting setting_table[] = {
     {SETTING(deposition_settings, islands, SETTING_INTEGER), 160, 1, MAX_ISLANDS},
@@ -125,7 +126,7 @@ PD_KERNEL(add_island,
 }
 
 // Adds the islands that are near some directions. It halves the directions, and keeps the
-// candidates near each half, until few are left of either. NULL candidates stand for all islands.
+// candidates near each half, until few are left of either. Null candidates stand for all islands.
 static void add_near(const deposition *d, int level, const uint16_t *candidates,
                      int candidate_count, vectors directions, int count, float *heights) {
     const double chord_per_sine = 1.04; // at most, for the angle that the largest island spans
@@ -161,7 +162,7 @@ static void source(const void *layer, int depth, vectors directions, int count, 
         heights[k] = (float)d->given.floor;
     int level = pyramid_level(&d->grown->relief, d->extent / pd_spacing(d->plan.shape, depth));
     if (level < d->grown->relief.count)
-        add_near(d, level, NULL, d->given.islands, directions, count, heights);
+        add_near(d, level, nullptr, d->given.islands, directions, count, heights);
 }
 
 // The side of an island's raster, in cells.

@@ -27,49 +27,51 @@ typedef struct {
     octave_shape shapes[MAX_OCTAVES];
 } erosion;
 
-#define DEFAULT_WAVELENGTH_IN_RADII 0.021
-#define EARTH_AMPLITUDE 1500.0 // metres
-#define DETAIL_STEEPNESS 0.02  // the first amplitude over its wavelength, under stored relief
-#define LONG_WAVE_GAIN 0.85    // each long wave's amplitude over the one before
-#define LOWLAND_SHARE 0.42     // of the longest wave, which would otherwise swamp low hills
-#define MIN_AMPLITUDE 1e-9     // metres; keeps a divisor above 0
+constexpr double DEFAULT_WAVELENGTH_IN_RADII = 0.021;
+constexpr double EARTH_AMPLITUDE = 1500.0; // metres
+// The first amplitude over its wavelength, under stored relief.
+constexpr double DETAIL_STEEPNESS = 0.02;
+constexpr double LONG_WAVE_GAIN = 0.85; // each long wave's amplitude over the one before
+constexpr double LOWLAND_SHARE = 0.42; // of the longest wave, which would otherwise swamp low hills
+constexpr double MIN_AMPLITUDE = 1e-9; // metres; keeps a divisor above 0
 
 // More crests in a cell make longer gullies. Each wave needs about five samples.
-#define WAVE_SPACINGS_PER_CELL 6.6
-#define WAVES_PER_CELL 1.3f
+constexpr double WAVE_SPACINGS_PER_CELL = 6.6;
+constexpr float WAVES_PER_CELL = 1.3f;
 
 // Below the size of hills, each octave is this much gentler than the last, down to a floor.
-#define FINE_EASING 0.77
-#define FINE_FLOOR 0.3
+constexpr double FINE_EASING = 0.77;
+constexpr double FINE_FLOOR = 0.3;
 // Even plains have this much of a mountain's roughness at the smallest scales.
-#define FINE_RUGGEDNESS 0.7
-#define FINE_OCTAVES 13.0 // how many octaves below the size of hills that takes
+constexpr double FINE_RUGGEDNESS = 0.7;
+constexpr double FINE_OCTAVES = 13.0; // how many octaves below the size of hills that takes
 
 // Fine octaves keep only this share of the slope so far, or all their gullies would run parallel.
-#define FINE_SLOPE_KEPT 0.6
+constexpr double FINE_SLOPE_KEPT = 0.6;
 
-#define FAINTEST_WAVE 0.4f // below this, where waves cancel, they are not scaled up to full height
-#define FLAT_SHARE 0.42f   // of its amplitude that an octave has on level ground
-#define CREST_LIFT 0.7f    // sharpens ridges, as a share of the amplitude
-#define CLIFF_SLOPE 1.3f   // at which no more is added
-#define MIN_RUGGEDNESS 0.001f
-#define RUGGEDNESS_GAIN 0.42f
-#define MIN_CREST (-0.2f)          // limits how far the last octave's gullies deepen level ground
-#define MIN_SLOPE_RUGGEDNESS 0.05f // the least, where ruggedness is taken from the slope
+// Below this, where waves cancel, they are not scaled up to full height.
+constexpr float FAINTEST_WAVE = 0.4f;
+constexpr float FLAT_SHARE = 0.42f; // of its amplitude that an octave has on level ground
+constexpr float CREST_LIFT = 0.7f;  // sharpens ridges, as a share of the amplitude
+constexpr float CLIFF_SLOPE = 1.3f; // at which no more is added
+constexpr float MIN_RUGGEDNESS = 0.001f;
+constexpr float RUGGEDNESS_GAIN = 0.42f;
+constexpr float MIN_CREST = -0.2f; // limits how far the last octave's gullies deepen level ground
+constexpr float MIN_SLOPE_RUGGEDNESS = 0.05f; // the least, where ruggedness is taken from the slope
 
 // Ground counts as fully sloping at the typical slope over SLOPING_RATE. Waves lose their direction
 // where the squared slope is below LEVEL_SQUARED of the typical one's.
-#define SLOPING_RATE 1.4f
-#define LEVEL_SQUARED 0.01f
+constexpr float SLOPING_RATE = 1.4f;
+constexpr float LEVEL_SQUARED = 0.01f;
 // These keep divisors above 0.
-#define SLOPE_EPSILON 1e-15f
-#define SQUARED_SLOPE_EPSILON 1e-30f
+constexpr float SLOPE_EPSILON = 1e-15f;
+constexpr float SQUARED_SLOPE_EPSILON = 1e-30f;
 
 // The typical slope comes from a running mean square. Each octave keeps SLOPE_MEMORY of it and adds
 // NEW_SLOPE_SHARE of its own squared slope. It counts OWN_SLOPE_SHARE of that for itself.
-#define SLOPE_MEMORY 0.7
-#define NEW_SLOPE_SHARE 0.15
-#define OWN_SLOPE_SHARE 0.05
+constexpr double SLOPE_MEMORY = 0.7;
+constexpr double NEW_SLOPE_SHARE = 0.15;
+constexpr double OWN_SLOPE_SHARE = 0.05;
 
 static const setting setting_table[] = {
     {SETTING(erosion_settings, wavelength, SETTING_NUMBER), UNSET, MIN_WAVELENGTH, MAX_WAVELENGTH,
@@ -137,7 +139,7 @@ typedef struct {
 
 // A phase is a fraction of 2^32, so it wraps by itself.
 #define QUARTER_TURN (1U << 30)
-#define SINE_UNIT 0x1p-60f // brings parabolic_sine's result to -1..1
+constexpr float SINE_UNIT = 0x1p-60f; // brings parabolic_sine's result to -1..1
 
 // Approximates the sine with two parabolas.
 PD_INLINE float parabolic_sine(uint32_t phase) {

@@ -2,9 +2,9 @@
 #include "server/terrain/core/noise.h"
 #include "server/terrain/core/terrain.h"
 
-#define DEFAULT_WAVELENGTH_IN_RADII 1.0
-#define DEFAULT_AMPLITUDE_IN_WAVELENGTHS 0.001
-#define DETAIL_AMPLITUDE_IN_WAVELENGTHS 0.004 // under stored relief
+constexpr double DEFAULT_WAVELENGTH_IN_RADII = 1.0;
+constexpr double DEFAULT_AMPLITUDE_IN_WAVELENGTHS = 0.001;
+constexpr double DETAIL_AMPLITUDE_IN_WAVELENGTHS = 0.004; // under stored relief
 
 static const setting setting_table[] = {
     {SETTING(spectrum, wavelength, SETTING_NUMBER), UNSET, MIN_WAVELENGTH, MAX_WAVELENGTH,

@@ -12,7 +12,7 @@ typedef struct {
     const heightmap_settings *maps;
 } heightmap;
 
-static const char *const raw_formats[] = {"none", "u16le", "u16be", "s16le", "s16be", NULL};
+static const char *const raw_formats[] = {"none", "u16le", "u16be", "s16le", "s16be", nullptr};
 
 static const setting setting_table[] = {
     {"path", SETTING_OTHER},
@@ -84,13 +84,13 @@ static void build_colour_levels(heightmap_settings *h) {
         pyramid_destroy(&h->colour_levels);
     }
     deallocate(h->colour.cells.values);
-    h->colour.cells.values = NULL;
+    h->colour.cells.values = nullptr;
 }
 
 static bool resolve(void *settings, const layer_scope *scope, problem *why) {
     heightmap_settings *h = settings;
     float_raster cells = h->elevation.cells;
-    h->elevation.cells.values = NULL;
+    h->elevation.cells.values = nullptr;
     h->relief = pyramid_build(cells, true);
     if (h->colour.cells.values)
         build_colour_levels(h);

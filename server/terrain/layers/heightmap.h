@@ -21,7 +21,7 @@ typedef struct {
     int width, height;
 
     equirect_raster elevation; // in metres, and NaN where there is no data
-    equirect_raster colour;    // 0xRRGGBB as floats; its values are NULL if there is none
+    equirect_raster colour;    // 0xRRGGBB as floats; its values are null if there is none
 
     // Resolving the settings moves the cells into these, which all planets of the definition share.
     pyramid relief;

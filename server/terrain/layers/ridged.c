@@ -17,21 +17,21 @@ typedef struct {
 // WEIGHT is the share of the next octave that a sample takes, from 0 to 1.
 enum { WEIGHT, CHANNELS };
 
-#define DEFAULT_WAVELENGTH_IN_RADII 0.125
-#define DEFAULT_AMPLITUDE_IN_WAVELENGTHS 0.005
+constexpr double DEFAULT_WAVELENGTH_IN_RADII = 0.125;
+constexpr double DEFAULT_AMPLITUDE_IN_WAVELENGTHS = 0.005;
 
 // Folding doubles the frequencies, so an octave needs twice the samples.
 #define FOLDED_SPACINGS_PER_CELL (2 * SPACINGS_PER_CELL)
 // Crests are rounded over this range of the noise, which is about one sample wide.
-#define CREST_ROUNDING 0.15f
+constexpr float CREST_ROUNDING = 0.15f;
 // The mean of crest(). Later octaves are centred on it, so that the ground does not rise as a
 // client descends through the levels.
-#define MEAN_CREST 0.78f
+constexpr float MEAN_CREST = 0.78f;
 // The share of an octave's weight that its own crests decide.
-#define WEIGHT_RENEWAL 0.45f
+constexpr float WEIGHT_RENEWAL = 0.45f;
 // Ranges reach full height where the ground is this much higher than `above`. A hard step would
 // show the grid of the first octave.
-#define FOOTHILLS_IN_AMPLITUDES 0.1f
+constexpr float FOOTHILLS_IN_AMPLITUDES = 0.1f;
 
 static const setting setting_table[] = {
     {SETTING(ridged_settings, wavelength, SETTING_NUMBER), UNSET, MIN_WAVELENGTH, MAX_WAVELENGTH,

@@ -1,6 +1,6 @@
 #include "server/terrain/look/gradient.h"
 
-#define NARROWEST_RAMP 1e-9
+constexpr double NARROWEST_RAMP = 1e-9;
 
 static float channel_of(uint32_t rgba, int channel) {
     return (float)(rgba >> 8 * (ALPHA - channel) & UINT8_MAX) / (channel == ALPHA ? 255.0f : 1);

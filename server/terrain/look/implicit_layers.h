@@ -7,7 +7,7 @@
 
 extern const layer_type tint_layer;
 
-// Its geography may be NULL.
+// Its geography may be null.
 extern const layer_type climate_layer;
 
 #endif

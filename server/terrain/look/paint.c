@@ -6,23 +6,25 @@
 enum { RUN = 17 * PD_LANES };
 
 // How far the tint moves each input of the colour, as a share of that input.
-#define HEIGHT_JITTER 0.3f
-#define SLOPE_JITTER 0.16f
-#define MOISTURE_JITTER 0.4f
-#define SHADE_JITTER 0.12f
-#define GRAIN_JITTER 0.13f
-#define TEMPERATURE_JITTER 3.0f // degrees
+constexpr float HEIGHT_JITTER = 0.3f;
+constexpr float SLOPE_JITTER = 0.16f;
+constexpr float MOISTURE_JITTER = 0.4f;
+constexpr float SHADE_JITTER = 0.12f;
+constexpr float GRAIN_JITTER = 0.13f;
+constexpr float TEMPERATURE_JITTER = 3.0f; // degrees
 
 // The grain's share beside the tint, in the jitter of these two.
-#define SLOPE_GRAIN 0.4f
-#define MOISTURE_GRAIN 0.55f
+constexpr float SLOPE_GRAIN = 0.4f;
+constexpr float MOISTURE_GRAIN = 0.55f;
 
-#define THIN_RIVER_DEPTH 6.0f // metres, for the colour of a river that the grid cannot carve
-#define SNOW_SLOPE 0.68f      // the sine of the steepest slope that holds snow
-#define SNOW_SLOPE_BLEND 0.36f
-#define SEA_ICE_BLEND 0.6f    // degrees Celsius
-#define SNOW_EVEN_SHARE 0.85f // of its brightness; the rest follows the shade of the ground
-#define SNOW_SHADED_SHARE 0.15f
+// Metres, for the colour of a river that the grid cannot carve.
+constexpr float THIN_RIVER_DEPTH = 6.0f;
+constexpr float SNOW_SLOPE = 0.68f; // the sine of the steepest slope that holds snow
+constexpr float SNOW_SLOPE_BLEND = 0.36f;
+constexpr float SEA_ICE_BLEND = 0.6f; // degrees Celsius
+// Of its brightness; the rest follows the shade of the ground.
+constexpr float SNOW_EVEN_SHARE = 0.85f;
+constexpr float SNOW_SHADED_SHARE = 0.15f;
 
 typedef struct {
     ramp_sum height, slope, water;
@@ -62,9 +64,9 @@ PD_INLINE void overlay(const ramp_sum *sum, const float *input, const float *cov
 }
 
 // Desert is steppe where it is cool, and savanna turns green as it nears the woods.
-#define STEPPE_BORDER 12.0f // degrees Celsius
-#define STEPPE_BLEND 16.0f
-#define GREENING_BLEND 0.5f // of moisture
+constexpr float STEPPE_BORDER = 12.0f; // degrees Celsius
+constexpr float STEPPE_BLEND = 16.0f;
+constexpr float GREENING_BLEND = 0.5f; // of moisture
 
 PD_INLINE float biome_colour(float temperature, float moisture, int channel) {
     static const float steppe[ALPHA] = {150, 138, 104};
@@ -179,7 +181,7 @@ void paint(const terrain *ground, const palette *colours, const surface *s, bool
                  .water_shown = water,
                  .biomes = colours->biomes,
                  .slope_first = colours->slope_first};
-    run inputs = {0};
+    run inputs = {};
     for (int row = 0; row < s->area.rows; row++) {
         for (int column = 0; column < s->area.columns; column += RUN) {
             int count = min_int(s->area.columns - column, RUN);

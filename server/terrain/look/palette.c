@@ -1,7 +1,7 @@
 #include "server/terrain/look/palette.h"
 
 // About how much greater the relief of all levels is than that of level 0.
-#define FINER_RELIEF 1.5
+constexpr double FINER_RELIEF = 1.5;
 
 // The heights of these two are fractions of the planet's relief above and below its datum.
 static const gradient living = {8,

@@ -6,10 +6,10 @@
 
 enum { TINT, GRAIN, CHANNELS };
 
-#define WAVELENGTH_IN_RADII 0.1
-#define AMPLITUDE 0.3
-#define GAIN 0.99
-#define GRAIN_MEMORY 0.8f // the share of the grain that each octave keeps
+constexpr double WAVELENGTH_IN_RADII = 0.1;
+constexpr double AMPLITUDE = 0.3;
+constexpr double GAIN = 0.99;
+constexpr float GRAIN_MEMORY = 0.8f; // the share of the grain that each octave keeps
 
 // Textures go two levels past the heights, and so does this.
 static void prepare(void *layer, const void *settings, const layer_context *context) {

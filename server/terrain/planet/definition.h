@@ -33,7 +33,7 @@ bool definition_resolve(planet_definition *definition, problem *why);
 
 planet_definition *definition_retain(planet_definition *definition);
 
-// Accepts NULL.
+// Accepts null.
 void definition_release(planet_definition *definition);
 
 // The place in the list of the first layer of this type, or -1.

@@ -11,11 +11,11 @@
 #define DECLARE(layer) extern const layer_type layer;
 #define POINT_TO(layer) &(layer),
 LAYERS(DECLARE)
-const layer_type *const layer_types[] = {LAYERS(POINT_TO) NULL};
+const layer_type *const layer_types[] = {LAYERS(POINT_TO) nullptr};
 
 const layer_type *layer_type_named(const char *name) {
     for (const layer_type *const *type = layer_types; *type; type++)
         if (strcmp((*type)->name, name) == 0)
             return *type;
-    return NULL;
+    return nullptr;
 }

@@ -4,10 +4,10 @@
 
 #include "server/terrain/core/layer.h"
 
-// Ended by NULL.
+// Ended by null.
 extern const layer_type *const layer_types[];
 
-// NULL when there is none.
+// Returns null when there is none.
 const layer_type *layer_type_named(const char *name);
 
 #endif

@@ -39,7 +39,7 @@ shell_list shells_of_tile_from(const planet *world, pd_tile tile, int from, int 
                              fmax(extent.min_height - level_skirt_depth(world, tile.level),
                                   terrain_core(cave->ground->shape)));
     int highest = pd_shell_at(cave->ground->shape, tile.level, extent.max_height);
-    buffer shells = {0};
+    buffer shells = {};
     search_stack(cave, (pd_chunk){tile, lowest}, highest - lowest + 1, from, most, &shells,
                  scratch);
     return (shell_list){(int *)shells.bytes, (int)(shells.size / sizeof(int))};

@@ -10,16 +10,16 @@
 enum { SUMMIT_SEARCH = 24, ROCK_SUMMIT_DEPTHS = 5, BISECTIONS = 32, CAVE_SEARCH = 24 };
 
 // A coast and a river are chosen for being as close as they can be to green, temperate hills.
-#define PLEASANT_TEMPERATURE 14.0 // degrees Celsius
-#define PLEASANT_MOISTURE 0.6
-#define PLEASANT_RUGGEDNESS 0.6
-#define PLEASANT_RIVER_LEVEL 600.0 // metres above the sea, on a planet of Earth's size
-#define PLEASANT_HALF_WIDTH 0.002  // of a river, in the spacing of the regions
+constexpr double PLEASANT_TEMPERATURE = 14.0; // degrees Celsius
+constexpr double PLEASANT_MOISTURE = 0.6;
+constexpr double PLEASANT_RUGGEDNESS = 0.6;
+constexpr double PLEASANT_RIVER_LEVEL = 600.0; // metres above the sea, on a planet of Earth's size
+constexpr double PLEASANT_HALF_WIDTH = 0.002;  // of a river, in the spacing of the regions
 
 // How much of each shortfall counts as one unit of a place's penalty.
-#define DEGREES_PER_PENALTY 30
-#define RIVER_LEVELS_PER_PENALTY 3
-#define NARROW_RIVER_PENALTY 0.15
+constexpr int DEGREES_PER_PENALTY = 30;
+constexpr int RIVER_LEVELS_PER_PENALTY = 3;
+constexpr double NARROW_RIVER_PENALTY = 0.15;
 
 static int64_t clamp_index(int64_t index, int64_t last) {
     index = index > last ? last : index;
@@ -105,7 +105,7 @@ static bool find_coast(const planet *world, pd_vec3 *land, arena *scratch) {
     const geography *geo = world->geography;
     const regions *graph = geo->graph;
     double best = INFINITY;
-    pd_vec3 sea = {0};
+    pd_vec3 sea = {};
     for (int r = 0; r < graph->count; r++) {
         if (!(geo->height[r] >= ground->sea_level))
             continue;

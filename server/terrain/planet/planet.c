@@ -31,7 +31,7 @@ static bool prepare_ground(planet *world, const terrain_definition *definition, 
         const layer_type *type = definition->layers[k].type;
         layer_context inputs = {.regions = world->regions,
                                 .geography =
-                                    type->reads_geography ? geography_so_far(world) : NULL};
+                                    type->reads_geography ? geography_so_far(world) : nullptr};
         if (type->prepare && !terrain_add_layer(&world->ground, definition->layers[k], inputs, why))
             return FAIL_WITHIN(why, "terrain[%d]: ", k);
     }
@@ -75,7 +75,7 @@ planet *planet_prepare(planet_definition *definition, problem *why) {
     if (!prepare_ground(world, &definition->ground, why) ||
         !prepare_caves(world, definition, why) || !prepare_look(world, &definition->colours, why)) {
         planet_destroy(world);
-        return NULL;
+        return nullptr;
     }
     world->places_of_interest = places_find(world);
     // This comes last, because an attempt that stops would not give the reference back.

@@ -19,7 +19,7 @@ typedef struct pd_planet {
     palette colours;
     places places_of_interest;
 
-    // Each of these is NULL on a planet that has no layer for it.
+    // Each of these is null on a planet that has no layer for it.
     regions *regions;
     geography *geography;
     const uint8_t *plates; // of each region
@@ -27,10 +27,10 @@ typedef struct pd_planet {
     caves *caves;
 } planet;
 
-// NULL if the definition makes impossible ground.
+// Returns null if the definition makes impossible ground.
 planet *planet_prepare(planet_definition *definition, problem *why);
 
-// Accepts NULL.
+// Accepts null.
 void planet_destroy(planet *world);
 
 #endif

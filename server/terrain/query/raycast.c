@@ -8,7 +8,7 @@
 enum { DETAIL = 3, SIDE = (1 << DETAIL) + 1 };
 
 // Triangles overlap by this fraction, so that no ray slips between two of them.
-#define OVERLAP 1e-6
+constexpr double OVERLAP = 1e-6;
 
 raycaster raycaster_begin(const planet *world, int level, arena *scratch) {
     return (raycaster){
@@ -63,7 +63,7 @@ static void hit_block(const raycaster *caster, ray r, pd_tile tile, ray_hit *nea
     arena_rewind(caster->scratch, mark);
 }
 
-// `parent` is NULL for the six faces.
+// `parent` is null for the six faces.
 static void hit_children(const raycaster *caster, ray r, const pd_tile *parent, ray_hit *nearest) {
     int count = parent ? 4 : PD_FACES;
     pd_tile tiles[PD_FACES];
@@ -95,6 +95,6 @@ ray_hit raycast(const raycaster *caster, ray r) {
             return (ray_hit){0, below.normal};
     }
     ray_hit nearest = {r.max_distance};
-    hit_children(caster, r, NULL, &nearest);
+    hit_children(caster, r, nullptr, &nearest);
     return pd_length(nearest.normal) > 0 ? nearest : (ray_hit){INFINITY};
 }

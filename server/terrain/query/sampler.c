@@ -5,7 +5,7 @@
 #include "server/terrain/look/paint.h"
 
 // A grid may be this much coarser than the samples. Any more would lose detail that they can hold.
-#define COARSEST_SPACING 1.2
+constexpr double COARSEST_SPACING = 1.2;
 
 void draw_false_colour(const planet *world, color_theme theme, window area, uint8_t *pixels,
                        arena *scratch) {
@@ -66,7 +66,7 @@ static void read_colours(const task *t, const surface *s, const probe *group, in
 
 // Flat colours cannot be blended, so each direction takes that of its nearest sample.
 static void read_false_colours(const task *t, window area, const probe *group, int count) {
-    uint8_t(*drawn)[3] = arena_take(t->scratch, (size_t)window_samples(area) * sizeof *drawn);
+    uint8_t (*drawn)[3] = arena_take(t->scratch, (size_t)window_samples(area) * sizeof *drawn);
     draw_false_colour(t->with->world, t->with->theme, area, *drawn, t->scratch);
     for (const probe *p = group; p < group + count; p++) {
         pd_grid_point nearest = probe_nearest_sample(p);

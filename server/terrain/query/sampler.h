@@ -10,7 +10,7 @@ typedef enum { SHOW_COLOR, SHOW_BIOMES, SHOW_PLATES } color_theme;
 void draw_false_colour(const planet *world, color_theme theme, window area, uint8_t *pixels,
                        arena *scratch);
 
-// Each array has an entry for each direction, or is NULL if that is not wanted.
+// Each array has an entry for each direction, or is null if that is not wanted.
 typedef struct {
     double *height;
     double *water; // its level beside any wet sample, and otherwise -INFINITY

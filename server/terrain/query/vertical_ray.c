@@ -69,7 +69,7 @@ static ray_hit cast_down(const caves *cave, window area, ray down, arena *scratc
                       .down = down,
                       .nearest = {.distance = INFINITY},
                       .scratch = scratch};
-    descend(&p, &(cave_fields){0}, BASE_DEPTH,
+    descend(&p, &(cave_fields){}, BASE_DEPTH,
             pd_shell_at(cave->ground->shape, BASE_DEPTH, cave->min_height),
             pd_shell_at(cave->ground->shape, BASE_DEPTH, cave->max_height) + 1);
     arena_rewind(scratch, mark);
@@ -90,7 +90,7 @@ double raycast_top(const caves *cave, int level, pd_vec3 direction, arena *scrat
                       .j = sample.j,
                       .columns = 1,
                       .rows = 1};
-    bool on_edge = window_borders(nearest, (border[PD_SIDES]){0}) > 0;
+    bool on_edge = window_borders(nearest, (border[PD_SIDES]){}) > 0;
     return above - (on_edge ? raycast_caves(cave, level, down, scratch)
                             : cast_down(cave, window_grow(nearest, 1), down, scratch))
                        .distance;

@@ -18,7 +18,7 @@ float *cube_raster_face(const cube_raster *raster, int face) {
 // Cuts the faces into squares, and queues them from north to south. Regions are numbered in that
 // order, so each square finds its own in the CPU's cache.
 static heap queue_squares(pd_mapping mapping, int depth, window *squares) {
-    heap queue = {0};
+    heap queue = {};
     for (int face = 0; face < PD_FACES; face++) {
         window all = cube_raster_window(face, depth);
         for (int row = 0; row < all.rows; row += SQUARE) {

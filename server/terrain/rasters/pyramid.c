@@ -12,7 +12,7 @@ float_raster float_raster_create(int width, int height) {
     return raster;
 }
 
-typedef float float4 __attribute__((vector_size(4 * sizeof(float))));
+typedef float float4 [[gnu::vector_size(4 * sizeof(float))]];
 
 // The Catmull-Rom weights of four values, for a point at `t` between the middle two.
 static inline float4 spline_weights(float t) {
@@ -26,7 +26,7 @@ float float_raster_at(const float_raster *raster, double right, double down) {
     int column = (int)x, row = (int)y;
     const float *first = raster->values + row * float_raster_stride(raster) + column;
     float4 across = spline_weights((float)(x - column)), along = spline_weights((float)(y - row));
-    float4 sum = {0};
+    float4 sum = {};
     float near = first[float_raster_stride(raster) + 1];
     for (int k = 0; k < 4; k++) {
         float4 taps;
@@ -111,7 +111,7 @@ static float_raster halve(const float_raster *fine) {
     return coarse;
 }
 
-// Replaces each NaN with the coarser level's value there, or with 0 if `coarser` is NULL.
+// Replaces each NaN with the coarser level's value there, or with 0 if `coarser` is null.
 static void fill_holes(const float_raster *raster, const float_raster *coarser) {
     for (int row = 0; row < raster->height; row++) {
         float *values = float_raster_row(raster, row);
@@ -153,7 +153,7 @@ pyramid pyramid_build(float_raster finest, bool globe) {
     if (!globe)
         return p;
     for (int k = p.count - 1; k >= 0; k--) {
-        fill_holes(&p.levels[k], k + 1 < p.count ? &p.levels[k + 1] : NULL);
+        fill_holes(&p.levels[k], k + 1 < p.count ? &p.levels[k + 1] : nullptr);
         if (k > 0)
             blur_narrow_rows(&p.levels[k]);
         wrap_border(&p.levels[k]);

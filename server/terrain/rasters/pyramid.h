@@ -2,7 +2,6 @@
 #ifndef PYRAMID_H
 #define PYRAMID_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { RASTER_BORDER = 2, MAX_PYRAMID_LEVELS = 28 };

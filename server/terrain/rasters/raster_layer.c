@@ -9,12 +9,12 @@
 enum { ADDED_HEIGHT, ADDED_SLOPE, RUN = RASTER_RUN };
 
 // The last grid that reads a pyramid has this many spacings to each of its finest cells.
-#define SPACINGS_PER_CELL_AT_LAST 3.0
+constexpr double SPACINGS_PER_CELL_AT_LAST = 3.0;
 // A finer level moves the ground by up to this share of its largest second difference.
-#define DETAIL_PER_BEND 0.7
+constexpr double DETAIL_PER_BEND = 0.7;
 // Each depth keeps this share of the displacement before, and less where it reads a new level.
-#define DISPLACEMENT_DECAY 0.35
-#define NEW_LEVEL_DECAY 0.25
+constexpr double DISPLACEMENT_DECAY = 0.35;
+constexpr double NEW_LEVEL_DECAY = 0.25;
 
 raster_layer raster_layer_begin(raster_layer_source *source, const layer_context *context) {
     return (raster_layer){.source = source,

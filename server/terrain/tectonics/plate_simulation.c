@@ -12,71 +12,72 @@
 #include "server/terrain/core/noise.h"
 
 // Plates.
-#define EXTRA_CONTINENTAL 0.12 // the share of plates that are continental, beyond that of land
-#define MAX_CONTINENTAL 0.9
-#define SIZE_SPREAD 0.7 // the largest `size`, times the number of plates
-#define MIN_BUOYANCY 0.25
-#define MAX_BUOYANCY 0.55
-#define CRUST_BLEND 0.3f // the distance over which a plate's crust fades into the next
+// The share of plates that are continental, beyond that of land.
+constexpr double EXTRA_CONTINENTAL = 0.12;
+constexpr double MAX_CONTINENTAL = 0.9;
+constexpr double SIZE_SPREAD = 0.7; // the largest `size`, times the number of plates
+constexpr double MIN_BUOYANCY = 0.25;
+constexpr double MAX_BUOYANCY = 0.55;
+constexpr float CRUST_BLEND = 0.3f; // the distance over which a plate's crust fades into the next
 
 // How far a border converges or diverges, from 0 to 1, for each unit of the plates' closing speed.
-#define CONVERGENCE_RATE 0.9f
-#define DIVERGENCE_RATE 1.6f
-#define CONVERGENCE_AT_REST 0.22f
+constexpr float CONVERGENCE_RATE = 0.9f;
+constexpr float DIVERGENCE_RATE = 1.6f;
+constexpr float CONVERGENCE_AT_REST = 0.22f;
 
 // A full collision belt adds BELT_CRUST, but only a share of that where the crust is oceanic.
-#define BELT_CRUST 0.16f
-#define OCEANIC_CRUST (-0.2f)
-#define OCEANIC_BELT_SHARE 0.3f
+constexpr float BELT_CRUST = 0.16f;
+constexpr float OCEANIC_CRUST = -0.2f;
+constexpr float OCEANIC_BELT_SHARE = 0.3f;
 
 // Heights on land.
-#define MIN_LAND_HEIGHT 1
-#define MIN_PLAIN_HEIGHT 20
-#define PLAIN_HEIGHT 480.0f
-#define HILL_HEIGHT 220
-#define PLATEAU_HEIGHT 1150.0f
-#define OLD_RANGE_HEIGHT 1300.0f
-#define MAX_BELT_HEIGHT 4600
-#define COASTAL_PLAIN_SHARE 0.12f // of PLAIN_HEIGHT, that plains have at the coast
-#define RIFT_FLOOR_SHARE 0.2f     // of the land's height, below which no rift cuts
+constexpr int MIN_LAND_HEIGHT = 1;
+constexpr int MIN_PLAIN_HEIGHT = 20;
+constexpr float PLAIN_HEIGHT = 480.0f;
+constexpr int HILL_HEIGHT = 220;
+constexpr float PLATEAU_HEIGHT = 1150.0f;
+constexpr float OLD_RANGE_HEIGHT = 1300.0f;
+constexpr int MAX_BELT_HEIGHT = 4600;
+constexpr float COASTAL_PLAIN_SHARE = 0.12f; // of PLAIN_HEIGHT, that plains have at the coast
+constexpr float RIFT_FLOOR_SHARE = 0.2f;     // of the land's height, below which no rift cuts
 
 // Spans of crust from the coast.
-#define INLAND_CRUST 0.07f       // at which land has half of its height
-#define PLAIN_CRUST 0.5f         // at which plains have gained half of PLAIN_HEIGHT
-#define BELT_RISE_CRUST 0.12f    // over which belts rise to their full height
-#define BELT_RISE_AT_COAST 0.25f // the share of that span that lies offshore
-#define ROCKY_COAST_CRUST 0.05f  // over which a belt roughens the seabed beside it
-#define SHELF_CRUST 0.045f       // that the continental shelf takes
-#define SLOPE_CRUST 0.16f        // that the continental slope takes
+constexpr float INLAND_CRUST = 0.07f;       // at which land has half of its height
+constexpr float PLAIN_CRUST = 0.5f;         // at which plains have gained half of PLAIN_HEIGHT
+constexpr float BELT_RISE_CRUST = 0.12f;    // over which belts rise to their full height
+constexpr float BELT_RISE_AT_COAST = 0.25f; // the share of that span that lies offshore
+constexpr float ROCKY_COAST_CRUST = 0.05f;  // over which a belt roughens the seabed beside it
+constexpr float SHELF_CRUST = 0.045f;       // that the continental shelf takes
+constexpr float SLOPE_CRUST = 0.16f;        // that the continental slope takes
 
 // Landforms that the noise fields place. Each rises from its start, over its span of noise.
-#define PLATEAU_START 0.2f
-#define PLATEAU_SPAN 0.35f
-#define HILLS_START (-0.1f)
-#define HILLS_SPAN 0.7f
+constexpr float PLATEAU_START = 0.2f;
+constexpr float PLATEAU_SPAN = 0.35f;
+constexpr float HILLS_START = -0.1f;
+constexpr float HILLS_SPAN = 0.7f;
 // Old ranges lie where FOLDS is within OLD_RANGE_WIDTH of 0, and fade where ACTIVITY is low.
-#define OLD_RANGE_WIDTH 0.075f
-#define OLD_RANGE_BIAS 0.3f
-#define OLD_RANGE_PER_ACTIVITY 2
+constexpr float OLD_RANGE_WIDTH = 0.075f;
+constexpr float OLD_RANGE_BIAS = 0.3f;
+constexpr int OLD_RANGE_PER_ACTIVITY = 2;
 
 // Heights at sea.
-#define SHELF_DEPTH 130.0f
-#define MIN_SHELF_SHARE 0.05f // of that depth, at the coast
-#define ABYSS_RELIEF 900      // for each unit of UPLAND
-#define MAX_SEABED_RELIEF 10000
+constexpr float SHELF_DEPTH = 130.0f;
+constexpr float MIN_SHELF_SHARE = 0.05f; // of that depth, at the coast
+constexpr int ABYSS_RELIEF = 900;        // for each unit of UPLAND
+constexpr int MAX_SEABED_RELIEF = 10000;
 
 // Ruggedness that each landform adds.
-#define PLAIN_RUGGEDNESS 0.028f
-#define HILL_RUGGEDNESS 0.2f
-#define PLATEAU_IN_HILLS 0.3f // a plateau's, as a share of the hills'
-#define OLD_RANGE_RUGGEDNESS 0.4f
-#define ROCKY_COAST_RUGGEDNESS 0.3f
-#define SEABED_RUGGEDNESS 0.12f
+constexpr float PLAIN_RUGGEDNESS = 0.028f;
+constexpr float HILL_RUGGEDNESS = 0.2f;
+constexpr float PLATEAU_IN_HILLS = 0.3f; // a plateau's, as a share of the hills'
+constexpr float OLD_RANGE_RUGGEDNESS = 0.4f;
+constexpr float ROCKY_COAST_RUGGEDNESS = 0.3f;
+constexpr float SEABED_RUGGEDNESS = 0.12f;
 
 // The heights of a border's relief at which it has a ruggedness of 1, or a fully rocky coast.
-#define RUGGED_BELT_HEIGHT 2900
-#define RUGGED_SEABED_HEIGHT 11000
-#define ROCKY_COAST_HEIGHT 3300
+constexpr int RUGGED_BELT_HEIGHT = 2900;
+constexpr int RUGGED_SEABED_HEIGHT = 11000;
+constexpr int ROCKY_COAST_HEIGHT = 3300;
 
 // A factor that follows a noise field, within limits.
 typedef struct {

@@ -7,8 +7,8 @@
 enum { MAX_PLATES = 100 };
 
 // The height of a strong belt before erosion, and the depth of the abyssal plains, in metres.
-#define EARTH_MOUNTAINS 5000.0
-#define EARTH_OCEAN_DEPTH 4900.0
+constexpr double EARTH_MOUNTAINS = 5000.0;
+constexpr double EARTH_OCEAN_DEPTH = 4900.0;
 
 typedef struct {
     int count;                     // of plates

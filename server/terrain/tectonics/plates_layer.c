@@ -107,7 +107,7 @@ static void prepare(void *layer, const void *settings, const layer_context *cont
 
 const uint8_t *plates_of(const terrain *ground) {
     const terrain_layer *found = terrain_find_layer(ground, &plates_layer);
-    return found ? ((const plates *)found->state)->plate_of : NULL;
+    return found ? ((const plates *)found->state)->plate_of : nullptr;
 }
 
 static void refine(const void *layer, const strip *samples) {

@@ -6,7 +6,7 @@
 
 extern const layer_type plates_layer;
 
-// The plate of each region, or NULL if the ground has no such layer.
+// The plate of each region, or null if the ground has no such layer.
 const uint8_t *plates_of(const terrain *ground);
 
 #endif

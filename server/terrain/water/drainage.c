@@ -6,28 +6,28 @@
 #include "server/base/random.h"
 
 // The runoff of the wettest ground, in metres a second: about 900 mm a year.
-#define RUNOFF 2.9e-8
+constexpr double RUNOFF = 2.9e-8;
 // A river is this many metres wide for each square root of a cubic metre a second.
-#define WIDTH_PER_ROOT_FLOW 9.0
+constexpr double WIDTH_PER_ROOT_FLOW = 9.0;
 // Limits of that width, in the regions' spacing.
-#define MAX_WIDTH_IN_SPACINGS 0.04
-#define MIN_WIDTH_IN_SPACINGS 0.0004
+constexpr double MAX_WIDTH_IN_SPACINGS = 0.04;
+constexpr double MIN_WIDTH_IN_SPACINGS = 0.0004;
 // A channel spans at least this many spacings of the finest grid, so that its water has no gaps.
-#define CARVED_WIDTH 4.0
-#define LOWEST_BED 0.3 // as a share of the region's height above the sea
+constexpr double CARVED_WIDTH = 4.0;
+constexpr double LOWEST_BED = 0.3; // as a share of the region's height above the sea
 
 // Near each end of a reach, the water is level for the longer of the first two distances.
-#define LEVEL_WIDTHS 4.0 // half widths of the river
-#define LEVEL_LAKE_RADII 1.4
-#define MAX_LEVEL_SHARE 0.49 // of the reach's length, which leaves it some room to fall
+constexpr double LEVEL_WIDTHS = 4.0; // half widths of the river
+constexpr double LEVEL_LAKE_RADII = 1.4;
+constexpr double MAX_LEVEL_SHARE = 0.49; // of the reach's length, which leaves it some room to fall
 
-#define LOOP_HALF_WIDTHS 26.0   // a loop's length, in half widths of the river
-#define LOOP_WIDTH 0.24         // to each side, as a share of that length
-#define STRAIGHT_GRADIENT 0.008 // at which loops are half as wide
+constexpr double LOOP_HALF_WIDTHS = 26.0;   // a loop's length, in half widths of the river
+constexpr double LOOP_WIDTH = 0.24;         // to each side, as a share of that length
+constexpr double STRAIGHT_GRADIENT = 0.008; // at which loops are half as wide
 
-#define LAKE_CLEARANCE 0.42    // the largest lake's radius, over the room that it has
-#define SMALLEST_LAKE 0.4      // as a share of the largest
-#define LAKE_VALLEY_SHARE 0.5f // the depth of a lake's valley, over that of a river's
+constexpr double LAKE_CLEARANCE = 0.42;   // the largest lake's radius, over the room that it has
+constexpr double SMALLEST_LAKE = 0.4;     // as a share of the largest
+constexpr float LAKE_VALLEY_SHARE = 0.5f; // the depth of a lake's valley, over that of a river's
 
 enum { SEA = -1, UNREACHED = -2 };
 
@@ -57,7 +57,7 @@ static bool is_sea(const drainage *b, int r) {
 static void find_receivers(drainage *b) {
     const regions *graph = b->geo->graph;
     const float *height = b->geo->height;
-    heap open = {0};
+    heap open = {};
     for (int r = 0; r < graph->count; r++) {
         b->nodes[r] = (node){
             .receiver = is_sea(b, r) ? SEA : UNREACHED, .reach = NO_REACH, .main_stem = NO_REACH};

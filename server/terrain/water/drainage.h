@@ -62,8 +62,9 @@ typedef struct {
     float offset, slope;
 } meander_offset;
 
-#define BANK_EDGE 1.35f     // where the bank ends, in half widths from the middle of a river
-#define LOOP_INFLUENCE 3.0f // loops bend the valley for this many of their widths to each side
+constexpr float BANK_EDGE = 1.35f; // where the bank ends, in half widths from the middle of a river
+// Loops bend the valley for this many of their widths to each side.
+constexpr float LOOP_INFLUENCE = 3.0f;
 
 // How far from its line a reach's loops and banks matter, in metres.
 static inline double reach_margin(const reach *r) {
@@ -78,12 +79,12 @@ PD_INLINE float rough_sine(float turns) {
 }
 
 // Two slower waves vary the loops. Their frequencies are in cycles for each loop.
-#define LOOP_WIDTH_FREQUENCY 0.171f
-#define LOOP_WIDTH_PHASE 0.3f      // in turns
-#define LOOP_WIDTH_MEAN 0.62f      // as a share of loop_width
-#define LOOP_WIDTH_VARIATION 0.38f // likewise
-#define LOOP_PHASE_FREQUENCY 0.293f
-#define LOOP_PHASE_VARIATION 0.2f // in turns
+constexpr float LOOP_WIDTH_FREQUENCY = 0.171f;
+constexpr float LOOP_WIDTH_PHASE = 0.3f;      // in turns
+constexpr float LOOP_WIDTH_MEAN = 0.62f;      // as a share of loop_width
+constexpr float LOOP_WIDTH_VARIATION = 0.38f; // likewise
+constexpr float LOOP_PHASE_FREQUENCY = 0.293f;
+constexpr float LOOP_PHASE_VARIATION = 0.2f; // in turns
 
 // `along` is in metres downstream of the reach's middle.
 PD_INLINE meander_offset reach_meander(const reach *r, float along) {

@@ -6,14 +6,14 @@
 // The search also covers the next grid. Its reaches shape the ground half as far out, and the warp
 // can put its samples two spacings further away.
 #define SEARCH_SPACINGS (PULL_SPACINGS / 2 + 2.0f)
-#define SEARCH_SLACK 1.01 // a factor on the range, for rounding
+constexpr double SEARCH_SLACK = 1.01; // a factor on the range, for rounding
 
 // Loops fade in over LOOP_FADE_SPACINGS, once their length spans LOOP_FADE_START times as many.
-#define LOOP_FADE_SPACINGS 4
-#define LOOP_FADE_START 0.75f
+constexpr int LOOP_FADE_SPACINGS = 4;
+constexpr float LOOP_FADE_START = 0.75f;
 
 // A strip is sparse if a row is longer than this many valley widths.
-#define SPARSE_ROW_IN_VALLEYS 16
+constexpr int SPARSE_ROW_IN_VALLEYS = 16;
 
 // A block of more than one vector is split if it has more reaches than this.
 enum { FEW_REACHES = 2 * PD_LANES };

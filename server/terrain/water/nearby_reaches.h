@@ -8,7 +8,7 @@ enum { WARP_X, WARP_Y, WARP_Z, WARP_CHANNELS };
 enum { BLOCK = 8 * PD_LANES, MAX_NEAR = 256 };
 
 // A reach shapes the ground for this many spacings beyond its banks.
-#define PULL_SPACINGS 2.2f
+constexpr float PULL_SPACINGS = 2.2f;
 
 // A block of a strip's samples that lie close together, and the reaches near them.
 typedef struct {
@@ -38,8 +38,8 @@ float loops_resolved(const reach *r, float spacing);
 
 // A channel's depth in metres is this times the root of its half width, but no more than
 // STEEPEST_BED times that half width.
-#define DEPTH_PER_ROOT_WIDTH 0.55f
-#define STEEPEST_BED 0.25f
+constexpr float DEPTH_PER_ROOT_WIDTH = 0.55f;
+constexpr float STEEPEST_BED = 0.25f;
 
 PD_INLINE float channel_depth(float half_width) {
     return pd_clamp(DEPTH_PER_ROOT_WIDTH * sqrtf(half_width), 0, STEEPEST_BED * half_width);

@@ -4,7 +4,7 @@
 #include "server/base/alloc.h"
 
 // Covers the rounding of boxes and points to floats.
-#define SLACK 1e-6
+constexpr double SLACK = 1e-6;
 
 typedef struct reach_node {
     float low[3], high[3];

@@ -7,8 +7,8 @@
 
 enum { MAX_STEPS = 8, DEPTHS_PER_GRID = 2 };
 
-#define CLOSE_ENOUGH 0.15 // the largest miss on the last grid, in half widths
-#define LONGEST_STEP 1.5  // cells of the grid, or of the finest one that bends rivers
+constexpr double CLOSE_ENOUGH = 0.15; // the largest miss on the last grid, in half widths
+constexpr double LONGEST_STEP = 1.5;  // cells of the grid, or of the finest one that bends rivers
 
 // Moves the direction towards where the warp takes it to `goal`. Returns by how many radii it
 // missed before the move.

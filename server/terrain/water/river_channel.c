@@ -1,13 +1,15 @@
 // Puts water in the rivers that a grid can carve, and colour on those that it cannot.
 #include "server/terrain/water/nearby_reaches.h"
 
-#define WATER_EDGE 1.3f   // half widths from the middle, which is under the bank
-#define MIN_RESOLVED 0.5f // the channel_resolved above which a channel holds water
+constexpr float WATER_EDGE = 1.3f;   // half widths from the middle, which is under the bank
+constexpr float MIN_RESOLVED = 0.5f; // the channel_resolved above which a channel holds water
 
 // A thin river's strength is this times its half width in spacings, to the power of 3/8.
-#define THIN_RIVER_BOOST 2.3f
-#define THIN_RIVER_CORE 0.6f  // half widths from the middle, within which it has that full strength
-#define THIN_RIVER_LIMIT 1.6f // spacings in its half width, beyond which it gives way to the water
+constexpr float THIN_RIVER_BOOST = 2.3f;
+// Half widths from the middle, within which it has that full strength.
+constexpr float THIN_RIVER_CORE = 0.6f;
+// Spacings in its half width, beyond which it gives way to the water.
+constexpr float THIN_RIVER_LIMIT = 1.6f;
 
 // Where reaches overlap, the water takes the lowest of their levels.
 PD_KERNEL(lower_water, (const nearby_reaches *b, const reach *from, double *level),

@@ -1,10 +1,10 @@
 // Pulls the ground near rivers to the profile of their beds, banks and valley sides.
 #include "server/terrain/water/nearby_reaches.h"
 
-#define BANK_SHARE 0.5f // of the depth, by which banks stand above the water
+constexpr float BANK_SHARE = 0.5f; // of the depth, by which banks stand above the water
 // The share of the steering's slope that a valley replaces. Replacing all of it would leave erosion
 // with no slope to follow there.
-#define SLOPE_DAMPING 0.35f
+constexpr float SLOPE_DAMPING = 0.35f;
 
 // The profiles of this many reaches are kept between the two passes. Any more are computed twice.
 enum { KEPT_PROFILES = 16 };

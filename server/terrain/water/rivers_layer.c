@@ -22,16 +22,18 @@ typedef struct {
 } rivers;
 
 // Lengths, in the regions' spacing.
-#define LONGEST_MEANDER 2.0
-#define SHORTEST_MEANDER 0.04
-#define VALLEY_WIDTH 0.06        // at which the sides are half their height
-#define FIRST_CARVED_SPACING 0.2 // the first grid that is carved is at least this fine
+constexpr double LONGEST_MEANDER = 2.0;
+constexpr double SHORTEST_MEANDER = 0.04;
+constexpr double VALLEY_WIDTH = 0.06;        // at which the sides are half their height
+constexpr double FIRST_CARVED_SPACING = 0.2; // the first grid that is carved is at least this fine
 
-#define MEANDER_PER_CELL 0.22 // the warp's first amplitude, over its wavelength
-#define MEANDER_GAIN 0.48
-#define SPACINGS_PER_NARROWEST 3.0 // in the narrowest half width, on the last carved grid
-#define FOOT_SHARE 0.5      // of the valley's rise over one spacing, which a later pull may move
-#define TYPICAL_RELIEF 0.32 // of the most that later detail could add
+constexpr double MEANDER_PER_CELL = 0.22; // the warp's first amplitude, over its wavelength
+constexpr double MEANDER_GAIN = 0.48;
+// In the narrowest half width, on the last carved grid.
+constexpr double SPACINGS_PER_NARROWEST = 3.0;
+// Of the valley's rise over one spacing, which a later pull may move.
+constexpr double FOOT_SHARE = 0.5;
+constexpr double TYPICAL_RELIEF = 0.32; // of the most that later detail could add
 
 static const setting setting_table[] = {
     {SETTING(drainage_options, density, SETTING_NUMBER), 0.35, 0, 1},
@@ -111,7 +113,7 @@ static void prepare(void *layer, const void *settings, const layer_context *cont
 
 const river_network *rivers_of(const terrain *ground) {
     const terrain_layer *found = terrain_find_layer(ground, &rivers_layer);
-    return found ? &((const rivers *)found->state)->network : NULL;
+    return found ? &((const rivers *)found->state)->network : nullptr;
 }
 
 static int channels(const void *layer, int depth, want wanted) {

@@ -6,7 +6,7 @@
 
 extern const layer_type rivers_layer;
 
-// NULL if the ground has no such layer.
+// Returns null if the ground has no such layer.
 const river_network *rivers_of(const terrain *ground);
 
 #endif
