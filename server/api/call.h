@@ -4,7 +4,7 @@
 #define CALL_H
 
 #include "server/api/route_table.h"
-#include "server/api/service.h"
+#include "server/api/shared_state.h"
 
 enum { MAX_KEY = 640, MAX_BODY = 16 << 20 };
 

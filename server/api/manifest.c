@@ -2,7 +2,7 @@
 // planets.
 #include "server/api/call.h"
 
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 #include "server/producers/globes.h"
 
 static void write_places(const places *list, buffer *out) {

@@ -1,7 +1,7 @@
 // Serves the OpenAPI document, made from the route table, and the JSON Schema of the config.
 #include "common/version.h"
 #include "server/api/call.h"
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 #include "server/config/schema.h"
 
 #define PROBLEM "{\"$ref\":\"#/components/responses/problem\"}"

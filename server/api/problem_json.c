@@ -1,7 +1,7 @@
 // Writes a problem as application/problem+json.
 #include "server/api/problem_json.h"
 
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 
 static const char *title_of(status code) {
     switch (code) {

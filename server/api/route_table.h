@@ -2,7 +2,7 @@
 #ifndef ROUTE_TABLE_H
 #define ROUTE_TABLE_H
 
-#include "server/producers/producers.h"
+#include "server/producers/route_handlers.h"
 
 #define PLANETS_PATH "/v1/planets"
 

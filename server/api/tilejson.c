@@ -1,6 +1,6 @@
 // Writes the TileJSON documents, which tell web maps where a planet's tiles are.
 #include "server/api/call.h"
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 #include "server/export/projections.h"
 #include "server/producers/query_string.h"
 

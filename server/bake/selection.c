@@ -1,7 +1,7 @@
 // Lists the paths of the tiles and chunks that a selection covers.
 #include "server/bake/selection.h"
 
-#include "server/producers/producers.h"
+#include "server/producers/route_handlers.h"
 #include "server/terrain/planet/occupied_chunks.h"
 
 #include <stdio.h>

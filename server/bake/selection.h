@@ -2,8 +2,8 @@
 #ifndef SELECTION_H
 #define SELECTION_H
 
-#include "server/bake/bake_queue.h"
 #include "server/bake/lat_lon_box.h"
+#include "server/bake/tile_queue.h"
 #include "server/producers/query_string.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 // Loads a config file, which holds either the server's settings and planets or a single planet.
 #include "server/config/config.h"
 
-#include "server/config/planet_list.h"
-#include "server/config/server_settings.h"
+#include "server/config/planet_list_reader.h"
+#include "server/config/server_settings_reader.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "server/config/schema.h"
 
 #include "server/base/alloc.h"
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 #include "server/config/config.h"
 #include "server/definition/palette_reader.h"
 #include "server/terrain/planet/layer_types.h"

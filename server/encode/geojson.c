@@ -1,7 +1,7 @@
 // Turns rings of directions into GeoJSON polygons, which may not cross the antimeridian.
 #include "server/encode/geojson.h"
 
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 
 enum { PLACES = 7, MAX_HALVINGS = 12 };
 

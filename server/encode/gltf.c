@@ -2,7 +2,7 @@
 #include "server/encode/gltf.h"
 
 #include "server/base/alloc.h"
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 #include "server/encode/gltf_arrays.h"
 
 #include <assert.h>

@@ -3,7 +3,7 @@
 #define GLTF_ARRAYS_H
 
 #include "server/base/arena.h"
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 #include "server/mesh/mesh.h"
 
 #define GLTF_MESHOPT_EXTENSION "EXT_meshopt_compression"

@@ -1,7 +1,7 @@
 // Works out each engine's import settings for a patch, within the limits of its importer.
 #include "server/export/engine_settings.h"
 
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 #include "server/base/problem.h"
 
 #include <math.h>

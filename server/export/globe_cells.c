@@ -1,7 +1,7 @@
 // Samples the terrain at the centre of each cell of a globe, and writes the cells as JSON.
 #include "server/export/globe_cells.h"
 
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 #include "server/mesh/globe_model.h"
 #include "server/terrain/climate/biomes.h"
 #include "server/terrain/query/sampler.h"

@@ -1,7 +1,7 @@
 // The JSON of a tileset, and the relative links in it.
 #include "server/export/tileset_json.h"
 
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 
 // These match the patterns of the routes.
 static const struct {

@@ -3,7 +3,7 @@
 #include "server/http/access_log.h"
 
 #include "server/base/alloc.h"
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 #include "server/base/thread.h"
 
 #include <errno.h>

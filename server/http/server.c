@@ -4,7 +4,7 @@
 #include "common/clock.h"
 #include "server/base/alloc.h"
 #include "server/http/connections.h"
-#include "server/http/request.h"
+#include "server/http/request_handler.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,13 +2,13 @@
 #include "server/producers/globes.h"
 
 #include "server/base/integers.h"
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 #include "server/encode/gltf_model.h"
 #include "server/encode/obj.h"
 #include "server/export/globe_cells.h"
 #include "server/mesh/globe_model.h"
 #include "server/producers/maps.h"
-#include "server/producers/producers.h"
+#include "server/producers/route_handlers.h"
 
 enum { MAX_TRIANGLES = 6000000, MAX_FLAT_TRIANGLES = 2100000 };
 

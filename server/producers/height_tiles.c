@@ -1,7 +1,7 @@
 // Produces tiles of ground heights and of water levels, in each format.
 #include "server/export/height_encodings.h"
 #include "server/producers/parameter_defaults.h"
-#include "server/producers/producers.h"
+#include "server/producers/route_handlers.h"
 
 #include "server/encode/image.h"
 #include "server/encode/ptile.h"

@@ -1,7 +1,7 @@
 // Produces image tiles: colour, normals, and the surface channels for a game's own shaders.
 #include "server/producers/image_tiles.h"
 
-#include "server/producers/producers.h"
+#include "server/producers/route_handlers.h"
 #include "server/terrain/look/paint.h"
 #include "server/terrain/tectonics/plates_layer.h"
 

@@ -2,7 +2,7 @@
 #include "server/producers/maps.h"
 
 #include "server/producers/parameter_defaults.h"
-#include "server/producers/producers.h"
+#include "server/producers/route_handlers.h"
 
 projected_raster map_raster(const resource *r, map_projection projection) {
     pixel_grid grid = world_map_grid(&r->world->ground, projection, r->query.width);

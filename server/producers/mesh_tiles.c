@@ -3,7 +3,7 @@
 #include "server/encode/obj.h"
 #include "server/mesh/tile_model.h"
 #include "server/producers/image_tiles.h"
-#include "server/producers/producers.h"
+#include "server/producers/route_handlers.h"
 
 produce_result produce_mesh_glb(resource *r, arena *scratch, buffer *out, problem *why) {
     parameters q = r->query;

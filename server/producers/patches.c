@@ -1,13 +1,13 @@
 // Produces a patch: one flat, north-up landscape, in the forms that engines' terrain tools import.
 #include "server/base/integers.h"
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 #include "server/encode/gltf_model.h"
 #include "server/export/engine_settings.h"
 #include "server/export/height_encodings.h"
 #include "server/export/projected_raster.h"
 #include "server/mesh/patch_model.h"
 #include "server/producers/parameter_defaults.h"
-#include "server/producers/producers.h"
+#include "server/producers/route_handlers.h"
 
 enum { MAX_MESH_SAMPLES = 2049 };
 

@@ -1,10 +1,10 @@
 // Answers POST raycast: where each ray of a list hits the ground.
 #include "common/clock.h"
 #include "server/base/alloc.h"
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 #include "server/producers/parameter_defaults.h"
-#include "server/producers/producers.h"
 #include "server/producers/request_body.h"
+#include "server/producers/route_handlers.h"
 #include "server/terrain/query/raycast.h"
 
 enum { MAX_RAYS = 10000, VALUES_PER_RAY = 10 };

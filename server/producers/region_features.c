@@ -1,10 +1,10 @@
 // Produces a planet's regions as GeoJSON polygons.
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 #include "server/encode/geojson.h"
 #include "server/producers/feature_collection.h"
-#include "server/producers/producers.h"
+#include "server/producers/route_handlers.h"
 #include "server/terrain/climate/biomes.h"
-#include "server/terrain/climate/region_geography.h"
+#include "server/terrain/climate/region_attributes.h"
 
 enum { MAX_REGIONS = 250000 };
 

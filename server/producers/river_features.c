@@ -1,8 +1,8 @@
 // Produces a planet's rivers as GeoJSON lines.
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 #include "server/encode/geojson.h"
 #include "server/producers/feature_collection.h"
-#include "server/producers/producers.h"
+#include "server/producers/route_handlers.h"
 #include "server/terrain/water/river_centreline.h"
 
 enum { MAX_REACHES = 100000, VERTICES_PER_REACH = 6, BISECTIONS = 30 };

@@ -1,7 +1,7 @@
 // Produces a tile's metadata: its place, bounds, relatives in the quadtree, and voxel shells.
-#include "server/producers/producers.h"
+#include "server/producers/route_handlers.h"
 
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 #include "server/mesh/tile_model.h"
 #include "server/terrain/planet/occupied_chunks.h"
 #include "server/terrain/planet/tile_bounds.h"

@@ -1,7 +1,7 @@
 // Produces the JSON of 3D Tiles tilesets.
 #include "server/export/tileset_json.h"
-#include "server/producers/producers.h"
 #include "server/producers/query_string.h"
+#include "server/producers/route_handlers.h"
 
 // This cannot be a route's `checker`: only a prepared planet knows the level at which chunks begin.
 static bool check_level(const resource *r, content_kind kind, problem *why) {

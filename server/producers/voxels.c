@@ -1,5 +1,5 @@
 // Produces voxel chunks, as meshes and as densities.
-#include "server/producers/producers.h"
+#include "server/producers/route_handlers.h"
 
 #include "server/encode/gltf_model.h"
 #include "server/mesh/chunk_model.h"

@@ -2,7 +2,7 @@
 #include "server/export/height_encodings.h"
 #include "server/export/projected_raster.h"
 #include "server/producers/parameter_defaults.h"
-#include "server/producers/producers.h"
+#include "server/producers/route_handlers.h"
 
 enum { TILE_PIXELS = WEB_MAP_SIDE * WEB_MAP_SIDE };
 

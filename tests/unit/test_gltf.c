@@ -1,7 +1,7 @@
 // The JSON writer, and glTF scenes that have more than ground and water.
 #include "tests/unit/support.h"
 
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 #include "server/encode/gltf.h"
 
 enum { GLB_JSON_SIZE_OFFSET = 12, GLB_JSON_OFFSET = 20 };

@@ -3,7 +3,7 @@
 #include "common/simd.h"
 #include "server/base/alloc.h"
 #include "server/base/attempt.h"
-#include "server/terrain/core/layer_slope.h"
+#include "server/terrain/core/finite_difference_slope.h"
 #include "server/terrain/core/upsample.h"
 
 enum { STRIP_SAMPLES = 800 };

@@ -1,5 +1,5 @@
 // Gives each sample its temperature, and carries the moisture of the regions to it.
-#include "server/terrain/climate/region_geography.h"
+#include "server/terrain/climate/region_attributes.h"
 #include "server/terrain/climate/temperature.h"
 #include "server/terrain/look/implicit_layers.h"
 #include "server/terrain/rasters/cube_raster.h"

@@ -2,7 +2,7 @@
 // hold whatever the data. What the clamp holds back is made up at the next depth.
 #include "server/terrain/rasters/raster_layer.h"
 
-#include "server/terrain/core/layer_slope.h"
+#include "server/terrain/core/finite_difference_slope.h"
 #include "server/terrain/core/terrain.h"
 
 // The channels hold what the layer has added so far: a height, then three components of slope.

@@ -7,7 +7,7 @@
 #define DRAINAGE_H
 
 #include "common/simd.h"
-#include "server/terrain/climate/region_geography.h"
+#include "server/terrain/climate/region_attributes.h"
 
 enum { NO_REACH = -1 };
 

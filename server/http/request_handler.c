@@ -1,6 +1,6 @@
 // Takes a request from its first line to its reply: checks it, receives its body, and gets the
 // bytes. A request that misses the memory cache suspends its connection until the store delivers.
-#include "server/http/request.h"
+#include "server/http/request_handler.h"
 
 #include "common/clock.h"
 #include "server/base/alloc.h"

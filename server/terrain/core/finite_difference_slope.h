@@ -1,6 +1,6 @@
 // Measures the slope that a layer adds, for layers that do not work it out. Erosion reads it.
-#ifndef LAYER_SLOPE_H
-#define LAYER_SLOPE_H
+#ifndef FINITE_DIFFERENCE_SLOPE_H
+#define FINITE_DIFFERENCE_SLOPE_H
 
 #include "server/terrain/core/terrain.h"
 

@@ -1,5 +1,5 @@
 // Loads the planets that a config holds or names, or else the built-in ones.
-#include "server/config/planet_list.h"
+#include "server/config/planet_list_reader.h"
 
 #include "server/base/alloc.h"
 

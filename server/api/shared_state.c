@@ -1,5 +1,5 @@
 // Opens and closes the store and the catalog together.
-#include "server/api/service.h"
+#include "server/api/shared_state.h"
 
 bool service_open(service *out, config *settings, store_options options, problem *why) {
     *out = (service){.settings = settings, .store = store_open(options, why)};

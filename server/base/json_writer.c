@@ -1,5 +1,5 @@
 // Writes JSON text. Whether a value needs a comma is decided from the last byte written.
-#include "server/base/json.h"
+#include "server/base/json_writer.h"
 
 #include <assert.h>
 #include <ctype.h>

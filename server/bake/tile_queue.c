@@ -1,6 +1,6 @@
 // The queue between the thread that lists a bake's tiles and the workers that make them. `lock`
 // guards `pending`, `counts` and `failure`, because workers deliver results on their own threads.
-#include "server/bake/bake_queue.h"
+#include "server/bake/tile_queue.h"
 
 #include "common/clock.h"
 #include "server/base/integers.h"

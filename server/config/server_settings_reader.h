@@ -1,6 +1,6 @@
 // Reads everything in a config but its planets.
-#ifndef SERVER_SETTINGS_H
-#define SERVER_SETTINGS_H
+#ifndef SERVER_SETTINGS_READER_H
+#define SERVER_SETTINGS_READER_H
 
 #include "server/config/config.h"
 

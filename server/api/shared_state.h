@@ -1,6 +1,6 @@
 // The state that all requests share: the config, the planets, the store and the metrics.
-#ifndef SERVICE_H
-#define SERVICE_H
+#ifndef SHARED_STATE_H
+#define SHARED_STATE_H
 
 #include "server/api/metrics.h"
 #include "server/config/catalog.h"

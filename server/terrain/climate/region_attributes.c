@@ -1,5 +1,5 @@
 // Samples the ground at each region's site, and then works out the moisture from those heights.
-#include "server/terrain/climate/region_geography.h"
+#include "server/terrain/climate/region_attributes.h"
 
 #include "server/terrain/climate/moisture.h"
 #include "server/terrain/core/probe.h"

@@ -1,7 +1,7 @@
 // What all parts of one bake share: the planet, where its tiles go, and which shard of them to
 // make.
-#ifndef BAKE_JOB_H
-#define BAKE_JOB_H
+#ifndef BAKE_CONTEXT_H
+#define BAKE_CONTEXT_H
 
 #include "server/api/call.h"
 #include "server/bake/output_folder.h"

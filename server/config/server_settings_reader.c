@@ -1,6 +1,6 @@
 // The server's own settings, such as its address, cache, CORS origins and keys: their defaults, and
 // how each is read and checked.
-#include "server/config/server_settings.h"
+#include "server/config/server_settings_reader.h"
 
 #include "server/base/alloc.h"
 

@@ -1,8 +1,8 @@
 // Writes JSON text into a buffer, and places the commas. Unlike in cJSON, numbers keep every digit.
 //
 // Each call takes the key of its value, or null inside an array and at the top.
-#ifndef JSON_H
-#define JSON_H
+#ifndef JSON_WRITER_H
+#define JSON_WRITER_H
 
 #include "common/box.h"
 #include "server/base/buffer.h"

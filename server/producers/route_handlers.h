@@ -1,6 +1,6 @@
 // The functions and constants that route_rows.h names.
-#ifndef PRODUCERS_H
-#define PRODUCERS_H
+#ifndef ROUTE_HANDLERS_H
+#define ROUTE_HANDLERS_H
 
 #include "server/producers/resource.h"
 

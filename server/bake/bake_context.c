@@ -1,5 +1,5 @@
 // Turns the paths of a bake into calls of the API, and divides them among shards.
-#include "server/bake/bake_job.h"
+#include "server/bake/bake_context.h"
 
 #include <string.h>
 #include <xxhash.h>

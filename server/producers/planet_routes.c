@@ -1,5 +1,5 @@
 // The generator's table of routes.
-#include "server/producers/producers.h"
+#include "server/producers/route_handlers.h"
 
 const route planet_routes[] = {
 #define ROUTE ROUTE_ROW

@@ -1,6 +1,6 @@
 // The height, ruggedness and moisture of each of the planet's regions.
-#ifndef REGION_GEOGRAPHY_H
-#define REGION_GEOGRAPHY_H
+#ifndef REGION_ATTRIBUTES_H
+#define REGION_ATTRIBUTES_H
 
 #include "server/graph/regions.h"
 #include "server/terrain/core/terrain.h"

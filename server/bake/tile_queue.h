@@ -1,8 +1,8 @@
 // Runs a stream of one planet's resources through the store, a few at a time, and shows progress.
-#ifndef BAKE_QUEUE_H
-#define BAKE_QUEUE_H
+#ifndef TILE_QUEUE_H
+#define TILE_QUEUE_H
 
-#include "server/bake/bake_job.h"
+#include "server/bake/bake_context.h"
 
 typedef struct bake_queue bake_queue;
 

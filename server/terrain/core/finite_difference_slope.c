@@ -1,6 +1,6 @@
 // Differences across the grid would not agree along cube edges. So the layer is run again on copies
 // of the samples that are nudged along each axis of the planet frame.
-#include "server/terrain/core/layer_slope.h"
+#include "server/terrain/core/finite_difference_slope.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // The life of one request, as libmicrohttpd's callbacks. Their context is the `traffic`.
-#ifndef REQUEST_H
-#define REQUEST_H
+#ifndef REQUEST_HANDLER_H
+#define REQUEST_HANDLER_H
 
 #include "server/api/call.h"
 #include "server/http/access_log.h"

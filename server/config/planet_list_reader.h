@@ -1,6 +1,6 @@
 // Reads a config's planets.
-#ifndef PLANET_LIST_H
-#define PLANET_LIST_H
+#ifndef PLANET_LIST_READER_H
+#define PLANET_LIST_READER_H
 
 #include "server/config/config.h"
 

@@ -2,8 +2,8 @@
 #include "common/clock.h"
 #include "common/lod.h"
 #include "server/base/alloc.h"
-#include "server/base/json.h"
-#include "server/producers/producers.h"
+#include "server/base/json_writer.h"
+#include "server/producers/route_handlers.h"
 #include "server/terrain/core/probe.h"
 #include "server/terrain/planet/tile_bounds.h"
 
