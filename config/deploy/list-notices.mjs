@@ -31,7 +31,7 @@ const packages = new Map();
 for (const { inputs } of Object.values(JSON.parse(read(process.argv[2])).outputs)) {
   for (const [path, { bytesInOutput }] of Object.entries(inputs)) {
     const folder = path.match(PACKAGE_FOLDER)?.[0];
-    if (folder && bytesInOutput > 0) packages.set(folder, [...(packages.get(folder) ?? []), path]);
+    if (folder && bytesInOutput > 0) packages.getOrInsert(folder, []).push(path);
   }
 }
 

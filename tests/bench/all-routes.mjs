@@ -155,8 +155,8 @@ export async function tiers() {
     const all = [];
     for (const planet of planets()) all.push(...(await tiersOf(planet, headers)));
     beginTable(`Ms a tile, ${name}`, ...titles);
-    for (const kind of new Set(all.map((row) => row.kind))) {
-      const costs = (k) => all.filter((row) => row.kind === kind).map((row) => row.costs[k]);
+    for (const [kind, rows] of Map.groupBy(all, (row) => row.kind)) {
+      const costs = (k) => rows.map((row) => row.costs[k]);
       const cell = (_, k) =>
         [Math.min, Math.max].map((pick) => rounded(pick(...costs(k)))).join(" to ");
       printRow([`\`${kind}\``, ...titles.map(cell)]);

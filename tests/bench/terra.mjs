@@ -94,11 +94,9 @@ export const queries = () =>
 export async function launch() {
   const first = async () => {
     const start = performance.now();
-    const daemon = await serve({}, { wrapper: SERVER_CORE });
+    await using daemon = await serve({}, { wrapper: SERVER_CORE });
     await daemon.bytes(`${BASE}/height/${randomTile(16)}.ptile`);
-    const ms = performance.now() - start;
-    await daemon.stop();
-    return ms;
+    return performance.now() - start;
   };
   const [ours, peer] = await alternate(first, () => fastNoiseMs(16));
   report("Launch to the first `terra` tile, on one core", "ms", ours, "F(16)", peer, {

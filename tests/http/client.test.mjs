@@ -91,13 +91,12 @@ for (const [name, seed, ...args] of [
     await until(() => /level +2 /.test(flight.out));
     await first.stop("SIGKILL");
     await until(() => /trying again/.test(flight.log));
-    const second = await serve({
+    await using second = await serve({
       planets: [{ ...plain, seed }],
       listen: `127.0.0.1:${first.port}`,
     });
     const { level, version } = await landing(flight);
     assert.deepEqual([level, version], [20, (await second.json("/v1/planets/plain")).version]);
-    await second.stop();
   });
 }
 

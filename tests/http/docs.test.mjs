@@ -1,7 +1,7 @@
 // The manual's examples, run as they are printed.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
@@ -12,8 +12,7 @@ import { sharedDaemon } from "../support/shared-daemon.mjs";
 
 const daemon = await sharedDaemon({});
 const execute = promisify(execFile);
-const manual = ["README.md", ...readdirSync("docs").map((name) => `docs/${name}`)]
-  .filter((path) => path.endsWith(".md"))
+const manual = ["README.md", ...globSync("docs/*.md").sort()]
   .map((path) => readFileSync(path, "utf8"))
   .join("\n");
 const listings = (language) =>
@@ -91,7 +90,8 @@ test("the heightmap listings work, on a raw file and on a regional one", async (
 test("every link in the manual leads to a file and a heading", () => {
   for (const [, path, anchor] of manual.matchAll(/\]\((?:docs\/)?([^)#]*)(?:#([^)]*))?\)/g)) {
     const text = path ? readFileSync(`docs/${path}`, "latin1") : manual;
-    if (anchor) assert.match(text, RegExp(`^#+ ${anchor.replaceAll("-", " ")}$`, "im"));
+    if (anchor)
+      assert.match(text, RegExp(`^#+ ${RegExp.escape(anchor.replaceAll("-", " "))}$`, "im"));
   }
 });
 

@@ -40,11 +40,7 @@ for (const [show, colourCounts] of Object.entries({ biomes: [8, 8, 9], plates: [
     for (const [k, path] of PICTURES.entries()) {
       const colours = new Set(await pixelsOf(`${path}&show=${show}`));
       assert.equal(colours.size, colourCounts[k], path);
-      assert.deepEqual(
-        [...colours].filter((colour) => !legend.has(colour)),
-        [],
-        path,
-      );
+      assert.deepEqual(colours.difference(legend), new Set(), path);
     }
   });
 }

@@ -112,7 +112,7 @@ for (const { id, plateCount, summitHeight } of [
     const order = ["rainforest", "desert", "taiga", "ice"].map(latitude);
     assert.deepEqual(
       order,
-      [...order].sort((a, b) => a - b),
+      order.toSorted((a, b) => a - b),
     );
     assert.ok(order.every(Number.isFinite));
     assert.equal(new Set(features.map(({ properties }) => properties.plate)).size, plateCount);

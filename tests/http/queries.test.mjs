@@ -156,7 +156,7 @@ async function assertBalancedCover(tiles) {
   for (const tile of tiles) {
     for (let above = parent(tile); above; above = parent(above)) split.add(above);
   }
-  assert.ok(tiles.every((tile) => !split.has(tile)));
+  assert.ok(chosen.isDisjointFrom(split));
   assert.deepEqual([chosen.size, tiles.length], [tiles.length, 6 + 3 * split.size]);
   const body = tiles.map((tile) => `tile/${tile}.json`).join("\n");
   for (const frame of f.readFrames((await post("plain/batch", body)).body)) {

@@ -201,7 +201,7 @@ test("a meshopt mesh decodes to the plain one, within a height step", async () =
   near(packed.positions, mesh.positions, 2 ** -8);
   near(packed.normals, mesh.normals, 0.02);
   near(packed.uvs, mesh.uvs, 1e-5);
-  const corners = ({ triangles }) => triangles.map((triangle) => [...triangle].sort());
+  const corners = ({ triangles }) => triangles.map((triangle) => triangle.toSorted());
   assert.deepEqual(corners(packed), corners(mesh));
   assertBelow(bytes.length, whole.length / 2);
 });

@@ -1,7 +1,7 @@
 // Runs the real binary: as a daemon on a free loopback port, or as a command.
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempDisposableSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import http from "node:http";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -30,15 +30,15 @@ export const slow = {
   terrain: Array.from({ length: process.env.SANITIZE ? 6 : 32 }, () => ({ type: "fbm" })),
 };
 
-const root = mkdtempSync(join(tmpdir(), "planetd-"));
+const root = mkdtempDisposableSync(join(tmpdir(), "planetd-"));
 const children = new Set();
 process.on("exit", () => {
   for (const child of children) child.kill("SIGKILL");
-  rmSync(root, { recursive: true, force: true });
+  root.remove();
 });
 
 /** Makes an empty folder, which is removed when this process exits. */
-export const folder = () => mkdtempSync(join(root, "t"));
+export const folder = () => mkdtempSync(join(root.path, "t"));
 
 export function writeTemporary(content, name = "config.json") {
   const path = join(folder(), name);
@@ -150,6 +150,7 @@ export async function serve(config, { args = [], env = {}, wrapper = [] } = {}) 
       agent.destroy();
       if (code !== 0 && signal !== "SIGKILL") throw new Error(`exit ${code}: ${log}`);
     },
+    [Symbol.asyncDispose]: () => daemon.stop(),
   };
   return daemon;
 }
@@ -160,10 +161,6 @@ export const residentMb = ({ child }, field = "VmRSS") =>
 
 /** Runs `body` with a daemon of its own. */
 export async function withDaemon(config, body, options) {
-  const daemon = await serve(config, options);
-  try {
-    return await body(daemon);
-  } finally {
-    await daemon.stop();
-  }
+  await using daemon = await serve(config, options);
+  return await body(daemon);
 }

@@ -1,6 +1,6 @@
 // Looking at the files that a command leaves.
 import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
@@ -15,7 +15,4 @@ export const filesIn = (root) =>
 
 /** Each file's path, with a hash of its bytes. */
 export const snapshot = (root) =>
-  filesIn(root).map((name) => {
-    const hash = createHash("sha1").update(readFileSync(join(root, name)));
-    return `${name} ${hash.digest("hex")}`;
-  });
+  filesIn(root).map((name) => `${name} ${hash("sha1", readFileSync(join(root, name)))}`);

@@ -6,10 +6,7 @@ import * as f from "./formats.mjs";
 /** Welds equal positions, and fails unless each edge then has one face on either side. */
 export function closedShape(positions, faces) {
   const numbers = new Map();
-  const welded = positions.map((position) => {
-    const key = position.join();
-    return numbers.get(key) ?? numbers.set(key, numbers.size).get(key);
-  });
+  const welded = positions.map((position) => numbers.getOrInsert(position.join(), numbers.size));
   const VERTEX_LIMIT = 2 ** 24;
   const edgeKey = (from, to) => from * VERTEX_LIMIT + to;
   const edges = new Set();

@@ -18,17 +18,13 @@ export async function withNginxOn(port, configFor, body, wrapper = []) {
     "-g",
     "daemon off; master_process off;",
   ];
-  const child = launch(command, [...args, "-c", writeTemporary(text, "nginx.conf")], {
+  using child = launch(command, [...args, "-c", writeTemporary(text, "nginx.conf")], {
     env: { PATH: `${process.env.PATH}:/usr/sbin` },
     stdio: "inherit",
   });
   const url = `http://127.0.0.1:${port}`;
   await until(() => request(url, "/").catch(() => false));
-  try {
-    return await body({ url, child, root });
-  } finally {
-    child.kill();
-  }
+  return await body({ url, child, root });
 }
 
 /** Serves a folder's files as they are. */

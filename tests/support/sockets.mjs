@@ -7,11 +7,9 @@ import { range } from "./expect.mjs";
 const CONNECTIONS_AT_ONCE = 500;
 
 export async function freePort() {
-  const probe = net.createServer().listen(0, "127.0.0.1");
+  await using probe = net.createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
-  const { port } = probe.address();
-  await new Promise((done) => probe.close(done));
-  return port;
+  return probe.address().port;
 }
 
 export async function openSockets({ port }, count, localAddress) {

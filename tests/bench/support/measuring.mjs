@@ -13,7 +13,7 @@ const RUNS = 5;
 
 export const outputOf = async ([command, ...args]) =>
   (await promisify(execFile)(command, args)).stdout;
-const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** The median of each measurement, taken in turns. */
 export async function alternate(...measurements) {
