@@ -143,7 +143,8 @@ static void blur_narrow_rows(const float_raster *raster) {
 }
 
 pyramid pyramid_build(float_raster finest, bool globe) {
-    pyramid p = {.count = 1, .levels = {finest}};
+    pyramid p = {.count = 1};
+    p.levels[0] = finest;
     for (float_raster *raster = p.levels; raster->width > 1 || raster->height > 1;
          raster++, p.count++) {
         if (globe)

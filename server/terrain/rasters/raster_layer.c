@@ -6,7 +6,9 @@
 #include "server/terrain/core/terrain.h"
 
 // The channels hold what the layer has added so far: a height, then three components of slope.
-enum { ADDED_HEIGHT, ADDED_SLOPE, RUN = RASTER_RUN };
+enum { ADDED_HEIGHT, ADDED_SLOPE };
+
+enum { RUN = RASTER_RUN };
 
 // The last grid that reads a pyramid has this many spacings to each of its finest cells.
 constexpr double SPACINGS_PER_CELL_AT_LAST = 3.0;
