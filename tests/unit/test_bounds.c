@@ -5,6 +5,8 @@
 #include "server/terrain/planet/tile_bounds.h"
 #include "server/terrain/water/river_centreline.h"
 
+#include <stdio.h>
+
 enum { MAX_PATH = PD_MAX_LEVEL + PD_MESH_EXTRA_LEVELS + 1 };
 
 typedef struct {
@@ -161,6 +163,40 @@ static void skirts_and_errors_follow_the_ground_under_the_tile(void **state) {
     assert_at_most(TILES / 2.0, small_errors);
 }
 
+// Single cells stand out of level ground, at the poles and on the map's edge too. Coarse grids
+// hardly see them, so only the stored values can warn of them.
+static void a_heightmap_is_bounded_by_the_cells_nearby(void **state) {
+    enum { WIDTH = 1501, HEIGHT = 749, SPIKES = 12, TILES = 100 };
+    static int16_t cells[HEIGHT][WIDTH];
+    pd_vec3 spikes[SPIKES];
+    for (int k = 0; k < SPIKES; k++) {
+        int row = k < 2 ? k * (HEIGHT - 1) : draw_below(HEIGHT);
+        int column = k % 4 < 2 ? draw_below(WIDTH) : k % 2 * (WIDTH - 1);
+        cells[row][column] = k % 3 ? 3000 : -3000;
+        spikes[k] = pd_lat_lon_to_direction(
+            (pd_lat_lon){90 - 180 * (row + 0.5) / HEIGHT, 360 * (column + 0.5) / WIDTH - 180});
+    }
+    FILE *file = must(fopen("build/spikes.raw", "wb"));
+    assert_int_equal(fwrite(cells, sizeof cells, 1, file), 1);
+    fclose(file);
+    planet *world = make_planet("'max_level':5,'terrain':[{'type':'heightmap','path':"
+                                "'build/spikes.raw','raw':'s16le','width':%d,'height':%d}]",
+                                WIDTH, HEIGHT);
+    pd_shape shape = world->ground.shape;
+    for (int k = 0; k < SPIKES; k++)
+        descend(world, (pd_tile){pd_direction_to_face(shape.mapping, spikes[k]).face}, 1,
+                &spikes[k]);
+
+    int level_tiles = 0;
+    for (int k = 0; k < TILES; k++) {
+        arena *scratch = fresh_scratch();
+        double error = tile_error(world, draw_tile(3), tile_bounds_cache(world, scratch));
+        level_tiles += error <= pd_sag(shape, 3 + PD_MESH_DEPTH, 0) + 2 * pd_height_step(shape, 3);
+    }
+    assert_at_most(0.8 * TILES, level_tiles);
+    planet_destroy(world);
+}
+
 static void bounds_are_close_to_the_real_range(void **state) {
     const terrain *ground = sample_ground(1);
     double claimed = 0, real = 0;
@@ -187,6 +223,7 @@ int main(void) {
         cmocka_unit_test(bounds_hold_in_the_deepest_valleys_and_in_lakes),
         cmocka_unit_test(a_tile_has_one_box_whatever_was_asked_before),
         cmocka_unit_test(skirts_and_errors_follow_the_ground_under_the_tile),
+        cmocka_unit_test(a_heightmap_is_bounded_by_the_cells_nearby),
         cmocka_unit_test(bounds_are_close_to_the_real_range),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);

@@ -128,11 +128,9 @@ PD_KERNEL(find_range, (const layer_window *here, const float *channel, interval 
             high[k] = values[k] > high[k] ? values[k] : high[k];
         }
     }
-    interval range = {.low = INFINITY, .high = -INFINITY};
-    for (int k = 0; k < columns; k++) {
-        range.low = low[k] < range.low ? low[k] : range.low;
-        range.high = high[k] > range.high ? high[k] : range.high;
-    }
+    interval range = EMPTY_INTERVAL;
+    for (int k = 0; k < columns; k++)
+        range = interval_union(range, (interval){low[k], high[k]});
     *out = range;
 }
 

@@ -29,6 +29,13 @@ typedef struct {
     float low, high;
 } interval;
 
+constexpr interval EMPTY_INTERVAL = {.low = INFINITY, .high = -INFINITY};
+
+static inline interval interval_union(interval a, interval b) {
+    return (interval){.low = a.low < b.low ? a.low : b.low,
+                      .high = a.high > b.high ? a.high : b.high};
+}
+
 interval layer_window_range(const layer_window *here, const float *channel);
 
 // Holds the values of the next finer grid, given those of this one.

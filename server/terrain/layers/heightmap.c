@@ -65,6 +65,23 @@ static void source(const void *layer, int depth, vectors directions, int count, 
         heights[k] = float_raster_at(s, right[k], down[k]);
 }
 
+static interval range_within(const void *layer, int depth, sphere_cap cap) {
+    const heightmap *h = layer;
+    vectors centre = {&cap.centre.x, &cap.centre.y, &cap.centre.z};
+    double right, down;
+    locate(&h->maps->elevation, centre, 1, &right, &down);
+    double cosine = fmax(-1, 1 - cap.chord * cap.chord / 2), sine = sqrt(1 - cosine * cosine);
+    double ring = sqrt(cap.centre.x * cap.centre.x + cap.centre.y * cap.centre.y);
+    bool holds_pole = cosine <= 0 || sine >= ring;
+    double half_height = 2 * turns_of(cosine, sine);
+    double half_width = holds_pole ? 0.5 : turns_of(sqrt(ring * ring - sine * sine), sine);
+    raster_box box = {.left = right - half_width,
+                      .right = right + half_width,
+                      .top = down - half_height,
+                      .bottom = down + half_height};
+    return range_pyramid_find(&h->maps->ranges, box, level_for(h, &h->maps->relief, depth));
+}
+
 // Builds the colour's levels as bytes. It filters one channel at a time, in a pyramid of floats.
 static void build_colour_levels(heightmap_settings *h) {
     const float_raster *packed = &h->colour.cells;
@@ -92,6 +109,7 @@ static bool resolve(void *settings, const layer_scope *scope, problem *why) {
     float_raster cells = h->elevation.cells;
     h->elevation.cells.values = nullptr;
     h->relief = pyramid_build(cells, true);
+    h->ranges = range_pyramid_build(&h->relief);
     if (h->colour.cells.values)
         build_colour_levels(h);
     return true;
@@ -104,7 +122,7 @@ static double unresolved(const void *settings, pd_shape shape) {
 static void prepare(void *layer, const void *settings, const layer_context *context) {
     heightmap *h = layer;
     h->maps = settings;
-    h->plan = raster_layer_begin(source, context);
+    h->plan = raster_layer_begin(source, range_within, context);
     raster_layer_include(&h->plan, &h->maps->relief, pole_to_pole(h->plan.shape));
 }
 
@@ -139,6 +157,7 @@ static void release_settings(void *settings) {
     heightmap_settings *h = settings;
     deallocate(h->elevation.cells.values);
     deallocate(h->colour.cells.values);
+    range_pyramid_destroy(&h->ranges);
     pyramid_destroy(&h->relief);
     for (int level = 0; level < h->colour_levels.count; level++)
         deallocate(h->texels[level]);
@@ -146,7 +165,7 @@ static void release_settings(void *settings) {
 
 const layer_type heightmap_layer = {
     .name = "heightmap",
-    .revision = 1,
+    .revision = 2,
     .settings = setting_table,
     .settings_size = sizeof(heightmap_settings),
     .resolve = resolve,
@@ -156,6 +175,7 @@ const layer_type heightmap_layer = {
     .prepare = prepare,
     .refine = raster_layer_refine,
     .max_displacement = raster_layer_max_displacement,
+    .local_displacement = raster_layer_local_displacement,
     .channels = raster_layer_channels,
     .describe = describe,
     .keeps_slope = true,

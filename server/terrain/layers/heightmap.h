@@ -3,6 +3,7 @@
 #ifndef HEIGHTMAP_H
 #define HEIGHTMAP_H
 
+#include "server/terrain/rasters/range_pyramid.h"
 #include "server/terrain/rasters/raster_layer.h"
 
 // An equirectangular map of the whole planet.
@@ -25,6 +26,7 @@ typedef struct {
 
     // Resolving the settings moves the cells into these, which all planets of the definition share.
     pyramid relief;
+    range_pyramid ranges;                     // of the relief
     pyramid colour_levels;                    // holds only the sizes; `texels` has the values
     uint8_t (*texels[MAX_PYRAMID_LEVELS])[3]; // red, green and blue, for each of those levels
 } heightmap_settings;

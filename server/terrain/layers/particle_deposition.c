@@ -10,6 +10,7 @@
 typedef struct {
     pd_vec3 centre, right, down; // the last two turn a direction into fractions of its raster
     pyramid relief;
+    float peak; // over the floor
 } island;
 
 typedef struct {
@@ -101,7 +102,8 @@ static island grow(const deposition *d, int side, uint64_t *seed) {
     return (island){.centre = centre,
                     .right = right,
                     .down = pd_cross(right, centre),
-                    .relief = pyramid_build(s, false)};
+                    .relief = pyramid_build(s, false),
+                    .peak = float_raster_largest(&s)};
 }
 
 PD_KERNEL(add_island,
@@ -125,11 +127,20 @@ PD_KERNEL(add_island,
                 float_raster_at(&isle->relief.levels[level], right[k] + radius, down[k] + radius);
 }
 
+// How far an island's raster extends from its centre, on the unit sphere.
+static double island_chord(const deposition *d) {
+    const double chord_per_sine = 1.04; // at most, for the angle that the largest island spans
+    return chord_per_sine * d->extent / 2 / d->plan.shape.radius;
+}
+
+static bool is_within(const island *isle, pd_vec3 direction, double chord) {
+    return 2 - 2 * pd_dot(isle->centre, direction) <= chord * chord;
+}
+
 // Adds the islands that are near some directions. It halves the directions, and keeps the
 // candidates near each half, until few are left of either. Null candidates stand for all islands.
 static void add_near(const deposition *d, int level, const uint16_t *candidates,
                      int candidate_count, vectors directions, int count, float *heights) {
-    const double chord_per_sine = 1.04; // at most, for the angle that the largest island spans
     const double split_range = 1.5; // in island radii; below this, halving rules out few islands
     pd_vec3 middle = vectors_get(directions, count / 2);
     double spread = 0;
@@ -137,16 +148,15 @@ static void add_near(const deposition *d, int level, const uint16_t *candidates,
         pd_vec3 apart = pd_sub(vectors_get(directions, k), middle);
         spread = pd_dot(apart, apart) > spread ? pd_dot(apart, apart) : spread;
     }
-    double island_chord = chord_per_sine * d->extent / 2 / d->plan.shape.radius,
-           range = sqrt(spread) + island_chord;
+    double range = sqrt(spread) + island_chord(d);
     uint16_t near[MAX_ISLANDS];
     int near_count = 0;
     for (int k = 0; k < candidate_count; k++) {
         uint16_t index = candidates ? candidates[k] : (uint16_t)k;
-        if (2 - 2 * pd_dot(d->grown[index].centre, middle) <= range * range)
+        if (is_within(&d->grown[index], middle, range))
             near[near_count++] = index;
     }
-    if (near_count > 1 && count > PD_LANES && range > split_range * island_chord) {
+    if (near_count > 1 && count > PD_LANES && range > split_range * island_chord(d)) {
         add_near(d, level, near, near_count, directions, count / 2, heights);
         add_near(d, level, near, near_count, vectors_from(directions, count / 2), count - count / 2,
                  heights + count / 2);
@@ -163,6 +173,17 @@ static void source(const void *layer, int depth, vectors directions, int count, 
     int level = pyramid_level(&d->grown->relief, d->extent / pd_spacing(d->plan.shape, depth));
     if (level < d->grown->relief.count)
         add_near(d, level, nullptr, d->given.islands, directions, count, heights);
+}
+
+// Between the islands there is only the level floor.
+static interval range_within(const void *layer, int depth, sphere_cap cap) {
+    const deposition *d = layer;
+    double chord = cap.chord + island_chord(d);
+    interval range = {(float)d->given.floor, (float)d->given.floor};
+    for (const island *isle = d->grown; isle < d->grown + d->given.islands; isle++)
+        if (is_within(isle, cap.centre, chord))
+            range.high += isle->peak;
+    return range;
 }
 
 // The side of an island's raster, in cells.
@@ -200,7 +221,7 @@ static void prepare(void *layer, const void *settings, const layer_context *cont
     d->given = *(const deposition_settings *)settings;
     int side = side_of(&d->given);
     d->extent = side * d->given.step;
-    d->plan = raster_layer_begin(source, context);
+    d->plan = raster_layer_begin(source, range_within, context);
     d->grown = ALLOCATE(island, d->given.islands);
     uint64_t seed = context->seed;
     for (island *isle = d->grown; isle < d->grown + d->given.islands; isle++) {
@@ -219,7 +240,7 @@ static void release(void *layer) {
 
 const layer_type deposition_layer = {
     .name = "deposition",
-    .revision = 1,
+    .revision = 2,
     .settings = setting_table,
     .settings_size = sizeof(deposition_settings),
     .resolve = resolve,
@@ -228,6 +249,7 @@ const layer_type deposition_layer = {
     .prepare = prepare,
     .refine = raster_layer_refine,
     .max_displacement = raster_layer_max_displacement,
+    .local_displacement = raster_layer_local_displacement,
     .channels = raster_layer_channels,
     .release = release,
     .keeps_slope = true,

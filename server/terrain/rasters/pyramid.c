@@ -37,6 +37,15 @@ float float_raster_at(const float_raster *raster, double right, double down) {
     return near + ((sum[0] + sum[1]) + (sum[2] + sum[3]));
 }
 
+float float_raster_largest(const float_raster *raster) {
+    float most = 0;
+    for (int row = 0; row < raster->height; row++)
+        for (const float *at = float_raster_row(raster, row), *end = at + raster->width; at < end;
+             at++)
+            most = fabsf(*at) > most ? fabsf(*at) : most;
+    return most;
+}
+
 float float_raster_bend(const float_raster *raster) {
     float most = 0;
     ptrdiff_t stride = float_raster_stride(raster);

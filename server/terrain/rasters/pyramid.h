@@ -30,6 +30,9 @@ static inline float *float_raster_row(const float_raster *raster, int row) {
 // A Catmull-Rom spline through the values. Both fractions are from 0 to 1.
 float float_raster_at(const float_raster *raster, double right, double down);
 
+// The largest absolute value.
+float float_raster_largest(const float_raster *raster);
+
 // The largest sum of second differences, across and down.
 float float_raster_bend(const float_raster *raster);
 

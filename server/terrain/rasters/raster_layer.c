@@ -18,20 +18,14 @@ constexpr double DETAIL_PER_BEND = 0.7;
 constexpr double DISPLACEMENT_DECAY = 0.35;
 constexpr double NEW_LEVEL_DECAY = 0.25;
 
-raster_layer raster_layer_begin(raster_layer_source *source, const layer_context *context) {
+raster_layer raster_layer_begin(raster_layer_source *source, raster_layer_range *range,
+                                const layer_context *context) {
     return (raster_layer){.source = source,
+                          .range = range,
                           .shape = context->below->shape,
                           .steered = context->steers,
                           .finest_depth = terrain_finest_depth(context->below),
                           .last_depth = BASE_DEPTH};
-}
-
-static double largest_in(const float_raster *s) {
-    float most = 0;
-    for (int row = 0; row < s->height; row++)
-        for (const float *at = float_raster_row(s, row), *end = at + s->width; at < end; at++)
-            most = fabsf(*at) > most ? fabsf(*at) : most;
-    return most;
 }
 
 void raster_layer_include(raster_layer *plan, const pyramid *relief, double extent) {
@@ -42,7 +36,7 @@ void raster_layer_include(raster_layer *plan, const pyramid *relief, double exte
         const float_raster *s = &relief->levels[level];
         displacement *= DISPLACEMENT_DECAY;
         if (level < before)
-            displacement = before == relief->count ? UPSAMPLE_OVERSHOOT * largest_in(s)
+            displacement = before == relief->count ? UPSAMPLE_OVERSHOOT * float_raster_largest(s)
                                                    : DETAIL_PER_BEND * float_raster_bend(s) +
                                                          displacement * NEW_LEVEL_DECAY;
         before = level;
@@ -94,6 +88,21 @@ void raster_layer_refine(const void *layer, const strip *s) {
 
 double raster_layer_max_displacement(const void *layer, int depth) {
     return ((const raster_layer *)layer)->max_displacement[depth];
+}
+
+// What the layer has added so far and what it will have added both lie near the stored values, so
+// it moves level ground little, however steep the rest of the planet is.
+double raster_layer_local_displacement(const void *layer, const layer_window *here,
+                                       double anywhere) {
+    const float spline_overshoot = 0.29f; // over the range of the values that a spline joins
+    const raster_layer *plan = layer;
+    interval stored =
+        plan->range(layer, here->area.depth + 1, window_cap(here->area, plan->shape.mapping));
+    float beyond = spline_overshoot * (stored.high - stored.low);
+    interval both = interval_union((interval){stored.low - beyond, stored.high + beyond},
+                                   layer_window_range(here, here->channels[ADDED_HEIGHT]));
+    interval interpolated = layer_window_interpolate(here, both);
+    return fmin(anywhere, interpolated.high - interpolated.low);
 }
 
 int raster_layer_channels(const void *layer, int depth, want wanted) {

@@ -29,7 +29,7 @@ typedef struct {
 bool nearby_reaches_visit(const river_network *network, pd_shape shape, const strip *samples,
                           void (*visit)(const nearby_reaches *b));
 
-// The two visitors, from river_valley.c and river_channel.c.
+// The two visitors, from river_valley.c and river_water.c.
 void valley_carve(const nearby_reaches *b);
 void channel_fill(const nearby_reaches *b);
 
