@@ -20,6 +20,7 @@ enum {
 };
 constexpr double STOP_GRACE_SECONDS = 5.0;
 constexpr double STOP_DRAIN_SECONDS = 1.0;
+constexpr double STOP_REPLY_SECONDS = 0.5; // for the refusals of dropped jobs to be sent
 constexpr double STOP_POLL_SECONDS = 0.002;
 
 struct server {
@@ -102,6 +103,7 @@ bool server_stop(server *s) {
     await_zero(&s->requests.suspended, STOP_DRAIN_SECONDS);
     if (s->requests.suspended > 0)
         return false;
+    await_zero(&s->requests.in_flight, STOP_REPLY_SECONDS);
     MHD_stop_daemon(s->daemon);
     return release(s);
 }
