@@ -193,7 +193,8 @@ static void a_heightmap_is_bounded_by_the_cells_nearby(void **state) {
         double error = tile_error(world, draw_tile(3), tile_bounds_cache(world, scratch));
         level_tiles += error <= pd_sag(shape, 3 + PD_MESH_DEPTH, 0) + 2 * pd_height_step(shape, 3);
     }
-    assert_at_most(0.8 * TILES, level_tiles);
+    // Of the 384 tiles of that level, each spike may widen its own and the eight around it.
+    assert_at_most((1 - SPIKES * 9 / 384.0) * TILES, level_tiles);
     planet_destroy(world);
 }
 
