@@ -56,7 +56,8 @@ bool config_set_listen(config *settings, const char *text, problem *why) {
     int end = 0;
     if (sscanf(text, "[%255[^]]]:%5[0-9]%n", parsed.host, port, &end) != 2)
         (void)sscanf(text, "%255[^:]:%5[0-9]%n", parsed.host, port, &end);
-    if (!end || text[end] || (parsed.port = (int)strtol(port, nullptr, 10)) > MAX_PORT)
+    parsed.port = end ? (int)strtol(port, nullptr, 10) : 0;
+    if (!end || text[end] || parsed.port > MAX_PORT)
         return FAIL(why,
                     "listen: must be HOST:PORT with a port from 0 to %d, such as 127.0.0.1:8080 or "
                     "[::]:8080, not \"%.80s\"",
@@ -187,8 +188,8 @@ static bool read_keys(const cJSON *list, config *out, problem *why) {
         return FAIL(why, "keys: must be a list of 1 to %d strings", MAX_KEYS);
     for (const cJSON *item = list ? list->child : nullptr; item; item = item->next) {
         const char *key = cJSON_IsString(item) ? item->valuestring : "";
-        size_t length = strspn(key, allowed);
-        if (length == 0 || length >= sizeof(access_key) || key[length])
+        size_t length = strlen(key);
+        if (length == 0 || length >= sizeof(access_key) || strspn(key, allowed) < length)
             return FAIL(why, "keys[%d]: must be 1 to %zu letters, digits and ._~+/=-",
                         out->key_count, sizeof(access_key) - 1);
         memcpy(out->keys[out->key_count++].text, key, length);

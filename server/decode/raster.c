@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 constexpr size_t MAX_PIXELS = (size_t)1 << 28;
 constexpr size_t MAX_SIDE = (size_t)1 << 17;
@@ -88,8 +89,8 @@ static bool decode(FILE *file, raster *r, problem *why) {
     if (fstat(fileno(file), &about) != 0 || !S_ISREG(about.st_mode))
         return FAIL(why, "is not a file");
     char start[4] = {};
-    fread(start, 1, sizeof start, file);
-    rewind(file);
+    if (pread(fileno(file), start, sizeof start, 0) < 0)
+        return FAIL(why, "cannot read it: %s", strerror(errno));
     const struct format *f = formats;
     while (f->name && memcmp(start, f->magic, strlen(f->magic)) != 0)
         f++;

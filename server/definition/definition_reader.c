@@ -48,8 +48,9 @@ static bool read_id(const cJSON *json, planet_definition *out, problem *why) {
     if (!value)
         return FAIL(why, "id: missing; a planet needs one, of %s", rule);
     const char *id = cJSON_IsString(value) ? value->valuestring : "";
-    size_t length = strspn(id, ID_CHARACTERS);
-    if (length == 0 || length > MAX_ID_LENGTH || id[length] || *id == '_' || *id == '-')
+    size_t length = strlen(id);
+    if (length == 0 || length > MAX_ID_LENGTH || strspn(id, ID_CHARACTERS) < length || *id == '_' ||
+        *id == '-')
         return reader_refuse("id", rule, value, why);
     memcpy(out->id, id, length);
     return true;

@@ -69,12 +69,13 @@ cJSON *reader_parse(const char *text, size_t size, problem *why) {
     cJSON *root = cJSON_ParseWithLengthOpts(text, size, &stop, false);
     while (root && stop < end && is_blank(*stop))
         stop++;
+    const char *nul = root ? find_nul(text, end) : nullptr;
     if (!root && errno == ENOMEM)
         problem_set(why, STATUS_UNAVAILABLE, "there is not enough memory to parse this JSON");
     else if (!root || stop < end)
         syntax_error(text, stop, syntax_hint(text, stop, end), why);
-    else if ((stop = find_nul(text, end)))
-        syntax_error(text, stop, "a NUL character is not allowed", why);
+    else if (nul)
+        syntax_error(text, nul, "a NUL character is not allowed", why);
     else
         return root;
     cJSON_Delete(root);

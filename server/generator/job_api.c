@@ -4,8 +4,8 @@
 
 #include <cjson/cJSON.h>
 
-static_assert((int)PD_DONE == PRODUCE_DONE && (int)PD_MORE == PRODUCE_MORE &&
-                  (int)PD_FAILED == PRODUCE_FAILED,
+static_assert(PD_DONE == (pd_progress)PRODUCE_DONE && PD_MORE == (pd_progress)PRODUCE_MORE &&
+                  PD_FAILED == (pd_progress)PRODUCE_FAILED,
               "a producer's result is returned as it is");
 
 struct pd_job {

@@ -85,11 +85,12 @@ static bool parse_address(const span *parts, resource *r, problem *why) {
     pd_tile *t = &r->tile;
     int deepest = route_deepest(r->route, &r->definition->ground);
     bool has_face = r->route->address != ADDRESS_WEB_MAP;
-    return (!has_face || parse_index(*parts++, "face", PD_FACES - 1, &t->face, why)) &&
-           parse_index(parts[0], has_face ? "level" : "z", deepest, &t->level, why) &&
-           parse_index(parts[1], "x", (1 << t->level) - 1, &t->x, why) &&
-           parse_index(parts[2], "y", (1 << t->level) - 1, &t->y, why) &&
-           (r->route->address != ADDRESS_CHUNK || parse_shell(parts[3], &r->shell, why));
+    const span *rest = parts + has_face;
+    return (!has_face || parse_index(parts[0], "face", PD_FACES - 1, &t->face, why)) &&
+           parse_index(rest[0], has_face ? "level" : "z", deepest, &t->level, why) &&
+           parse_index(rest[1], "x", (1 << t->level) - 1, &t->x, why) &&
+           parse_index(rest[2], "y", (1 << t->level) - 1, &t->y, why) &&
+           (r->route->address != ADDRESS_CHUNK || parse_shell(rest[3], &r->shell, why));
 }
 
 static bool takes_method(const route *row, const char *method) {

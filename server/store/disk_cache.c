@@ -8,6 +8,7 @@
 #include "server/base/thread.h"
 #include "server/store/hash_table.h"
 
+#include <assert.h>
 #include <string.h>
 #include <sys/queue.h>
 
@@ -42,6 +43,7 @@ struct disk_cache {
 };
 
 static database *writer_connection(const disk_cache *d) {
+    assert(d->options.readers >= 0);
     return d->connections[d->options.readers];
 }
 

@@ -37,6 +37,7 @@ static pd_tile draw_tile(int level, uint64_t *state) {
 }
 
 static void *symbol(const char *name) {
+    // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): whoever measures names the library
     void *library = dlopen(getenv("FASTNOISE2_LIB"), RTLD_NOW);
     void *found = library ? dlsym(library, name) : nullptr;
     if (!found) {

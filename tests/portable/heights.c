@@ -66,8 +66,8 @@ int main(int count, char **words) {
         return EXIT_FAILURE;
     }
     arena scratch = arena_create();
-    for (pd_tile t;
-         scanf(PD_TILE_FORMAT, &t.face, &t.level, &t.x, &t.y) == 4;) { // NOLINT(cert-err34-c)
+    // NOLINTNEXTLINE(cert-err34-c,bugprone-unchecked-string-to-number-conversion): the test's input
+    for (pd_tile t; scanf(PD_TILE_FORMAT, &t.face, &t.level, &t.x, &t.y) == 4;) {
         heightfield samples =
             synthesise(&world->ground, window_of_tile(t, PD_TILE_DEPTH), WANT_HEIGHT, &scratch);
         fwrite(samples.height, sizeof(double), PD_TILE_SAMPLES, stdout);

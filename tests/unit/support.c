@@ -124,8 +124,11 @@ arena *fresh_scratch(void) {
 
 buffer read_fixture(const char *path) {
     FILE *file = fopen(path, "rb");
-    assert_non_null(file);
     buffer bytes = {};
+    if (!file) {
+        fail_msg("cannot read %s", path);
+        return bytes;
+    }
     bytes.size = fread(buffer_reserve(&bytes, MEGABYTE), 1, MEGABYTE, file);
     fclose(file);
     return bytes;

@@ -1,10 +1,10 @@
 // The generator as a game would use it: through its one header and its archive.
 #include "server/generator/generator.h"
 
+#include <fcntl.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,10 +17,13 @@
 static long allocations_left;
 
 static bool next_allocation_fails(void) {
-    return allocations_left > 0 && --allocations_left == 0;
+    if (allocations_left == 0)
+        return false;
+    return --allocations_left == 0;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's own names
+// The linker chooses these names, and must see them.
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,misc-use-internal-linkage)
 #define WRAP(name, parameters, arguments)                                                          \
     void *__real_##name parameters;                                                                \
     void *__wrap_##name parameters {                                                               \
@@ -31,7 +34,7 @@ WRAP(malloc, (size_t size), (size))
 WRAP(calloc, (size_t count, size_t size), (count, size))
 WRAP(realloc, (void *block, size_t size), (block, size))
 WRAP(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,misc-use-internal-linkage)
 
 // The library has functions of these names inside it. They must not collide with a game's.
 int allocate, paint, synthesise, pd_tile_child;
@@ -176,9 +179,9 @@ static int lowest_free_descriptor(void) {
 static void running_out_of_memory_closes_a_heightmap(void **state) {
     pd_error error;
     answer map = make(*state, (pd_request){.path = "map/height.png?width=64"}, &error);
-    FILE *file = fopen("build/generator-map.png", "wb");
-    assert_int_equal(fwrite(map.bytes, 1, map.size, file), map.size);
-    fclose(file);
+    int file = creat("build/generator-map.png", 0644);
+    assert_int_equal(write(file, map.bytes, map.size), map.size);
+    close(file);
     free(map.bytes);
     int before = lowest_free_descriptor();
     fail_each_allocation("{\"id\":\"a\",\"max_level\":0,\"terrain\":[{\"type\":\"heightmap\","

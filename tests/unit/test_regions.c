@@ -31,7 +31,8 @@ static void the_triangulation_is_qhulls(void **state) {
             0);
         assert_int_equal(3 * qh->num_facets, graph.first[graph.count]);
         for (facetT *facet = qh->facet_list; facet->next; facet = facet->next) {
-            vertexT **corners = SETaddr_(facet->vertices, vertexT);
+            vertexT *corners[3];
+            memcpy(corners, SETaddr_(facet->vertices, vertexT), sizeof corners);
             assert_true(has_triangle(&graph, qh_pointid(qh, corners[0]->point),
                                      qh_pointid(qh, corners[1]->point),
                                      qh_pointid(qh, corners[2]->point)));
