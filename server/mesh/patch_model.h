@@ -1,4 +1,4 @@
-// Builds the model of a patch: a flat, square landscape.
+// Builds the model of a patch: a flat, square piece of ground.
 #ifndef PATCH_MODEL_H
 #define PATCH_MODEL_H
 
@@ -11,8 +11,8 @@ typedef struct {
     const double *height;
     const double *water;    // as the sampler gives it, or null
     const uint8_t *colours; // three sRGB bytes for each vertex, or null
-} landscape;
+} patch_grid;
 
-model landscape_model(landscape land, arena *scratch);
+model patch_model(patch_grid grid, arena *scratch);
 
 #endif

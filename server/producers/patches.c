@@ -1,4 +1,4 @@
-// Produces a patch: one flat, north-up landscape, in the forms that engines' terrain tools import.
+// Produces a patch: one flat, north-up square, in the forms that engines' terrain tools import.
 #include "server/base/integers.h"
 #include "server/base/json_writer.h"
 #include "server/encode/gltf_model.h"
@@ -117,12 +117,12 @@ produce_result produce_patch_mesh(resource *r, arena *scratch, buffer *out, prob
     mesh_colors colors = r->query.colors;
     image picture = colors == COLORS_NONE ? (image){} : render_colours(&patch.raster, scratch);
     model m =
-        landscape_model((landscape){.side = side,
-                                    .spacing = spacing_of(r),
-                                    .height = patch.heights,
-                                    .water = water,
-                                    .colours = colors == COLORS_VERTEX ? picture.pixels : nullptr},
-                        scratch);
+        patch_model((patch_grid){.side = side,
+                                 .spacing = spacing_of(r),
+                                 .height = patch.heights,
+                                 .water = water,
+                                 .colours = colors == COLORS_VERTEX ? picture.pixels : nullptr},
+                    scratch);
     if (colors == COLORS_TEXTURE)
         jpeg_encode(picture, &m.jpeg);
     gltf_encode_model(&m, r->query.compression, out, scratch);
