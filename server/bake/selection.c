@@ -49,11 +49,11 @@ double selection_count(const bake_selection *what, int level) {
 }
 
 static bool add_to_queue(const char *path, void *queue) {
-    return bake_queue_add(queue, path);
+    return tile_queue_add(queue, path);
 }
 
 static bool bake_subtree(const bake_selection *what, const planet *world, pd_tile tile,
-                         bake_queue *queue, arena *scratch) {
+                         tile_queue *queue, arena *scratch) {
     bool meets = lat_lon_box_meets(&what->area, tile);
     if (!meets && !what->with_siblings)
         return true;
@@ -68,11 +68,11 @@ static bool bake_subtree(const bake_selection *what, const planet *world, pd_til
     return true;
 }
 
-bool selection_bake_tiles(const bake_selection *what, const bake_job *job, bake_queue *queue) {
+bool selection_bake_tiles(const bake_selection *what, const bake_context *bake, tile_queue *queue) {
     arena scratch = arena_create();
     int face = 0;
     while (face < PD_FACES &&
-           bake_subtree(what, job->served->world, (pd_tile){face}, queue, &scratch))
+           bake_subtree(what, bake->served->world, (pd_tile){face}, queue, &scratch))
         face++;
     arena_destroy(&scratch);
     return face == PD_FACES;

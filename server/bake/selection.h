@@ -29,6 +29,6 @@ bool selection_each_path(const bake_selection *what, const planet *world, pd_til
                          arena *scratch, path_visitor *visit, void *context);
 
 // Queues all its tiles. Returns false if the queue has failed or been stopped.
-bool selection_bake_tiles(const bake_selection *what, const bake_job *job, bake_queue *queue);
+bool selection_bake_tiles(const bake_selection *what, const bake_context *bake, tile_queue *queue);
 
 #endif

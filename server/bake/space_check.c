@@ -36,22 +36,22 @@ static bool check_files(const char *path, size_estimate size, free_space space, 
                  path, files, space.files));
 }
 
-static bool is_in_folder(const char *path, const bake_job *job, void *context) {
-    return folder_has(job->folder, path);
+static bool is_in_folder(const char *path, const bake_context *bake, void *context) {
+    return folder_has(bake->folder, path);
 }
 
-bool check_space_in_folder(const bake_plan *plan, const bake_job *job, problem *why) {
+bool check_space_in_folder(const bake_plan *plan, const bake_context *bake, problem *why) {
     print_estimate(plan, 1);
-    const char *top = job->folder->top;
-    free_space space = free_space_at(job->folder->subfolder);
+    const char *top = bake->folder->top;
+    free_space space = free_space_at(bake->folder->subfolder);
     // What is baked already is only looked up if the whole does not fit.
     return check_files(top, plan->total, space, why) ||
-           check_files(top, plan_remainder(plan, job, is_in_folder, nullptr), space, why);
+           check_files(top, plan_remainder(plan, bake, is_in_folder, nullptr), space, why);
 }
 
-static bool is_in_cache(const char *path, const bake_job *job, void *db) {
+static bool is_in_cache(const char *path, const bake_context *bake, void *db) {
     api_call call;
-    blob *record = bake_job_parse(job, path, &call, &(problem){})
+    blob *record = bake_context_parse(bake, path, &call, &(problem){})
                        ? database_read(db, call.key, nullptr, &(int64_t){})
                        : nullptr;
     bool found = record;
@@ -62,7 +62,7 @@ static bool is_in_cache(const char *path, const bake_job *job, void *db) {
 
 // `db` is null if there is no usable file yet. The file cannot outgrow its limit, so the disk need
 // only have space for the difference.
-static bool check_cache(const bake_plan *plan, const bake_job *job, store_options cache,
+static bool check_cache(const bake_plan *plan, const bake_context *bake, store_options cache,
                         database *db, double file_bytes, problem *why) {
     double needed = plan->total.bytes * CACHE_OVERHEAD, limit = (double)cache.disk_limit;
     if (!cache.path || needed > limit)
@@ -72,24 +72,24 @@ static bool check_cache(const bake_plan *plan, const bake_job *job, store_option
                     cache.disk_limit / MEGABYTE);
     free_space space = free_space_at(cache.path);
     if (db && needed > space.bytes)
-        needed = plan_remainder(plan, job, is_in_cache, db).bytes * CACHE_OVERHEAD;
+        needed = plan_remainder(plan, bake, is_in_cache, db).bytes * CACHE_OVERHEAD;
     return check_bytes(cache.path, fmin(needed, limit - file_bytes), space, why);
 }
 
 // A file that is not planetd's is refused here. Any other fault is left to the cache's writer,
 // which may repair it or wait for it to pass.
-bool check_space_in_cache(const bake_plan *plan, const bake_job *job, store_options cache,
+bool check_space_in_cache(const bake_plan *plan, const bake_context *bake, store_options cache,
                           problem *why) {
     print_estimate(plan, CACHE_OVERHEAD);
     struct stat file;
     if (!cache.path || stat(cache.path, &file) != 0 || file.st_size == 0)
-        return check_cache(plan, job, cache, nullptr, 0, why);
+        return check_cache(plan, bake, cache, nullptr, 0, why);
     database *db = database_create(cache.path, cache.disk_limit);
     bool usable = database_connect(db, why) && database_limit(db, &cache.disk_limit, why);
     bool fits =
         database_last_fault(db) == FAULT_FOREIGN
             ? FAIL_WITHIN(why, "cache %s: ", cache.path)
-            : check_cache(plan, job, cache, usable ? db : nullptr, (double)file.st_size, why);
+            : check_cache(plan, bake, cache, usable ? db : nullptr, (double)file.st_size, why);
     database_destroy(db);
     return fits;
 }

@@ -5,8 +5,8 @@
 #include "server/bake/bake_plan.h"
 
 // Both print the estimate, and write no file. Tiles that are baked already need no more disk space.
-bool check_space_in_folder(const bake_plan *plan, const bake_job *job, problem *why);
-bool check_space_in_cache(const bake_plan *plan, const bake_job *job, store_options cache,
+bool check_space_in_folder(const bake_plan *plan, const bake_context *bake, problem *why);
+bool check_space_in_cache(const bake_plan *plan, const bake_context *bake, store_options cache,
                           problem *why);
 
 #endif

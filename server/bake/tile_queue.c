@@ -21,8 +21,8 @@ typedef struct {
     size_t bytes;
 } tile_counts;
 
-struct bake_queue {
-    const bake_job *job;
+struct tile_queue {
+    const bake_context *bake;
     int capacity;
 
     pthread_mutex_t lock;
@@ -38,7 +38,7 @@ struct bake_queue {
 
 typedef struct {
     store_waiter waiter; // first, so that a pointer to it is one to the request
-    bake_queue *queue;
+    tile_queue *queue;
     bool is_tile;
     char path[];
 } queued_request;
@@ -61,7 +61,7 @@ static void handle_stop_signals(void (*handler)(int)) {
     }
 }
 
-void bake_queue_fail(bake_queue *queue, const problem *why) {
+void tile_queue_fail(tile_queue *queue, const problem *why) {
     pthread_mutex_lock(&queue->lock);
     if (queue->failure.status == STATUS_OK)
         queue->failure = *why;
@@ -70,13 +70,13 @@ void bake_queue_fail(bake_queue *queue, const problem *why) {
 
 static void deliver(store_waiter *waiter, blob *body, const problem *cause) {
     queued_request *request = (queued_request *)waiter;
-    bake_queue *queue = request->queue;
-    const output_folder *folder = queue->job->folder;
+    tile_queue *queue = request->queue;
+    const output_folder *folder = queue->bake->folder;
     problem why;
     if (!body)
-        bake_queue_fail(queue, cause);
+        tile_queue_fail(queue, cause);
     else if (folder && !folder_save(folder, request->path, body->bytes, body->size, &why))
-        bake_queue_fail(queue, &why);
+        tile_queue_fail(queue, &why);
     size_t size = body ? body->size : 0;
     blob_release(body);
 
@@ -94,7 +94,7 @@ static void deliver(store_waiter *waiter, blob *body, const problem *cause) {
 
 // A terminal gets one line that changes, and a log a new one now and then. Tiles that were there
 // already take next to no time, so they are left out of the rate.
-static void report_progress(bake_queue *queue, tile_counts counts) {
+static void report_progress(tile_queue *queue, tile_counts counts) {
     bool terminal = isatty(STDERR_FILENO);
     double now = pd_seconds(), interval = terminal ? TERMINAL_REPORT_SECONDS : LOG_REPORT_SECONDS;
     if (now - queue->reported_at < interval || counts.generated == 0)
@@ -109,14 +109,14 @@ static void report_progress(bake_queue *queue, tile_counts counts) {
 }
 
 // Returns false if the cache has dropped a write.
-static bool wait_for_pending(bake_queue *queue, int max_pending) {
+static bool wait_for_pending(tile_queue *queue, int max_pending) {
     pthread_mutex_lock(&queue->lock);
     while (queue->pending > max_pending)
         pthread_cond_wait(&queue->has_space, &queue->lock);
     tile_counts counts = queue->counts;
     pthread_mutex_unlock(&queue->lock);
     report_progress(queue, counts);
-    return store_read_stats(queue->job->service->store).disk.dropped == 0;
+    return store_read_stats(queue->bake->service->store).disk.dropped == 0;
 }
 
 // A job of the store whose bytes are made already.
@@ -155,7 +155,7 @@ static void store_bytes(const api_call *call, buffer *bytes, store_waiter *waite
 }
 
 // `bytes` is null for a tile, which a worker makes.
-static bool submit(bake_queue *queue, const char *path, buffer *bytes) {
+static bool submit(tile_queue *queue, const char *path, buffer *bytes) {
     size_t length = strlen(path);
     queued_request *request = allocate(sizeof *request + length + 1);
     *request = (queued_request){.waiter = {.deliver = deliver}, .queue = queue, .is_tile = !bytes};
@@ -166,8 +166,8 @@ static bool submit(bake_queue *queue, const char *path, buffer *bytes) {
 
     api_call call;
     problem why;
-    if (bake_job_parse(queue->job, path, &call, &why)) {
-        request->waiter.wanted = bake_job_form(queue->job, &call);
+    if (bake_context_parse(queue->bake, path, &call, &why)) {
+        request->waiter.wanted = bake_context_form(queue->bake, &call);
         if (bytes)
             store_bytes(&call, bytes, &request->waiter);
         else
@@ -179,29 +179,29 @@ static bool submit(bake_queue *queue, const char *path, buffer *bytes) {
     return !failed && (!full || wait_for_pending(queue, queue->capacity / 2));
 }
 
-bool bake_queue_add(bake_queue *queue, const char *path) {
+bool tile_queue_add(tile_queue *queue, const char *path) {
     if (stopped_by)
         return false;
-    if (!bake_job_is_in_shard(queue->job, path))
+    if (!bake_context_is_in_shard(queue->bake, path))
         return true;
-    if (queue->job->folder && folder_has(queue->job->folder, path)) {
+    if (queue->bake->folder && folder_has(queue->bake->folder, path)) {
         queue->skipped++;
         return true;
     }
     return submit(queue, path, nullptr);
 }
 
-bool bake_queue_add_bytes(bake_queue *queue, const char *path, buffer *bytes) {
+bool tile_queue_add_bytes(tile_queue *queue, const char *path, buffer *bytes) {
     bool added = !stopped_by && submit(queue, path, bytes);
     deallocate(bytes->bytes);
     return added;
 }
 
-bake_queue *bake_queue_open(const bake_job *job, double expected_tiles) {
-    bake_queue *queue = ALLOCATE(bake_queue, 1);
-    *queue = (bake_queue){
-        .job = job,
-        .capacity = min_int(PENDING_PER_WORKER * job->service->settings->workers, MAX_PENDING),
+tile_queue *tile_queue_open(const bake_context *bake, double expected_tiles) {
+    tile_queue *queue = ALLOCATE(tile_queue, 1);
+    *queue = (tile_queue){
+        .bake = bake,
+        .capacity = min_int(PENDING_PER_WORKER * bake->service->settings->workers, MAX_PENDING),
         .failure = {.status = STATUS_OK},
         .expected_tiles = expected_tiles,
         .started_at = pd_seconds(),
@@ -212,11 +212,11 @@ bake_queue *bake_queue_open(const bake_job *job, double expected_tiles) {
     return queue;
 }
 
-bool bake_queue_drain(bake_queue *queue) {
+bool tile_queue_drain(tile_queue *queue) {
     return wait_for_pending(queue, 0) && queue->failure.status == STATUS_OK;
 }
 
-static bool check_outcome(const bake_queue *queue, disk_stats disk, problem *why) {
+static bool check_outcome(const tile_queue *queue, disk_stats disk, problem *why) {
     *why = queue->failure;
     if (why->status != STATUS_OK)
         return false;
@@ -229,7 +229,7 @@ static bool check_outcome(const bake_queue *queue, disk_stats disk, problem *why
     return true;
 }
 
-static void print_summary(const bake_queue *queue, disk_stats disk) {
+static void print_summary(const tile_queue *queue, disk_stats disk) {
     size_t tiles = queue->counts.done + queue->skipped;
     printf("baked %zu tiles in %.2f s; %zu of them were there already\n", tiles,
            pd_seconds() - queue->started_at, tiles - queue->counts.generated);
@@ -237,9 +237,9 @@ static void print_summary(const bake_queue *queue, disk_stats disk) {
         log_line("%zu older tiles were evicted to keep within cache.disk_mb", disk.evicted);
 }
 
-bool bake_queue_close(bake_queue *queue, problem *why) {
+bool tile_queue_close(tile_queue *queue, problem *why) {
     wait_for_pending(queue, 0);
-    disk_stats disk = store_settle(queue->job->service->store).disk;
+    disk_stats disk = store_settle(queue->bake->service->store).disk;
     handle_stop_signals(SIG_DFL);
     if (stopped_by)
         raise(stopped_by);

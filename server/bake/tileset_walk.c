@@ -7,8 +7,8 @@
 typedef struct {
     const bake_selection *what;
     int count; // of the selections at `what`
-    const bake_job *job;
-    bake_queue *queue;
+    const bake_context *bake;
+    tile_queue *queue;
     arena *scratch;
 } walk;
 
@@ -42,8 +42,8 @@ static bool queue_file(const walk *w, tileset_content content, const tileset_tre
         tileset_content_path(content, w->what[k].query, &path);
         if (tree)
             tileset_write_for_daemon(tree, w->what[k].query, &json);
-        bool queued = tree ? bake_queue_add_bytes(w->queue, (char *)path.bytes, &json)
-                           : bake_queue_add(w->queue, (char *)path.bytes);
+        bool queued = tree ? tile_queue_add_bytes(w->queue, (char *)path.bytes, &json)
+                           : tile_queue_add(w->queue, (char *)path.bytes);
         deallocate(path.bytes);
         if (!queued)
             return false;
@@ -54,14 +54,14 @@ static bool queue_file(const walk *w, tileset_content content, const tileset_tre
 // A tileset is saved after those below it, and the planet's only once the queue is empty. So an
 // interrupted first bake leaves no `tileset.json` that links to missing files.
 static bool save_in_folder(const walk *w, tileset_content content, const tileset_tree *tree) {
-    if (content.kind == CONTENT_PLANET_TILESET && !bake_queue_drain(w->queue))
+    if (content.kind == CONTENT_PLANET_TILESET && !tile_queue_drain(w->queue))
         return false;
     buffer path = {};
     tileset_content_path(content, "", &path);
     problem why;
-    bool saved = folder_save_tileset(w->job->folder, (char *)path.bytes, tree, &why);
+    bool saved = folder_save_tileset(w->bake->folder, (char *)path.bytes, tree, &why);
     if (!saved)
-        bake_queue_fail(w->queue, &why);
+        tile_queue_fail(w->queue, &why);
     deallocate(path.bytes);
     return saved;
 }
@@ -69,16 +69,17 @@ static bool save_in_folder(const walk *w, tileset_content content, const tileset
 static bool bake_content(const walk *w, tileset_content content) {
     if (!content_is_tileset(content))
         return queue_file(w, content, nullptr);
-    tileset_tree tree = tileset_build(w->job->served->world, content, w->scratch);
-    bool baked = w->job->folder ? bake_node(w, tree.root) && save_in_folder(w, content, &tree)
-                                : queue_file(w, content, &tree) && bake_node(w, tree.root);
+    tileset_tree tree = tileset_build(w->bake->served->world, content, w->scratch);
+    bool baked = w->bake->folder ? bake_node(w, tree.root) && save_in_folder(w, content, &tree)
+                                 : queue_file(w, content, &tree) && bake_node(w, tree.root);
     tileset_destroy(&tree);
     return baked;
 }
 
-bool bake_tileset(const bake_selection *what, int count, const bake_job *job, bake_queue *queue) {
+bool bake_tileset(const bake_selection *what, int count, const bake_context *bake,
+                  tile_queue *queue) {
     arena scratch = arena_create();
-    walk w = {.what = what, .count = count, .job = job, .queue = queue, .scratch = &scratch};
+    walk w = {.what = what, .count = count, .bake = bake, .queue = queue, .scratch = &scratch};
     bool baked = bake_content(&w, (tileset_content){.kind = CONTENT_PLANET_TILESET});
     arena_destroy(&scratch);
     return baked;

@@ -10,6 +10,7 @@
 //
 // `what` holds `count` selections that differ only in their queries, and so share their trees. A
 // folder takes only one.
-bool bake_tileset(const bake_selection *what, int count, const bake_job *job, bake_queue *queue);
+bool bake_tileset(const bake_selection *what, int count, const bake_context *bake,
+                  tile_queue *queue);
 
 #endif

@@ -82,69 +82,70 @@ static bool read_region(const char *text, const terrain_definition *ground, bake
     return true;
 }
 
-static bool read_shard(const char *text, bake_job *job, problem *why) {
+static bool read_shard(const char *text, bake_context *context, problem *why) {
     double parts[2];
     if (read_numbers(text ? text : "1/1", '/', true, parts, 2) != 2 || parts[0] < 1 ||
         parts[0] > parts[1] || parts[1] > INT_MAX)
         return FAIL(why, "--shard: must be I/N, with I from 1 to N");
-    job->shard = (int)parts[0] - 1;
-    job->shards = (int)parts[1];
+    context->shard = (int)parts[0] - 1;
+    context->shards = (int)parts[1];
     return true;
 }
 
-static bool bake_into_folder(const arguments *given, bake_selection what, bake_job job,
+static bool bake_into_folder(const arguments *given, bake_selection what, bake_context context,
                              problem *why) {
     output_folder folder;
     bake_plan plan = {};
-    job.folder = &folder;
-    if (!folder_init(&folder, given->flags[FLAG_OUTPUT], job.served->definition, what.query, why) ||
+    context.folder = &folder;
+    if (!folder_init(&folder, given->flags[FLAG_OUTPUT], context.served->definition, what.query,
+                     why) ||
         (selection_is_tileset(&what) && !folder_check_top_tileset(&folder, why)) ||
-        !plan_add(&plan, what, &job, why) || !check_space_in_folder(&plan, &job, why))
+        !plan_add(&plan, what, &context, why) || !check_space_in_folder(&plan, &context, why))
         return false;
     if (given->flags[FLAG_DRY_RUN])
         return true;
     folder_remove_partial_files(&folder);
-    return plan_run(&plan, &job, why);
+    return plan_run(&plan, &context, why);
 }
 
 // The cache's file is opened only after the estimate, whose samples go through a store that has no
 // file. So a dry run writes nothing.
-static bool bake_into_cache(const arguments *given, bake_selection what, bake_job job,
+static bool bake_into_cache(const arguments *given, bake_selection what, bake_context context,
                             problem *why) {
     store_options cache;
     bake_plan plan = {};
-    if (!store_options_of(job.service->settings, &cache, why) ||
-        !plan_add(&plan, what, &job, why) ||
-        (!given->flags[FLAG_TILES] && !plan_add_for_own_clients(&plan, what, &job, why)) ||
-        !check_space_in_cache(&plan, &job, cache, why))
+    if (!store_options_of(context.service->settings, &cache, why) ||
+        !plan_add(&plan, what, &context, why) ||
+        (!given->flags[FLAG_TILES] && !plan_add_for_own_clients(&plan, what, &context, why)) ||
+        !check_space_in_cache(&plan, &context, cache, why))
         return false;
     if (given->flags[FLAG_DRY_RUN])
         return true;
-    service cached = *job.service;
+    service cached = *context.service;
     cached.store = store_open((store_options){.path = cache.path,
                                               .disk_limit = cache.disk_limit,
                                               .workers = cache.workers,
                                               .max_queue = INT_MAX,
                                               .patient = true},
                               why);
-    job.service = &cached;
-    bool baked = cached.store && plan_run(&plan, &job, why);
+    context.service = &cached;
+    bool baked = cached.store && plan_run(&plan, &context, why);
     if (cached.store)
         store_close(cached.store);
     return baked;
 }
 
-static bool bake(const arguments *given, bake_job job, problem *why) {
+static bool bake(const arguments *given, bake_context context, problem *why) {
     const char *const *flags = given->flags;
-    const terrain_definition *ground = &job.served->definition->ground;
+    const terrain_definition *ground = &context.served->definition->ground;
     bake_selection what;
     if (!read_kind(flags[FLAG_TILES] ? flags[FLAG_TILES] : "tileset", &what, why) ||
         !read_levels(flags[FLAG_LEVELS], ground, &what, why) ||
         !read_region(flags[FLAG_REGION], ground, &what, why) ||
-        !read_shard(flags[FLAG_SHARD], &job, why))
+        !read_shard(flags[FLAG_SHARD], &context, why))
         return false;
-    return flags[FLAG_OUTPUT] ? bake_into_folder(given, what, job, why)
-                              : bake_into_cache(given, what, job, why);
+    return flags[FLAG_OUTPUT] ? bake_into_folder(given, what, context, why)
+                              : bake_into_cache(given, what, context, why);
 }
 
 bool command_bake(const arguments *given, config *settings, problem *why) {
@@ -156,7 +157,7 @@ bool command_bake(const arguments *given, config *settings, problem *why) {
         return false;
     served_planet *served =
         catalog_find(daemon.planets, given->operand, strlen(given->operand), why);
-    bool baked = served && bake(given, (bake_job){.service = &daemon, .served = served}, why);
+    bool baked = served && bake(given, (bake_context){.service = &daemon, .served = served}, why);
     served_planet_release(served);
     service_close(&daemon);
     return baked;
