@@ -74,7 +74,7 @@ static void unlock_and_release(store *s, job *j) {
 }
 
 // Ends the job, and delivers to every waiter. `counter` is the statistic for how it ended. `why` is
-// Returns null on success. Call with the lock held. This unlocks it.
+// null on success. Call with the lock held. This unlocks it.
 static void conclude(job *j, size_t *counter, const problem *why) {
     store *s = j->owner;
     ++*counter;
@@ -208,6 +208,7 @@ static bool is_abandoned(void *context) {
     return j->abandoned;
 }
 
+// Asking here drops a job that was abandoned in the queue, before any of its work is done.
 static produce_result produce(job *j, arena *scratch, problem *why) {
     if (is_abandoned(j)) {
         problem_set(why, STATUS_UNAVAILABLE, "the connection or the server is closing");
