@@ -13,24 +13,6 @@ static served_planet *find_unchanged(served_planet *const *previous, uint64_t so
     return nullptr;
 }
 
-typedef struct {
-    served_planet *served;
-    const cJSON *json;
-    const char *path;
-    problem *why;
-} reading;
-
-static void read_definition(void *context) {
-    reading *r = context;
-    source_file holder = {.path = r->path, .all = &r->served->files};
-    r->served->definition = definition_read(r->json, holder, r->why);
-}
-
-// The attempt frees the list's memory.
-static void forget_files(void *context) {
-    ((reading *)context)->served->files = (buffer){};
-}
-
 static bool prepare(served_planet *served, problem *why) {
     pd_error error;
     served->world = pd_planet_prepare(served->definition, &error);
@@ -47,8 +29,7 @@ served_planet *served_planet_load(const cJSON *json, source_file holder, load_op
     if (!served) {
         served = served_planet_retain(ALLOCATE(served_planet, 1));
         served->source_digest = source_digest;
-        reading r = {.served = served, .json = json, .path = holder.path, .why = why};
-        attempt_run((attempt){.work = read_definition, .undo = forget_files, .context = &r}, why);
+        served->definition = definition_read(json, holder.path, &served->files, why);
         ready = served->definition && (options.definitions_only || prepare(served, why));
     }
     source_files_copy(&served->files, holder.all);

@@ -2,6 +2,7 @@
 #include "server/definition/definition_reader.h"
 
 #include "server/base/alloc.h"
+#include "server/base/attempt.h"
 #include "server/base/random.h"
 #include "server/definition/fingerprint.h"
 #include "server/definition/heightmap_reader.h"
@@ -145,6 +146,8 @@ static bool read_layers(const cJSON *list, source_file holder, planet_definition
 
 static bool read_definition(const cJSON *json, source_file holder, planet_definition *out,
                             problem *why) {
+    if (!cJSON_IsObject(json))
+        return reader_refuse("", "an object", json, why);
     terrain_definition *ground = &out->ground;
     settings_reset(planet_settings, ground);
     return reader_settings(json, planet_settings, nullptr, ground, why) &&
@@ -155,17 +158,30 @@ static bool read_definition(const cJSON *json, source_file holder, planet_defini
            palette_read(json, &out->colours, why) && definition_resolve(out, why);
 }
 
-planet_definition *definition_read(const cJSON *json, source_file holder, problem *why) {
-    if (!cJSON_IsObject(json)) {
-        reader_refuse("", "an object", json, why);
-        return nullptr;
-    }
+typedef struct {
+    const cJSON *json;
+    source_file holder;
+    problem *why;
+    planet_definition *result;
+} reading;
+
+static void read_and_version(void *context) {
+    reading *r = context;
     planet_definition *definition = definition_create();
-    if (!read_definition(json, holder, definition, why)) {
+    if (!read_definition(r->json, r->holder, definition, r->why)) {
         definition_release(definition);
-        return nullptr;
+        return;
     }
     snprintf(definition->version, sizeof definition->version, "%016" PRIx64,
              definition_fingerprint(definition, producer_revisions));
-    return definition;
+    r->result = definition;
+}
+
+planet_definition *definition_read(const cJSON *json, const char *path, buffer *files,
+                                   problem *why) {
+    buffer named = {};
+    reading r = {.json = json, .holder = {.path = path, .all = &named}, .why = why};
+    bool finished = attempt_run((attempt){.work = read_and_version, .context = &r}, why);
+    *files = finished ? named : (buffer){}; // An attempt that stops frees the list.
+    return r.result;
 }

@@ -3,28 +3,16 @@
 #include "server/generator/error_boundary.h"
 #include "server/terrain/planet/planet.h"
 
-typedef struct {
-    const char *text, *path;
-    size_t size;
-    cJSON *json; // attempts do not track it, so it is deleted outside
-} parsing;
-
-static void *parse(void *context, problem *why) {
-    parsing *p = context;
-    buffer files = {};
-    p->json = reader_parse(p->text, p->size, why);
-    planet_definition *definition =
-        p->json ? definition_read(p->json, (source_file){.path = p->path, .all = &files}, why)
-                : nullptr;
-    source_files_release(&files);
-    return definition;
-}
-
 pd_definition *pd_definition_parse(const char *json, size_t size, const char *path,
                                    pd_error *error) {
-    parsing p = {.text = json, .size = size, .path = path};
-    pd_definition *definition = make_or_report(parse, &p, error);
-    cJSON_Delete(p.json);
+    problem why;
+    buffer files = {};
+    cJSON *root = reader_parse(json, size, &why);
+    pd_definition *definition = root ? definition_read(root, path, &files, &why) : nullptr;
+    source_files_release(&files);
+    cJSON_Delete(root);
+    if (!definition)
+        problem_to_error(&why, error);
     return definition;
 }
 

@@ -7,7 +7,6 @@
 #include <string.h>
 
 static uint64_t state = 2027;
-static buffer files;
 
 #define STATIC_PATH "build/static.raw"
 
@@ -44,8 +43,9 @@ pd_tile edge_tile(int face, pd_side side, int level, int along) {
 
 // Takes over `json`, which is null if it did not parse.
 static planet *prepare(cJSON *json, problem *why) {
-    planet_definition *definition =
-        json ? definition_read(json, (source_file){.path = "", .all = &files}, why) : nullptr;
+    buffer files = {};
+    planet_definition *definition = json ? definition_read(json, "", &files, why) : nullptr;
+    source_files_release(&files);
     planet *world = definition ? planet_prepare(definition, why) : nullptr;
     if (!world)
         fail_msg("%s", why->detail);
