@@ -2,6 +2,7 @@
 #include "server/api/call.h"
 
 #include "server/generator/error_boundary.h"
+#include "server/generator/parsed_job.h"
 #include "server/producers/globes.h"
 
 #include <semaphore.h>
@@ -41,16 +42,14 @@ typedef struct {
     pd_job *job; // null until a worker starts on it
 } pending_call;
 
-// The generator is given only what the key says, so one key can never stand for two answers.
 static pd_job *start_job(const api_call *call, cancellation cancel, pd_error *error) {
-    pd_request request = {.path = strchr(call->key, '/') + 1,
-                          .is_cancelled = cancel.requested,
-                          .context = cancel.context};
+    resource wanted = call->resource;
+    wanted.world = call->served->world;
     if (call_has_flag(call, ROUTE_POST)) {
-        request.body = call->body.size ? (const char *)call->body.bytes : "";
-        request.body_size = call->body.size;
+        wanted.body = call->body.size ? (const char *)call->body.bytes : "";
+        wanted.body_size = call->body.size;
     }
-    return pd_job_create(call->served->world, &request, error);
+    return job_create_parsed(&wanted, cancel, error);
 }
 
 static produce_result produce(void *work, arena *scratch, cancellation cancel, buffer *out,

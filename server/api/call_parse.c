@@ -18,8 +18,9 @@ static bool parse_planet(const char **path, api_call *call, problem *why) {
     return call->served;
 }
 
+// The resource is left holding only what the key says, so one key never stands for two answers.
 static void make_key(api_call *call, const char *path, bool has_query) {
-    const resource *r = &call->resource;
+    resource *r = &call->resource;
     char *end = call->key;
     if (r->definition) {
         end = stpcpy(stpcpy(end, r->definition->id), "@");
@@ -28,6 +29,7 @@ static void make_key(api_call *call, const char *path, bool has_query) {
     end = stpcpy(end, path);
     if (has_query && r->route->parameters) {
         buffer query = {};
+        parameters_normalise(r->route->parameters, &r->query);
         parameters_write(r->route->parameters, &r->query, &query);
         assert(end + query.size < call->key + sizeof call->key);
         if (query.size)

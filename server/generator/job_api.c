@@ -1,5 +1,6 @@
 // The library's jobs, and the scratch memory that they run in.
 #include "server/generator/error_boundary.h"
+#include "server/generator/parsed_job.h"
 #include "server/producers/router.h"
 
 #include <cjson/cJSON.h>
@@ -30,6 +31,14 @@ void pd_scratch_release(pd_scratch *scratch) {
     deallocate(scratch);
 }
 
+static void *copy_job(void *job, problem *why) {
+    return memcpy(reallocate(nullptr, sizeof(pd_job)), job, sizeof(pd_job));
+}
+
+pd_job *job_create_parsed(const resource *wanted, cancellation cancel, pd_error *error) {
+    return make_or_report(copy_job, &(pd_job){.resource = *wanted, .cancel = cancel}, error);
+}
+
 typedef struct {
     const planet *world;
     const pd_request *request;
@@ -47,10 +56,8 @@ static void *create_job(void *context, problem *why) {
         !path_parse(planet_routes, request->body ? "POST" : "GET", path, strchr(request->path, '?'),
                     &wanted, why))
         return nullptr;
-    pd_job *job = ALLOCATE(pd_job, 1);
-    job->resource = wanted;
-    job->cancel = (cancellation){.requested = request->is_cancelled, .context = request->context};
-    return job;
+    cancellation cancel = {.requested = request->is_cancelled, .context = request->context};
+    return copy_job(&(pd_job){.resource = wanted, .cancel = cancel}, why);
 }
 
 pd_job *pd_job_create(const pd_planet *prepared, const pd_request *request, pd_error *error) {

@@ -74,6 +74,12 @@ bool query_string_parse(const char *query, resource *r, problem *why) {
     return true;
 }
 
+void parameters_normalise(const setting *known, parameters *values) {
+    for (const setting *row = known; row->name; row++)
+        if (row->type == SETTING_NUMBER && setting_get(row, values) == 0)
+            setting_set(row, values, 0, &(problem){});
+}
+
 void parameters_write(const setting *known, const parameters *values, buffer *out) {
     const char *separator = "?";
     for (const setting *row = known; row->name; row++) {

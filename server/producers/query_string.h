@@ -24,4 +24,7 @@ bool url_parameter(const char *target, const char *name, char *value, size_t cap
 // Appends the canonical query string with its "?", or nothing when all values are the defaults.
 void parameters_write(const setting *known, const parameters *values, buffer *out);
 
+// Turns each -0 into 0, which is the one difference between values that parameters_write loses.
+void parameters_normalise(const setting *known, parameters *values);
+
 #endif
