@@ -1,10 +1,9 @@
 // One client cannot hurt another: each has a share of the threads' time, and a budget of bytes.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { getPriority } from "node:os";
 import { test } from "node:test";
-import { agentAt, plain, slow, until, withDaemon } from "../support/daemon.mjs";
+import { agentAt, limitAddressSpace, plain, slow, until, withDaemon } from "../support/daemon.mjs";
 import {
   assertAbove,
   assertAtMost,
@@ -224,10 +223,8 @@ test(
   { skip: !!process.env.SANITIZE },
   () =>
     withDaemon({ planets: [plain], workers: 2 }, async (daemon) => {
-      const size = () =>
-        Number(readFileSync(`/proc/${daemon.child.pid}/statm`, "utf8").split(" ")[0]) * 4096;
       await daemon.bytes(`${BASE}/height/0/0/0/0.ptile`);
-      execFileSync("prlimit", ["--pid", String(daemon.child.pid), `--as=${size() + 250 * MB}:`]);
+      limitAddressSpace(daemon, 250 * MB);
       const larges = [
         "map/color.png?width=16384",
         "globe.obj?detail=9",

@@ -9,6 +9,7 @@ import {
   openSync,
   readFileSync,
   renameSync,
+  truncateSync,
   writeFileSync,
 } from "node:fs";
 import http from "node:http";
@@ -18,6 +19,7 @@ import {
   binary,
   folder,
   launch,
+  limitAddressSpace,
   plain,
   request,
   serve,
@@ -129,6 +131,32 @@ test("a reload does not read the files of planets that have not changed", () => 
     assert.equal(Math.round(await height()), 18);
   });
 });
+
+test(
+  "a reload that runs out of memory in a raster changes nothing, and the next one works",
+  { skip: !!process.env.SANITIZE },
+  () =>
+    withDaemon({ planets: [plain] }, async (daemon) => {
+      const planetWith = (width) => {
+        const path = writeTemporary("", "map.raw");
+        truncateSync(path, width * width);
+        return { id: "a", max_level: 0, terrain: [{ type: "heightmap", path, raw: "s16le" }] };
+      };
+      await daemon.bytes(`${BASE}/${TILE}`);
+      limitAddressSpace(daemon, 250e6);
+
+      // The samples of this one take 537 MB as floats.
+      daemon.edit({ planets: [planetWith(16384)] });
+      await daemon.reload();
+      assert.match(daemon.log(), /not reloaded.*not enough memory/);
+      assert.equal(await daemon.metric("failed_reloads_total"), 1);
+      await daemon.bytes(`${BASE}/height/0/3/2/2.ptile`);
+
+      daemon.edit({ planets: [planetWith(64)] });
+      await daemon.reload();
+      assert.equal((await daemon.json("/v1/planets/a/sample?lat=0&lon=0")).height, 0);
+    }),
+);
 
 test("a batch keeps its planet through any number of reloads", () =>
   withDaemon({ planets: [plain], cache: { disk_mb: 0 } }, async (daemon) => {

@@ -1,5 +1,5 @@
 // Runs the real binary: as a daemon on a free loopback port, or as a command.
-import { spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempDisposableSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import http from "node:http";
@@ -158,6 +158,12 @@ export async function serve(config, { args = [], env = {}, wrapper = [] } = {}) 
 /** `field` may also be VmHWM, for the peak. */
 export const residentMb = ({ child }, field = "VmRSS") =>
   readFileSync(`/proc/${child.pid}/status`, "utf8").match(`${field}:\\s+(\\d+)`)[1] / 1024;
+
+/** Lets the daemon's address space grow by no more than this. Sanitizers cannot run so limited. */
+export function limitAddressSpace(daemon, bytes) {
+  const limit = residentMb(daemon, "VmSize") * 2 ** 20 + bytes;
+  execFileSync("prlimit", ["--pid", String(daemon.child.pid), `--as=${limit}:`]);
+}
 
 /** Runs `body` with a daemon of its own. */
 export async function withDaemon(config, body, options) {
