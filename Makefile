@@ -40,7 +40,7 @@ C_FILES = $(wildcard common/*.[ch] server/*/*.[ch] server/*/*/*.[ch] client-exam
 WEB = client-example/web
 
 .PHONY: all viewer run install deb test check check-units check-suites generators test-asan \
-	test-tsan fuzz soak lint bench pictures golden clean
+	test-tsan fuzz programs checked-builds soak lint tidy bench pictures golden clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -169,21 +169,36 @@ generators: $(BUILD)/heights
 # Runs the unit tests named in UNITS and the Node suites in SUITES against this configuration.
 UNITS ?= $(UNIT_TESTS)
 SUITES ?= tests/http/*.test.mjs
+SUITES_AT_ONCE ?= 1
 check: check-units check-suites
 
 check-units: $(UNITS)
 	@for unit in $(UNITS); do $$unit || exit 1; done
 
 check-suites: all tests/node_modules/.package-lock.json
-	@PLANETD_BUILD=$(BUILD) SANITIZE="$(SANITIZE)" node --test --test-reporter=spec --test-concurrency=1 $(SUITES)
+	@PLANETD_BUILD=$(BUILD) SANITIZE="$(SANITIZE)" node --test --test-reporter=spec \
+		--test-concurrency=$(SUITES_AT_ONCE) $(SUITES)
+
+# The sanitizers' reports need only lines and functions, and -g1 compiles faster than -g.
+ASAN = BUILD=build/asan CFLAGS="-O2 -g1" \
+	SANITIZE="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+TSAN = BUILD=build/tsan CFLAGS="-O2 -g1" SANITIZE=-fsanitize=thread UNITS=build/tsan/tests/test_store
+FUZZ = BUILD=build/fuzz CC=clang-22 CFLAGS="-O1 -g1" \
+	SANITIZE="-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
+
+# Builds what test-asan, test-tsan and fuzz need, and runs none of it.
+checked-builds:
+	@$(MAKE) $(ASAN) programs
+	@$(MAKE) $(TSAN) programs
+	@$(MAKE) $(FUZZ) $(FUZZERS:%=build/fuzz/fuzz_%)
+
+programs: all $(UNITS)
 
 test-asan:
-	@$(MAKE) check BUILD=build/asan CFLAGS="-O2 -g" \
-		SANITIZE="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+	@$(MAKE) $(ASAN) check
 
 test-tsan:
-	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) check BUILD=build/tsan CFLAGS="-O2 -g" \
-		SANITIZE=-fsanitize=thread UNITS=build/tsan/tests/test_store \
+	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) $(TSAN) check \
 		SUITES="tests/http/jobs.test.mjs tests/http/cache.test.mjs tests/http/batch.test.mjs \
 		tests/http/operating.test.mjs tests/http/load.test.mjs"
 
@@ -192,8 +207,7 @@ FUZZ_SECONDS ?= 120
 FUZZERS = $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 fuzz:
 	@config/install-packages ci
-	@$(MAKE) BUILD=build/fuzz CC=clang-22 CFLAGS="-O1 -g" $(FUZZERS:%=fuzzed-%) \
-		SANITIZE="-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
+	@$(MAKE) $(FUZZ) $(FUZZERS:%=fuzzed-%)
 
 fuzzed-%: $(BUILD)/fuzz_%
 	@mkdir -p $(BUILD)/corpus/$*
@@ -205,11 +219,12 @@ soak:
 	@config/install-packages soak
 	@$(MAKE) check UNITS= SUITES="tests/soak/*.test.mjs"
 
-lint: tests/node_modules/.package-lock.json $(WEB)/node_modules/.package-lock.json \
-		 $(patsubst %.c,build/tidy/%,$(filter %.c,$(C_FILES)))
+lint: tidy tests/node_modules/.package-lock.json $(WEB)/node_modules/.package-lock.json
 	clang-format-22 --dry-run --Werror $(C_FILES)
 	$(WEB)/node_modules/.bin/tsc -p $(WEB)
 	tests/node_modules/.bin/biome ci --error-on-warnings .
+
+tidy: $(patsubst %.c,build/tidy/%,$(filter %.c,$(C_FILES)))
 
 build/tidy/%: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@echo "  TIDY $<"
