@@ -20,14 +20,15 @@ static void *copy_of(const void *values, size_t size, arena *scratch) {
 
 static const double *nudged_heights(const terrain_layer *l, strip s, int axis, double angle,
                                     arena *scratch) {
-    vectors moved = vectors_take(s.count, scratch);
-    nudge_directions(s.direction, s.count, axis, angle, moved);
+    int count = pd_round_up(s.count, PD_LANES); // A layer may run on into the strip's padding.
+    vectors moved = vectors_take(count, scratch);
+    nudge_directions(s.direction, count, axis, angle, moved);
     float *channels[MAX_CHANNELS];
     for (int c = 0; c < layer_channels(l, s.area.depth, s.wanted); c++)
-        channels[c] = copy_of(s.channels[c], (size_t)s.count * sizeof(float), scratch);
+        channels[c] = copy_of(s.channels[c], (size_t)count * sizeof(float), scratch);
     s.direction = moved;
     s.channels = channels;
-    s.height = copy_of(s.height, (size_t)s.count * sizeof(double), scratch);
+    s.height = copy_of(s.height, (size_t)count * sizeof(double), scratch);
     l->type->refine(l->state, &s);
     return s.height;
 }
