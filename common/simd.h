@@ -97,12 +97,20 @@ PD_INLINE uint32_t pd_low_bits(double value) {
 // constant limits, gcc clamps by comparing and blending, and not by the vector minimum and maximum.
 extern const float pd_hidden_zero;
 
-// Unlike fminf and fmaxf, this vectorises. NaN becomes `low`.
-PD_INLINE float pd_clamp(float value, float low, float high) {
+// Unlike fmaxf and fminf, these vectorise. NaN becomes the limit.
+PD_INLINE float pd_at_least(float value, float low) {
     low += pd_hidden_zero;
+    return value > low ? value : low;
+}
+
+PD_INLINE float pd_at_most(float value, float high) {
     high += pd_hidden_zero;
-    float raised = value > low ? value : low;
-    return raised < high ? raised : high;
+    return value < high ? value : high;
+}
+
+// NaN becomes `low`.
+PD_INLINE float pd_clamp(float value, float low, float high) {
+    return pd_at_most(pd_at_least(value, low), high);
 }
 
 // Linear interpolation: a at t = 0, and b at t = 1.

@@ -4,7 +4,7 @@
 
 #include "server/definition/definition_reader.h"
 
-enum { MAX_ENABLING_LAYERS = 2 };
+enum { MAX_ENABLING_LAYERS = 3 };
 
 typedef struct {
     const char *name; // the first word of its routes' paths under a planet

@@ -3,9 +3,8 @@
 #include "server/encode/geojson.h"
 #include "server/producers/feature_collection.h"
 #include "server/producers/route_handlers.h"
-#include "server/terrain/water/river_centreline.h"
 
-enum { MAX_REACHES = 100000, VERTICES_PER_REACH = 6, BISECTIONS = 30 };
+enum { MAX_REACHES = 100000, BISECTIONS = 30 };
 
 // A river that is being written. It is split into parts at the antimeridian, and each is a feature.
 typedef struct {
@@ -71,7 +70,8 @@ static void split_at_antimeridian(river_line *line, const reach *r, double befor
     bool found = true;
     for (int k = 0; k < BISECTIONS; k++) {
         double middle = (before + after) / 2;
-        found = river_centreline_locate(&line->world->ground, r, middle, &direction, line->scratch);
+        found =
+            line->world->rivers->locate(&line->world->ground, r, middle, &direction, line->scratch);
         if (!found)
             break;
         if (direction.y * line->last.lon > 0)
@@ -93,6 +93,7 @@ static void write_river(const planet *world, int source, arena *scratch, buffer 
     const reach *reaches = world->rivers->reaches;
     if (reaches[source].source != source)
         return;
+    int pieces = world->rivers->pieces_per_reach;
     river_line line = {.world = world,
                        .scratch = scratch,
                        .out = out,
@@ -102,15 +103,13 @@ static void write_river(const planet *world, int source, arena *scratch, buffer 
     while (line.mouth->downstream >= 0 && reaches[line.mouth->downstream].source == source)
         line.mouth = &reaches[line.mouth->downstream];
     for (const reach *r = &reaches[source];; r = &reaches[r->downstream]) {
-        for (int k = r == &reaches[source] ? 0 : 1; k <= VERTICES_PER_REACH; k++) {
+        for (int k = r == &reaches[source] ? 0 : 1; k <= pieces; k++) {
             pd_vec3 direction;
-            if (!river_centreline_locate(&world->ground, r, (double)k / VERTICES_PER_REACH,
-                                         &direction, scratch))
+            if (!world->rivers->locate(&world->ground, r, (double)k / pieces, &direction, scratch))
                 continue;
             pd_lat_lon place = pd_direction_to_lat_lon(direction);
             if (line.vertices > 0 && fabs(place.lon - line.last.lon) > 180)
-                split_at_antimeridian(&line, r, (k - 1.0) / VERTICES_PER_REACH,
-                                      (double)k / VERTICES_PER_REACH);
+                split_at_antimeridian(&line, r, (k - 1.0) / pieces, (double)k / pieces);
             add_vertex(&line, place);
         }
         if (r == line.mouth)

@@ -12,8 +12,28 @@ PD_INLINE float3 float3_from(pd_vec3 v) {
     return (float3){(float)v.x, (float)v.y, (float)v.z};
 }
 
+PD_INLINE pd_vec3 float3_to_vec3(float3 v) {
+    return (pd_vec3){v.x, v.y, v.z};
+}
+
+PD_INLINE float3 float3_add(float3 a, float3 b) {
+    return (float3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+PD_INLINE float3 float3_scale(float3 a, float factor) {
+    return (float3){a.x * factor, a.y * factor, a.z * factor};
+}
+
 PD_INLINE float float3_dot(float3 a, float3 b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+PD_INLINE float float3_length(float3 a) {
+    return sqrtf(float3_dot(a, a));
+}
+
+PD_INLINE float3 float3_unit(float3 a) {
+    return float3_scale(a, 1 / float3_length(a));
 }
 
 PD_INLINE float3 float3_mix(float3 a, float3 b, float t) {

@@ -13,38 +13,36 @@ enum { STRIP_SAMPLES = 800 };
     for (uint64_t left = (mask), (c); left && ((c) = (uint64_t)__builtin_ctzll(left), 1);          \
          left &= left - 1)
 
+// The arrays of the look, in three groups: those of every planet, the landforms, and the dye.
+enum { FIRST_LANDFORM = 6, FIRST_DYE = 9, LOOK_ARRAYS = 13 };
+
+static float **look_array(attributes *a, int index) {
+    return (float **[LOOK_ARRAYS]){
+        &a->river, &a->tint, &a->temperature, &a->moisture, &a->grain,  &a->flow,  &a->bare,
+        &a->sand,  &a->damp, &a->dye[0],      &a->dye[1],   &a->dye[2], &a->dye[3]}[index];
+}
+
 heightfield heightfield_take(const terrain *ground, int capacity, want wanted, arena *scratch) {
     int count = capacity + UPSAMPLE_SLACK;
     heightfield samples = {.wanted = wanted, .height = ARENA_ARRAY(scratch, double, count)};
     EACH_CHANNEL (c, ground->live[wanted][BASE_DEPTH])
         samples.channels[c] = ARENA_ARRAY(scratch, float, count);
-    attributes *a = &samples.about;
-    a->water = wanted >= WANT_WATER ? ARENA_ARRAY(scratch, double, count) : nullptr;
+    samples.about.water = wanted >= WANT_WATER ? ARENA_ARRAY(scratch, double, count) : nullptr;
     if (wanted < WANT_LOOK)
         return samples;
-    float **look[] = {&a->river, &a->tint, &a->temperature, &a->moisture, &a->grain};
-    for (int k = 0; k < COUNT_OF(look); k++)
-        *look[k] = ARENA_ARRAY(scratch, float, count);
-    if (ground->dyed)
-        for (int c = 0; c < COUNT_OF(a->dye); c++)
-            a->dye[c] = ARENA_ARRAY(scratch, float, count);
+    for (int k = 0; k < LOOK_ARRAYS; k++)
+        if (k < FIRST_LANDFORM || (k < FIRST_DYE ? ground->has_landforms : ground->dyed))
+            *look_array(&samples.about, k) = ARENA_ARRAY(scratch, float, count);
     return samples;
 }
 
 static attributes attributes_from(const heightfield *samples, int start) {
     attributes a = samples->about;
-    if (samples->wanted < WANT_LOOK)
-        return (attributes){.water = a.water + start};
-    attributes from = {.water = a.water + start,
-                       .river = a.river + start,
-                       .tint = a.tint + start,
-                       .temperature = a.temperature + start,
-                       .moisture = a.moisture + start,
-                       .grain = a.grain + start};
-    if (a.dye[0])
-        for (int c = 0; c < COUNT_OF(a.dye); c++)
-            from.dye[c] = a.dye[c] + start;
-    return from;
+    a.water += start;
+    for (int k = 0; k < LOOK_ARRAYS; k++)
+        if (*look_array(&a, k))
+            *look_array(&a, k) += start;
+    return a;
 }
 
 PD_KERNEL(quantise, (double *height, int count, double step), (height, count, step)) {
@@ -95,6 +93,7 @@ PD_KERNEL(clear_attributes, (const strip *samples, double sea_level), (samples, 
     if (s.wanted < WANT_LOOK)
         return;
     memset(s.about.river, 0, (size_t)s.count * sizeof(float));
+    memset(s.about.flow, 0, (size_t)s.count * sizeof(float));
     if (s.about.dye[0])
         for (int c = 0; c < COUNT_OF(s.about.dye); c++)
             memset(s.about.dye[c], 0, (size_t)s.count * sizeof(float));
@@ -133,11 +132,12 @@ static void refine_layer(const terrain *ground, const terrain_layer *l, float *c
 
 // Skips the layers that had finished before, and returns the channels of all that have now.
 static uint64_t refine_strip(const terrain *ground, strip *samples, uint64_t finished,
-                             arena *scratch) {
+                             const void *const *gathered, arena *scratch) {
     float *const *channels = samples->channels;
     for (const terrain_layer *l = ground->layers; l < ground->layers + ground->layer_count; l++) {
-        if (!l->type->refine || l->channel_mask & finished)
+        if (!l->type->refine || l->channel_mask & finished || samples->area.depth > l->last_depth)
             continue;
+        samples->gathered = gathered[l - ground->layers];
         *samples->finished = false;
         refine_layer(ground, l, channels, samples, scratch);
         finished |= *samples->finished ? l->channel_mask : 0;
@@ -146,23 +146,26 @@ static uint64_t refine_strip(const terrain *ground, strip *samples, uint64_t fin
     return finished;
 }
 
-static void describe_strip(const terrain *ground, strip *samples, uint64_t finished) {
+static void describe_strip(const terrain *ground, strip *samples, uint64_t finished,
+                           const void *const *gathered) {
     float *const *channels = samples->channels;
     for (const terrain_layer *l = ground->layers; l < ground->layers + ground->layer_count; l++) {
         samples->channels = channels + l->first_channel;
+        samples->gathered = gathered[l - ground->layers];
         if (l->type->describe && !(l->channel_mask & finished))
             l->type->describe(l->state, samples);
     }
     samples->channels = channels;
 }
 
-static void finish_strip(const terrain *ground, strip *samples, uint64_t finished, double step) {
+static void finish_strip(const terrain *ground, strip *samples, uint64_t finished,
+                         const void *const *gathered, double step) {
     if (step > 0)
         quantise(samples->height, samples->count, step);
     if (samples->wanted == WANT_HEIGHT)
         return;
     clear_attributes(samples, ground->sea_level);
-    describe_strip(ground, samples, finished);
+    describe_strip(ground, samples, finished, gathered);
     if (step > 0)
         quantise(samples->about.water, samples->count, step);
 }
@@ -186,6 +189,14 @@ void heightfield_refine(const terrain *ground, const heightfield *coarse, height
                      .channels = channels,
                      .finished = &(bool){false},
                      .steering_read = area.depth >= ground->steered_from};
+    const void *gathered[COUNT_OF(ground->layers)];
+    bool described = goal > GOAL_REFINED && fine->wanted > WANT_HEIGHT;
+    for (int k = 0; k < ground->layer_count; k++) {
+        const terrain_layer *l = &ground->layers[k];
+        gathered[k] = l->type->gather
+                          ? l->type->gather(l->state, area, described, fine->wanted, scratch)
+                          : nullptr;
+    }
 
     for (int row = 0; row < area.rows; row += strip_rows) {
         if (row > 0)
@@ -195,6 +206,7 @@ void heightfield_refine(const terrain *ground, const heightfield *coarse, height
         rows.rows = min_int(area.rows - row, strip_rows);
         int start = row * area.columns;
         samples.area = rows;
+        samples.start = start;
         samples.count = pd_round_up(window_samples(rows), pd_simd_lanes());
         samples.height = fine->height + start;
         EACH_CHANNEL (c, live)
@@ -203,12 +215,12 @@ void heightfield_refine(const terrain *ground, const heightfield *coarse, height
         inherit(ground, &samples, live, coarse, scratch);
         window_directions(&axes, row, rows.rows, samples.direction);
         pad(&samples, window_samples(rows), live);
-        fine->finished &= refine_strip(ground, &samples, finished, scratch);
+        fine->finished &= refine_strip(ground, &samples, finished, gathered, scratch);
         if (goal == GOAL_REFINED)
             continue;
         if (fine->wanted > WANT_HEIGHT)
             samples.about = attributes_from(fine, start);
-        finish_strip(ground, &samples, finished, step);
+        finish_strip(ground, &samples, finished, gathered, step);
     }
     arena_rewind(scratch, mark);
 }

@@ -29,6 +29,11 @@ typedef struct {
     float *temperature; // degrees Celsius
     float *moisture;    // 0..1
     float *grain;       // like the tint, but of the last few levels only
+    float *flow;        // of a stream within about a sample, in cubic metres a second; else 0
+    // What the shape of the land means for its cover. They are null unless a layer has landforms.
+    float *bare; // 0..1: how much of the ground is rock, where the slope does not show it
+    float *sand; // 0..1: a beach
+    float *damp; // from -1 on the crests to 1 along the streams
     // Colour that layers lay over the gradients: red, green and blue from 0 to 255, premultiplied
     // by the fourth, its opacity. They are null unless a layer dyes.
     float *dye[4];
@@ -51,7 +56,9 @@ enum { SLOPE_X, SLOPE_Y, SLOPE_Z, RUGGEDNESS, STEERING_CHANNELS };
 typedef struct {
     window area;
     want wanted;
-    int count; // the area's samples and some padding; there is room for whole PD_LANES
+    int count;            // the area's samples and some padding; there is room for whole PD_LANES
+    int start;            // where the first of them is in the whole window
+    const void *gathered; // what the layer's `gather` returned for that window
     vectors direction;
     double *height;
     float *spare; // a value for each sample, for any use within one call
@@ -80,6 +87,8 @@ typedef struct {
     bool steers;                       // whether its strips have steering
     const struct regions *regions;     // if its type reads them
     const struct geography *geography; // likewise
+    const struct drainage_options
+        *water; // the settings of the planet's `rivers`, or their defaults
 } layer_context;
 
 // A window that has been refined, with all the samples that finer ones inside it depend on.
@@ -117,6 +126,10 @@ typedef struct {
 
     // The rest may be null.
 
+    // Does the work that the strips of a window share, in memory from `scratch`. `described` says
+    // whether `describe` will follow. Its values must be pointwise too.
+    const void *(*gather)(const void *layer, window area, bool described, want wanted,
+                          arena *scratch);
     void (*refine)(const void *layer, const strip *samples);
     // The most by which `refine` moves a height at this depth, anywhere on the planet.
     double (*max_displacement)(const void *layer, int depth);
@@ -127,18 +140,22 @@ typedef struct {
     int (*channels)(const void *layer, int depth, want wanted);
     // Changes the attributes that are wanted. The heights are final by then, and only read.
     void (*describe)(const void *layer, const strip *samples);
+    // For each region, from 0 to 1. A layer that has it also sets it in the steering, at
+    // GEOGRAPHY_DEPTH.
+    const float *(*ruggedness)(const void *layer);
+    // The last depth at which the layers before it add anything.
+    int (*takes_over_after)(const void *layer);
     // Frees what `prepare` allocated.
     void (*release)(void *layer);
 
     bool reads_regions;
     bool reads_geography; // the heights and moisture of the regions, under the layers before it
-    bool sets_ruggedness; // in the steering, at GEOGRAPHY_DEPTH
     // Whether the layer reads the steering, and whether it keeps the slope up to date by itself.
     // If it does not, synthesis measures its slope, at four times the cost.
     bool steered, keeps_slope;
     // It adds to the steering of the last steered layer before it, if there is one.
     bool steers_back;
-    bool dyes;
+    bool dyes, has_landforms;
     bool levelling; // it makes no height beyond the range that the planet has without it
     bool smooth;    // its heights have no wave shorter than five samples
 } layer_type;

@@ -60,6 +60,10 @@ heightfield synthesise_with_channels(const terrain *ground, window area, want wa
     return refine_from_top(ground, area, wanted, GOAL_ROUNDED, scratch);
 }
 
+heightfield synthesise_unrounded(const terrain *ground, window area, arena *scratch) {
+    return refine_from_top(ground, area, WANT_HEIGHT, GOAL_REFINED, scratch);
+}
+
 struct ancestor_cache {
     const terrain *ground;
     arena *scratch;

@@ -17,6 +17,9 @@ heightfield synthesise(const terrain *ground, window area, want wanted, arena *s
 heightfield synthesise_with_channels(const terrain *ground, window area, want wanted,
                                      arena *scratch);
 
+// Only the heights, before they are rounded.
+heightfield synthesise_unrounded(const terrain *ground, window area, arena *scratch);
+
 // Keeps the last window of each depth, so that going down a quadtree costs one small refinement a
 // step instead of a synthesis from the top.
 typedef struct ancestor_cache ancestor_cache;

@@ -65,7 +65,9 @@ static bool assign_channels(terrain *ground, terrain_layer *added, problem *why)
 }
 
 static double max_displacement_of(const terrain_layer *l, int depth) {
-    return l->type->max_displacement ? l->type->max_displacement(l->state, depth) : 0;
+    return l->type->max_displacement && depth <= l->last_depth
+               ? l->type->max_displacement(l->state, depth)
+               : 0;
 }
 
 double terrain_max_displacement(const terrain *ground, int depth) {
@@ -75,14 +77,16 @@ double terrain_max_displacement(const terrain *ground, int depth) {
     return sum;
 }
 
-static void add_displacement(terrain *ground, terrain_layer *added) {
+static void sum_displacement(terrain *ground) {
     for (int depth = terrain_finest_depth(ground); depth >= BASE_DEPTH; depth--) {
-        double own = max_displacement_of(added, depth);
-        added->remaining[depth - 1] = added->remaining[depth] + UPSAMPLE_OVERSHOOT * own;
         ground->remaining[depth - 1] =
             ground->remaining[depth] + UPSAMPLE_OVERSHOOT * terrain_max_displacement(ground, depth);
-        if (added->type->steered && own > 0 && depth < ground->steered_from)
-            ground->steered_from = depth;
+        for (terrain_layer *l = ground->layers; l < ground->layers + ground->layer_count; l++) {
+            double own = max_displacement_of(l, depth);
+            l->remaining[depth - 1] = l->remaining[depth] + UPSAMPLE_OVERSHOOT * own;
+            if (l->type->steered && own > 0 && depth < ground->steered_from)
+                ground->steered_from = depth;
+        }
     }
 }
 
@@ -90,6 +94,7 @@ bool terrain_add_layer(terrain *ground, layer_definition layer, layer_context in
                        problem *why) {
     terrain_layer next = {.type = layer.type,
                           .state = allocate(layer.type->size),
+                          .last_depth = MAX_DEPTH,
                           .steering_set = next_steering_set(ground, layer.type)};
     inputs.below = ground;
     inputs.seed = next_seed(ground, layer.type);
@@ -98,8 +103,12 @@ bool terrain_add_layer(terrain *ground, layer_definition layer, layer_context in
 
     terrain_layer *added = &ground->layers[ground->layer_count++];
     *added = next;
+    ground->has_landforms |= layer.type->has_landforms;
     ground->dyed |= layer.type->dyes;
-    add_displacement(ground, added);
+    if (layer.type->takes_over_after)
+        for (terrain_layer *l = ground->layers; l < added; l++)
+            l->last_depth = layer.type->takes_over_after(added->state);
+    sum_displacement(ground);
     return assign_channels(ground, added, why);
 }
 

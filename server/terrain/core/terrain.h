@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     const layer_type *type;
     void *state;
+    int last_depth; // at which it is refined
     int first_channel;
     uint64_t channel_mask;
     int steering_set;                // the set of steering channels that it adds to, or NO_STEERING
@@ -47,7 +48,7 @@ typedef struct terrain {
     int layer_count;
     int channel_count;
     uint64_t live[WANT_LOOK + 1][MAX_DEPTH + 1]; // a bit for each channel that a depth carries
-    bool dyed;
+    bool dyed, has_landforms;
     int steered_from;                // the first depth at which a layer reads the steering
     double remaining[MAX_DEPTH + 1]; // how far all finer depths together can move the ground
 } terrain;

@@ -78,15 +78,15 @@ int window_borders(window area, border found[PD_SIDES]) {
     return count;
 }
 
-static pd_vec3 direction_at(window area, pd_mapping mapping, int column, int row) {
+pd_vec3 window_direction(window area, pd_mapping mapping, int column, int row) {
     return pd_grid_to_direction(mapping, window_point(area, row * area.columns + column));
 }
 
 sphere_cap window_cap(window area, pd_mapping mapping) {
-    sphere_cap cap = {.centre = direction_at(area, mapping, area.columns / 2, area.rows / 2)};
+    sphere_cap cap = {.centre = window_direction(area, mapping, area.columns / 2, area.rows / 2)};
     for (int corner = 0; corner < 4; corner++) {
-        pd_vec3 far = direction_at(area, mapping, corner % 2 * (area.columns - 1),
-                                   corner / 2 * (area.rows - 1));
+        pd_vec3 far = window_direction(area, mapping, corner % 2 * (area.columns - 1),
+                                       corner / 2 * (area.rows - 1));
         cap.chord = fmax(cap.chord, pd_distance(cap.centre, far));
     }
     return cap;

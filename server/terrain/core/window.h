@@ -35,6 +35,12 @@ static inline bool window_contains(window outer, window inner) {
            inner.j + inner.rows <= outer.j + outer.rows;
 }
 
+// Whether all the ground of a window lies in another, which may be of a coarser grid.
+static inline bool window_holds(window outer, window inner) {
+    return outer.depth <= inner.depth &&
+           window_contains(outer, window_covering(inner, outer.depth));
+}
+
 static inline int window_samples(window area) {
     return area.columns * area.rows;
 }
@@ -52,6 +58,8 @@ static inline pd_grid_point window_point(window area, int index) {
     return (pd_grid_point){area.face, area.depth, area.i + index % area.columns,
                            area.j + index / area.columns};
 }
+
+pd_vec3 window_direction(window area, pd_mapping mapping, int column, int row);
 
 // The directions within `chord` of a centre, on the unit sphere.
 typedef struct {

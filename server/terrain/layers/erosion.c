@@ -127,7 +127,7 @@ static void prepare(void *layer, const void *settings, const layer_context *cont
     const terrain *below = context->below;
     erosion *e = layer;
     for (int k = 0; k < below->layer_count; k++)
-        e->has_ruggedness |= below->layers[k].type->sets_ruggedness;
+        e->has_ruggedness |= below->layers[k].type->ruggedness != nullptr;
     octaves_plan(&e->octaves, (spectrum){.wavelength = given->wavelength}, WAVE_SPACINGS_PER_CELL,
                  below->shape, terrain_finest_depth(below), context->seed);
     plan_octaves(e, given);

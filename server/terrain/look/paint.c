@@ -1,26 +1,16 @@
 #include "server/terrain/look/paint.h"
 
 #include "common/simd.h"
-#include "server/terrain/climate/biomes.h"
+#include "server/terrain/look/materials.h"
 
-enum { RUN = 17 * PD_LANES };
+enum { RUN = COVER_RUN };
 
-// How far the tint moves each input of the colour, as a share of that input.
-constexpr float HEIGHT_JITTER = 0.3f;
-constexpr float SLOPE_JITTER = 0.16f;
-constexpr float MOISTURE_JITTER = 0.4f;
+// How far the tint and the grain move the brightness.
 constexpr float SHADE_JITTER = 0.12f;
 constexpr float GRAIN_JITTER = 0.13f;
-constexpr float TEMPERATURE_JITTER = 3.0f; // degrees
-
-// The grain's share beside the tint, in the jitter of these two.
-constexpr float SLOPE_GRAIN = 0.4f;
-constexpr float MOISTURE_GRAIN = 0.55f;
 
 // Metres, for the colour of a river that the grid cannot carve.
 constexpr float THIN_RIVER_DEPTH = 6.0f;
-constexpr float SNOW_SLOPE = 0.68f; // the sine of the steepest slope that holds snow
-constexpr float SNOW_SLOPE_BLEND = 0.36f;
 constexpr float SEA_ICE_BLEND = 0.6f; // degrees Celsius
 // Of its brightness; the rest follows the shade of the ground.
 constexpr float SNOW_EVEN_SHARE = 0.85f;
@@ -28,8 +18,9 @@ constexpr float SNOW_SHADED_SHARE = 0.15f;
 
 typedef struct {
     ramp_sum height, slope, water;
-    float noise, datum, water_shown;
-    bool biomes, slope_first;
+    const terrain *ground;
+    float noise, water_shown;
+    bool biomes, slope_first, by_landform, beaches;
 } painter;
 
 // Slopes are compared by their sines, which a normal gives cheaply.
@@ -88,41 +79,31 @@ PD_INLINE float biome_colour(float temperature, float moisture, int channel) {
 
 // The inputs of a run of samples, with the tint's jitter.
 typedef struct {
-    float height[RUN], slope[RUN], depth[RUN], wet[RUN];
-    float temperature[RUN], moisture[RUN], shade[RUN];
+    cover_run cover;
+    float depth[RUN], wet[RUN], shade[RUN];
 } run;
 
 PD_INLINE void gather(const painter *p, const surface *s, int start, int count, run *r) {
     attributes about = s->samples.about;
+    cover_gather(p->ground, s, p->noise, start, count, &r->cover);
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
         int at = start + k;
-        float3 tilt = float3_cross(float_vectors_get(s->normal, at),
-                                   float3_from(vectors_get(s->direction, at)));
         float tint = p->noise * about.tint[at], grain = p->noise * about.grain[at];
         float depth = (float)(about.water[at] - s->samples.height[at]);
-        r->height[k] =
-            p->datum + ((float)s->samples.height[at] - p->datum) * (1 + HEIGHT_JITTER * tint);
-        r->slope[k] =
-            sqrtf(float3_dot(tilt, tilt)) * (1 + SLOPE_JITTER * (tint + SLOPE_GRAIN * grain));
         r->depth[k] = pd_clamp(depth, about.river[at] * THIN_RIVER_DEPTH, INFINITY);
         r->wet[k] = pd_clamp(about.river[at], depth > 0 ? 1 : 0, 1);
-        r->temperature[k] = about.temperature[at] + TEMPERATURE_JITTER * tint;
-        r->moisture[k] =
-            about.moisture[at] * (1 + MOISTURE_JITTER * (tint + MOISTURE_GRAIN * grain));
         r->shade[k] = 1 + SHADE_JITTER * tint + GRAIN_JITTER * grain;
     }
 }
 
-// Snow and ice lie where it is cold enough, except on cliffs.
 PD_INLINE void add_snow_and_ice(const run *r, int count, float colour[ALPHA][RUN]) {
-    const float snow[] = {236, 240, 246}, thaw = 2;
-    if (!any_within(r->temperature, count, -INFINITY, CLIMATE_SNOW + thaw / 2))
+    const float snow[] = {236, 240, 246};
+    if (!any_within(r->cover.temperature, count, -INFINITY, CLIMATE_SNOW + THAW / 2))
         return;
     for (int k = 0; k < pd_round_up(count, PD_LANES); k++) {
-        float on_land = (1 - share_past(r->temperature[k], CLIMATE_SNOW, thaw)) *
-                        (1 - share_past(r->slope[k], SNOW_SLOPE, SNOW_SLOPE_BLEND));
-        float on_water = 1 - share_past(r->temperature[k], CLIMATE_SEA_ICE, SEA_ICE_BLEND);
+        float on_land = snow_share(r->cover.temperature[k], r->cover.exposure[k]);
+        float on_water = 1 - share_past(r->cover.temperature[k], CLIMATE_SEA_ICE, SEA_ICE_BLEND);
         float cover = pd_mix(on_land, on_water, r->wet[k]),
               shade = SNOW_EVEN_SHARE + SNOW_SHADED_SHARE * r->shade[k];
         for (int c = 0; c < ALPHA; c++)
@@ -144,16 +125,17 @@ PD_KERNEL(paint_run,
     }
     if (p->biomes) {
         for (int k = 0; k < padded; k++) {
-            colour[RED][k] = biome_colour(r->temperature[k], r->moisture[k], RED);
-            colour[GREEN][k] = biome_colour(r->temperature[k], r->moisture[k], GREEN);
-            colour[BLUE][k] = biome_colour(r->temperature[k], r->moisture[k], BLUE);
+            colour[RED][k] = biome_colour(r->cover.temperature[k], r->cover.moisture[k], RED);
+            colour[GREEN][k] = biome_colour(r->cover.temperature[k], r->cover.moisture[k], GREEN);
+            colour[BLUE][k] = biome_colour(r->cover.temperature[k], r->cover.moisture[k], BLUE);
         }
     }
+    const float *slope = p->by_landform ? r->cover.exposure : r->cover.slope;
     if (p->slope_first)
-        overlay(&p->slope, r->slope, everywhere, count, colour);
-    overlay(&p->height, r->height, everywhere, count, colour);
+        overlay(&p->slope, slope, everywhere, count, colour);
+    overlay(&p->height, r->cover.height, p->beaches ? r->cover.beach : everywhere, count, colour);
     if (!p->slope_first)
-        overlay(&p->slope, r->slope, everywhere, count, colour);
+        overlay(&p->slope, slope, everywhere, count, colour);
     float *const *dye = s->samples.about.dye;
     if (dye[0])
         for (int c = 0; c < ALPHA; c++)
@@ -177,7 +159,9 @@ void paint(const terrain *ground, const palette *colours, const surface *s, bool
                  .slope = slope_ramps(colours->slope),
                  .water = gradient_to_ramps(&colours->water),
                  .noise = (float)colours->noise,
-                 .datum = isnan(ground->sea_level) ? 0 : (float)ground->sea_level,
+                 .ground = ground,
+                 .by_landform = colours->default_slope,
+                 .beaches = colours->default_shore && ground->has_landforms,
                  .water_shown = water,
                  .biomes = colours->biomes,
                  .slope_first = colours->slope_first};

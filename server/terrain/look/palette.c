@@ -80,6 +80,8 @@ palette palette_with_defaults(const palette *given, palette_subject subject) {
     if (!height_given)
         colours.height = colours.biomes ? stretched(shore, datum, scale, scale)
                                         : stretched(dry ? barren : living, datum, below, above);
+    colours.default_shore = colours.biomes && !height_given;
+    colours.default_slope = !colours.slope.count;
     if (!colours.slope.count)
         colours.slope = cliffs;
     if (!colours.water.count)

@@ -18,6 +18,9 @@ typedef struct {
     double noise;     // how strongly the tint breaks them up
     bool biomes;      // whether they lie under the gradients, with snow and ice on top
     bool slope_first; // whether the slope's gradient lies under the height's
+    // The default gradients follow the landforms, and a definition's own go by height and slope
+    // alone.
+    bool default_shore, default_slope;
 } palette;
 
 // What default gradients are fitted to.

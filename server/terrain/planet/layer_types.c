@@ -5,7 +5,8 @@
 // clang-format off
 #define LAYERS(ROW)                                                                                \
     ROW(fbm_layer) ROW(ridged_layer) ROW(plates_layer) ROW(erosion_layer) ROW(rivers_layer)        \
-    ROW(craters_layer) ROW(deposition_layer) ROW(heightmap_layer) ROW(caves_layer)
+    ROW(craters_layer) ROW(deposition_layer) ROW(heightmap_layer) ROW(caves_layer) \
+    ROW(valleys_layer)
 // clang-format on
 
 #define DECLARE(layer) extern const layer_type layer;

@@ -5,7 +5,6 @@
 #include "server/terrain/climate/temperature.h"
 #include "server/terrain/core/probe.h"
 #include "server/terrain/planet/planet.h"
-#include "server/terrain/water/river_centreline.h"
 
 enum { SUMMIT_SEARCH = 24, ROCK_SUMMIT_DEPTHS = 5, BISECTIONS = 32, CAVE_SEARCH = 24 };
 
@@ -144,7 +143,7 @@ static bool find_river(const planet *world, pd_vec3 *water, arena *scratch) {
             NARROW_RIVER_PENALTY * fmax(0, 1 - r->half_width[0] / fine_width) +
             fabs((r->level[1] - ground->sea_level) / pleasant_level - 1) / RIVER_LEVELS_PER_PENALTY;
         pd_vec3 found;
-        if (!r->lake && score < best && river_centreline_locate(ground, r, 0.5, &found, scratch)) {
+        if (!r->lake && score < best && network->locate(ground, r, 0.5, &found, scratch)) {
             best = score;
             *water = found;
         }

@@ -2,6 +2,7 @@
 
 #include "server/terrain/look/implicit_layers.h"
 #include "server/terrain/tectonics/plates_layer.h"
+#include "server/terrain/valleys/valleys_layer.h"
 #include "server/terrain/water/rivers_layer.h"
 
 #include "server/base/random.h"
@@ -24,19 +25,35 @@ static const geography *geography_so_far(planet *world) {
     return world->geography;
 }
 
-static bool prepare_ground(planet *world, const terrain_definition *definition, problem *why) {
-    if (!terrain_begin(definition, &world->ground, why))
+static drainage_options water_settings(const planet_definition *definition) {
+    int index = definition_find_layer(definition, &rivers_layer);
+    if (index >= 0)
+        return *(const drainage_options *)definition->ground.layers[index].settings;
+    drainage_options defaults;
+    settings_reset(rivers_layer.settings, &defaults);
+    return defaults;
+}
+
+// A planet has one drainage. If it has valleys, its rivers run in those and carve none of their
+// own.
+static bool prepare_ground(planet *world, const planet_definition *definition, problem *why) {
+    if (!terrain_begin(&definition->ground, &world->ground, why))
         return false;
-    for (int k = 0; k < definition->layer_count; k++) {
-        const layer_type *type = definition->layers[k].type;
+    bool has_valleys = definition_find_layer(definition, &valleys_layer) >= 0;
+    drainage_options water = water_settings(definition);
+    for (int k = 0; k < definition->ground.layer_count; k++) {
+        layer_definition layer = definition->ground.layers[k];
+        if (!layer.type->prepare || (has_valleys && layer.type == &rivers_layer))
+            continue;
         layer_context inputs = {.regions = world->regions,
                                 .geography =
-                                    type->reads_geography ? geography_so_far(world) : nullptr};
-        if (type->prepare && !terrain_add_layer(&world->ground, definition->layers[k], inputs, why))
+                                    layer.type->reads_geography ? geography_so_far(world) : nullptr,
+                                .water = &water};
+        if (!terrain_add_layer(&world->ground, layer, inputs, why))
             return FAIL_WITHIN(why, "terrain[%d]: ", k);
     }
     world->plates = plates_of(&world->ground);
-    world->rivers = rivers_of(&world->ground);
+    world->rivers = has_valleys ? valley_rivers_of(&world->ground) : rivers_of(&world->ground);
     return height_range_measure(&world->ground, &world->relief, why);
 }
 
@@ -72,8 +89,8 @@ static bool prepare_look(planet *world, const palette *given, problem *why) {
 planet *planet_prepare(planet_definition *definition, problem *why) {
     planet *world = ALLOCATE(planet, 1);
     prepare_regions(world, definition);
-    if (!prepare_ground(world, &definition->ground, why) ||
-        !prepare_caves(world, definition, why) || !prepare_look(world, &definition->colours, why)) {
+    if (!prepare_ground(world, definition, why) || !prepare_caves(world, definition, why) ||
+        !prepare_look(world, &definition->colours, why)) {
         planet_destroy(world);
         return nullptr;
     }

@@ -11,6 +11,11 @@ window cube_raster_window(int face, int depth) {
     return window_grow(window_of_tile((pd_tile){.face = face}, depth), MAX_MARGIN);
 }
 
+cube_raster cube_raster_create(int depth) {
+    int samples = PD_FACES * window_samples(cube_raster_window(0, depth));
+    return (cube_raster){.depth = depth, .values = ALLOCATE(float, samples + UPSAMPLE_SLACK)};
+}
+
 float *cube_raster_face(const cube_raster *raster, int face) {
     return raster->values + face * window_samples(cube_raster_window(face, raster->depth));
 }
@@ -64,9 +69,8 @@ static void draw_square(const regions *graph, window_axes axes, float *const *va
 void cube_raster_draw(const regions *graph, pd_mapping mapping, int depth, float *const *values,
                       int count, cube_raster *out) {
     int side = cube_raster_window(0, depth).columns, across = side / SQUARE + 1;
-    int samples = PD_FACES * side * side;
     for (int k = 0; k < count; k++)
-        out[k] = (cube_raster){.depth = depth, .values = ALLOCATE(float, samples + UPSAMPLE_SLACK)};
+        out[k] = cube_raster_create(depth);
     arena scratch = arena_create();
     vectors directions = vectors_take(SQUARE, &scratch);
     window *squares = ARENA_ARRAY(&scratch, window, PD_FACES * across * across);

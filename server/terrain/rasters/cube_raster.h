@@ -11,6 +11,9 @@ typedef struct {
     float *values;
 } cube_raster;
 
+// Zeroed.
+cube_raster cube_raster_create(int depth);
+
 // Makes one raster from each of `count` arrays, which have a value for each region.
 void cube_raster_draw(const regions *graph, pd_mapping mapping, int depth, float *const *values,
                       int count, cube_raster *out);

@@ -10,6 +10,7 @@
 
 typedef struct {
     uint8_t *plate_of;                       // for each region
+    float *ruggedness;                       // likewise
     cube_raster detail[GEOGRAPHY_DEPTH + 1]; // by depth: what it adds to the one before
     double max_displacement[GEOGRAPHY_DEPTH + 1];
     cube_raster steering[STEERING_CHANNELS];
@@ -88,21 +89,25 @@ static bool resolve(void *settings, const layer_scope *scope, problem *why) {
     default_to(&given->mountains, EARTH_MOUNTAINS * relief_scale(scope->shape));
     default_to(&given->ocean_depth, EARTH_OCEAN_DEPTH * relief_scale(scope->shape));
     return !(scope->repeated || scope->after_geography) ||
-           FAIL(why, "may come only once, and before any rivers");
+           FAIL(why, "may come only once, and before any rivers or valleys");
 }
 
 static void prepare(void *layer, const void *settings, const layer_context *context) {
     plates *p = layer;
     const regions *graph = context->regions;
-    float *height = ALLOCATE(float, graph->count), *ruggedness = ALLOCATE(float, graph->count);
+    float *height = ALLOCATE(float, graph->count);
+    p->ruggedness = ALLOCATE(float, graph->count);
     p->plate_of = ALLOCATE(uint8_t, graph->count);
     simulate_plates(graph, *(const plate_settings *)settings, context->seed, p->plate_of, height,
-                    ruggedness);
-    draw_finest(p, graph, context->below->shape, height, ruggedness);
+                    p->ruggedness);
+    if (context->steers)
+        draw_finest(p, graph, context->below->shape, height, p->ruggedness);
+    else
+        cube_raster_draw(graph, context->below->shape.mapping, GEOGRAPHY_DEPTH, &height, 1,
+                         &p->detail[GEOGRAPHY_DEPTH]);
     draw_coarser(p, graph, context->below->shape, height);
     keep_differences(p, context->below->filter);
     deallocate(height);
-    deallocate(ruggedness);
 }
 
 const uint8_t *plates_of(const terrain *ground) {
@@ -132,9 +137,14 @@ static double max_displacement(const void *layer, int depth) {
     return depth <= GEOGRAPHY_DEPTH ? ((const plates *)layer)->max_displacement[depth] : 0;
 }
 
+static const float *region_ruggedness(const void *layer) {
+    return ((const plates *)layer)->ruggedness;
+}
+
 static void release(void *layer) {
     plates *p = layer;
     deallocate(p->plate_of);
+    deallocate(p->ruggedness);
     for (int depth = 0; depth <= GEOGRAPHY_DEPTH; depth++)
         deallocate(p->detail[depth].values);
     for (int c = 0; c < STEERING_CHANNELS; c++)
@@ -153,7 +163,7 @@ const layer_type plates_layer = {
     .max_displacement = max_displacement,
     .release = release,
     .reads_regions = true,
-    .sets_ruggedness = true,
+    .ruggedness = region_ruggedness,
     .keeps_slope = true,
     .smooth = true,
 };

@@ -2,14 +2,10 @@
 #include "server/terrain/water/drainage.h"
 
 #include "server/base/alloc.h"
-#include "server/base/heap.h"
 #include "server/base/random.h"
+#include "server/terrain/water/drainage_tree.h"
 
-// The runoff of the wettest ground, in metres a second: about 900 mm a year.
-constexpr double RUNOFF = 2.9e-8;
-// A river is this many metres wide for each square root of a cubic metre a second.
-constexpr double WIDTH_PER_ROOT_FLOW = 9.0;
-// Limits of that width, in the regions' spacing.
+// Limits of a river's width, in the regions' spacing.
 constexpr double MAX_WIDTH_IN_SPACINGS = 0.04;
 constexpr double MIN_WIDTH_IN_SPACINGS = 0.0004;
 // A channel spans at least this many spacings of the finest grid, so that its water has no gaps.
@@ -29,11 +25,9 @@ constexpr double LAKE_CLEARANCE = 0.42;   // the largest lake's radius, over the
 constexpr double SMALLEST_LAKE = 0.4;     // as a share of the largest
 constexpr float LAKE_VALLEY_SHARE = 0.5f; // the depth of a lake's valley, over that of a river's
 
-enum { SEA = -1, UNREACHED = -2 };
-
 // The water of one region.
 typedef struct {
-    int receiver;  // the region that it drains to, or one of the above
+    int receiver;  // the region that it drains to, or DRAINS_NOWHERE
     int reach;     // that leaves it, or NO_REACH
     int main_stem; // the reach that brings it the most water, or NO_REACH
     bool hollow;   // lower than its receiver
@@ -52,68 +46,30 @@ static bool is_sea(const drainage *b, int r) {
     return b->geo->height[r] < b->ground->sea_level;
 }
 
-// Floods the land from the shore, lowest first. A hollow is entered by its lowest pass, which
-// becomes its outlet. A planet with no shore gets no rivers.
-static void find_receivers(drainage *b) {
-    const regions *graph = b->geo->graph;
-    const float *height = b->geo->height;
-    heap open = {};
-    for (int r = 0; r < graph->count; r++) {
-        b->nodes[r] = (node){
-            .receiver = is_sea(b, r) ? SEA : UNREACHED, .reach = NO_REACH, .main_stem = NO_REACH};
-        if (geography_is_shore(b->geo, b->ground->sea_level, r))
-            heap_push(&open, (heap_entry){.key = height[r], .index = r});
-    }
-    while (open.count > 0) {
-        int from = heap_pop(&open).index;
-        for (int edge = graph->first[from]; edge < graph->first[from + 1]; edge++) {
-            int r = graph->around[edge];
-            if (b->nodes[r].receiver != UNREACHED)
-                continue;
-            b->nodes[r].receiver = from;
-            b->nodes[r].hollow = height[r] < height[from];
-            b->order[b->count++] = r;
-            heap_push(&open, (heap_entry){.key = height[r], .index = r});
-        }
-    }
-    deallocate(open.entries);
-}
-
 // A river lies below the ground around it, and cuts through whatever is higher than its own level.
 // Its last reach is at the level of the sea. Levels are whole steps of the coarsest tiles, so that
 // still water is the same height on every level.
-static void accumulate_flow(drainage *b, double relief) {
+static void set_levels(drainage *b, const drainage_tree *tree, double relief) {
     const geography *geo = b->geo;
-    double sea = b->ground->sea_level, side = geo->graph->spacing * b->ground->shape.radius;
+    double sea = b->ground->sea_level;
     double step = pd_height_step(b->ground->shape, PD_TILE_DEPTH);
     for (int r = 0; r < geo->graph->count; r++) {
         double above = geo->height[r] - sea;
         double bed = fmax(above - relief * geo->ruggedness[r], LOWEST_BED * above);
-        bool mouth = is_sea(b, r) || (b->nodes[r].receiver >= 0 && is_sea(b, b->nodes[r].receiver));
-        b->nodes[r].level = mouth ? sea : sea + floor(bed / step) * step;
-        b->nodes[r].flow = (float)(RUNOFF * side * side * geo->moisture[r] * geo->moisture[r]);
+        int to = tree->receiver[r];
+        bool mouth = is_sea(b, r) || (to != DRAINS_NOWHERE && is_sea(b, to));
+        b->nodes[r] = (node){.receiver = to,
+                             .reach = NO_REACH,
+                             .main_stem = NO_REACH,
+                             .hollow = to != DRAINS_NOWHERE && geo->height[r] < geo->height[to],
+                             .flow = tree->flow[r],
+                             .level = mouth ? sea : sea + floor(bed / step) * step};
     }
     for (int k = b->count - 1; k >= 0; k--) {
         const node *n = &b->nodes[b->order[k]];
         node *below = &b->nodes[n->receiver];
-        below->flow += n->flow;
         below->level = fmin(below->level, n->level);
     }
-}
-
-static int by_falling_flow(const void *a, const void *b) {
-    return (*(const float *)a < *(const float *)b) - (*(const float *)a > *(const float *)b);
-}
-
-// Rivers are the regions with more flow than this.
-static float flow_threshold(const drainage *b, double density) {
-    float *flows = ALLOCATE(float, b->count + 1);
-    for (int k = 0; k < b->count; k++)
-        flows[k] = b->nodes[b->order[k]].flow;
-    qsort(flows, (size_t)b->count, sizeof *flows, by_falling_flow);
-    float threshold = flows[(int)(density * b->count)];
-    deallocate(flows);
-    return threshold;
 }
 
 // The angle to the nearest edge between two of a region's neighbours.
@@ -217,13 +173,14 @@ static void join_reaches(const drainage *b, reach *reaches) {
 river_network drainage_trace(const terrain *ground, const geography *geo, drainage_options options,
                              double relief, uint64_t seed) {
     int count = geo->graph->count;
+    drainage_tree tree = drainage_tree_trace(geo, ground->shape.radius, ground->sea_level);
     drainage b = {.ground = ground,
                   .geo = geo,
                   .nodes = ALLOCATE(node, count),
-                  .order = ALLOCATE(int, count)};
-    find_receivers(&b);
-    accumulate_flow(&b, relief);
-    float threshold = flow_threshold(&b, options.density);
+                  .order = tree.order,
+                  .count = tree.count};
+    set_levels(&b, &tree, relief);
+    float threshold = drainage_tree_threshold(&tree, options.density);
     int capacity = 0;
     for (int r = 0; r < count; r++) {
         if (b.nodes[r].flow > threshold && !is_sea(&b, r)) {
@@ -247,7 +204,7 @@ river_network drainage_trace(const terrain *ground, const geography *geo, draina
         if (b.nodes[r].lake_radius > 0)
             network.reaches[network.count++] = lake_at(&b, r);
     deallocate(b.nodes);
-    deallocate(b.order);
+    drainage_tree_destroy(&tree);
     return network;
 }
 

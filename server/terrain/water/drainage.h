@@ -33,19 +33,29 @@ typedef struct {
     float flow;     // cubic metres a second
     int downstream; // the next reach, or NO_REACH
     int source;     // the reach at the head of its main stem
+    int region;     // that it leaves, if it runs in valleys
     bool lake;
 } reach;
 
 typedef struct river_network {
-    reach *reaches; // each comes before the one that it flows into
+    reach *reaches;
     int count;
+    // Finds the middle of the channel, a fraction of the way down a reach. False in the rare places
+    // where a bend is too tight to follow.
+    bool (*locate)(const terrain *ground, const reach *r, double fraction, pd_vec3 *direction,
+                   arena *scratch);
+    int pieces_per_reach; // that are enough to draw it on a map
+
+    // The rest is for the `rivers` layer alone.
     struct reach_node *tree; // see reach_index.h
     float valley_width;      // metres from the bank at which a valley's sides are at half height
     int warp_depth;          // the finest grid that adds bends
     int warp_channel;        // the first of the three channels that hold the warp
 } river_network;
 
-typedef struct {
+constexpr double DEFAULT_RIVER_DENSITY = 0.35;
+
+typedef struct drainage_options {
     double density; // the share of the land's regions that have a river
     double width;   // a factor on the natural width
     double lakes;   // the share of hollows along rivers that hold one
@@ -65,6 +75,15 @@ typedef struct {
 constexpr float BANK_EDGE = 1.35f; // where the bank ends, in half widths from the middle of a river
 // Loops bend the valley for this many of their widths to each side.
 constexpr float LOOP_INFLUENCE = 3.0f;
+
+// A channel's depth in metres is this times the root of its half width, but no more than
+// STEEPEST_BED times that half width.
+constexpr float DEPTH_PER_ROOT_WIDTH = 0.55f;
+constexpr float STEEPEST_BED = 0.25f;
+
+PD_INLINE float channel_depth(float half_width) {
+    return pd_clamp(DEPTH_PER_ROOT_WIDTH * sqrtf(half_width), 0, STEEPEST_BED * half_width);
+}
 
 // How far from its line a reach's loops and banks matter, in metres.
 static inline double reach_margin(const reach *r) {

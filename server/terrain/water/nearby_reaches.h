@@ -36,15 +36,6 @@ void channel_fill(const nearby_reaches *b);
 // 0 where a grid is too coarse for a reach's meanders, and 1 where it holds them.
 float loops_resolved(const reach *r, float spacing);
 
-// A channel's depth in metres is this times the root of its half width, but no more than
-// STEEPEST_BED times that half width.
-constexpr float DEPTH_PER_ROOT_WIDTH = 0.55f;
-constexpr float STEEPEST_BED = 0.25f;
-
-PD_INLINE float channel_depth(float half_width) {
-    return pd_clamp(DEPTH_PER_ROOT_WIDTH * sqrtf(half_width), 0, STEEPEST_BED * half_width);
-}
-
 // Where a sample lies relative to a reach, in metres.
 typedef struct {
     double level;                   // of the water at the nearest point of the reach

@@ -4,8 +4,7 @@
 
 #include "server/terrain/water/drainage.h"
 
-// Finds the middle of the channel, a fraction of the way down a reach. False in the rare places
-// where a bend is too tight to follow.
+// The `locate` of its river_network.
 bool river_centreline_locate(const terrain *ground, const reach *r, double fraction,
                              pd_vec3 *direction, arena *scratch);
 

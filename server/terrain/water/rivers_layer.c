@@ -11,6 +11,7 @@
 #include "server/terrain/core/noise.h"
 #include "server/terrain/water/nearby_reaches.h"
 #include "server/terrain/water/reach_index.h"
+#include "server/terrain/water/river_centreline.h"
 
 typedef struct {
     river_network network;
@@ -20,6 +21,8 @@ typedef struct {
     double influence;            // in radii: how far beyond its margin a reach can move the ground
     double max_displacement[MAX_DEPTH + 1];
 } rivers;
+
+enum { PIECES_PER_REACH = 6 };
 
 // Lengths, in the regions' spacing.
 constexpr double LONGEST_MEANDER = 2.0;
@@ -36,7 +39,7 @@ constexpr double FOOT_SHARE = 0.5;
 constexpr double TYPICAL_RELIEF = 0.32; // of the most that later detail could add
 
 static const setting setting_table[] = {
-    {SETTING(drainage_options, density, SETTING_NUMBER), 0.35, 0, 1},
+    {SETTING(drainage_options, density, SETTING_NUMBER), DEFAULT_RIVER_DENSITY, 0, 1},
     {SETTING(drainage_options, width, SETTING_NUMBER), 1, 0.1, 10},
     {SETTING(drainage_options, lakes, SETTING_NUMBER), 0.3, 0, 1},
     {SETTING(drainage_options, meander, SETTING_NUMBER), 1, 0, 1.5},
@@ -90,6 +93,8 @@ static void prepare(void *layer, const void *settings, const layer_context *cont
     for (int depth = GEOGRAPHY_DEPTH + 1; depth <= MAX_DEPTH; depth++)
         relief += TYPICAL_RELIEF * terrain_max_displacement(below, depth);
     r->network = drainage_trace(below, geo, *given, relief, random_branch(context->seed, "lakes"));
+    r->network.locate = river_centreline_locate;
+    r->network.pieces_per_reach = PIECES_PER_REACH;
     reach_index_build(&r->network, r->shape.radius);
     r->network.warp_channel = below->channel_count;
 

@@ -1,0 +1,84 @@
+#include "server/terrain/valleys/channels.h"
+
+#include "server/terrain/valleys/sample_blocks.h"
+
+typedef struct {
+    const valley_plan *plan;
+    float spacing, bank_reach;
+    int stride;
+    channels out;
+} finder;
+
+static float reach_of(const stream_piece *piece, void *context) {
+    const finder *f = context;
+    return BANK_EDGE * valley_half_width(f->plan, piece->flow[1]) + f->bank_reach;
+}
+
+// Heights and widths are blended, so that they have no step where two streams meet. A sample that
+// is further from a line than its reach takes nothing from it.
+PD_KERNEL(find_in_block, (const sample_block *b, void *context), (b, context)) {
+    const finder f = *(const finder *)context;
+    float weights[BLOCK_SAMPLES], bank[BLOCK_SAMPLES], half_width[BLOCK_SAMPLES],
+        outside[BLOCK_SAMPLES];
+    int count = b->count;
+    for (int k = 0; k < count; k++) {
+        weights[k] = bank[k] = half_width[k] = 0;
+        outside[k] = INFINITY;
+    }
+    for (int n = 0; n < b->near_count; n++) {
+        stream_line line = *b->near[n];
+        const stream_piece *p = line.piece;
+        float top = p->bed[0], fall = p->bed[1] - top,
+              inverse_reach = 1 / (line.reach * line.reach);
+        float narrow = valley_half_width(f.plan, p->flow[0]),
+              wide = valley_half_width(f.plan, p->flow[1]);
+        float spread = 0.25f * (f.spacing + wide), least = spread * spread;
+        PD_INDEPENDENT
+        for (int k = 0; k < count; k++) {
+            line_position at =
+                stream_line_locate(&line, b->position[0][k], b->position[1][k], b->position[2][k]);
+            float here = pd_mix(narrow, wide, at.fraction);
+            float fade = pd_at_least(1 - at.distance_squared * inverse_reach, 0);
+            float weight = fade * least / (at.distance_squared + least);
+            float beyond = fade > 0 ? sqrtf(at.distance_squared) - here : INFINITY;
+            weight *= weight * here;
+            weights[k] += weight;
+            bank[k] += weight * (top + fall * at.fraction);
+            half_width[k] += weight * here;
+            outside[k] = beyond < outside[k] ? beyond : outside[k];
+        }
+    }
+    for (int k = 0; k < count; k++) {
+        outside[k] = weights[k] > 0 ? outside[k] : INFINITY;
+        bank[k] /= weights[k] + FLT_MIN;
+        half_width[k] /= weights[k] + FLT_MIN;
+    }
+    sample_block_store(b, outside, f.stride, f.out.outside);
+    sample_block_store(b, bank, f.stride, f.out.bank);
+    sample_block_store(b, half_width, f.stride, f.out.half_width);
+}
+
+channels channels_near(const valley_plan *plan, window area, float least_half_width,
+                       arena *scratch) {
+    piece_list pieces =
+        pieces_of_water(plan, area, valley_least_flow(plan, least_half_width), scratch);
+    if (pieces.count == 0)
+        return (channels){};
+    valley_scale scale = valley_scale_of(plan, area.depth);
+    finder f = {.plan = plan,
+                .spacing = scale.spacing,
+                .bank_reach = BANK_REACH * scale.edge,
+                .stride = area.columns};
+    int count = window_samples(area) + PD_LANES;
+    f.out = (channels){.outside = ARENA_ARRAY(scratch, float, count),
+                       .bank = ARENA_ARRAY(scratch, float, count),
+                       .half_width = ARENA_ARRAY(scratch, float, count)};
+    for (int k = 0; k < count; k++) {
+        f.out.outside[k] = INFINITY;
+        f.out.bank[k] = f.out.half_width[k] = 0;
+    }
+    sample_blocks_visit(plan, area, pieces,
+                        (block_visitor){.reach = reach_of, .visit = find_in_block, .context = &f},
+                        scratch);
+    return f.out;
+}

@@ -1,0 +1,111 @@
+#include "server/terrain/valleys/hillslopes.h"
+
+#include "server/terrain/valleys/sample_blocks.h"
+
+// In spacings: a valley's bottom is rounded over the first, and its bed spreads over the second.
+constexpr float ROUNDING = 0.45f;
+constexpr float BED_SPREAD = 0.1f;
+// Crests are round on gentle ground, and sharpen between these shares of the greatest steepness.
+constexpr float ROUND_CRESTS = 0.1f;
+constexpr float SHARP_CRESTS = 0.4f;
+constexpr float TILT = 0.8f;
+constexpr float SHARPEST = 0.85f;
+constexpr float CREST_DISTANCE = 0.4f; // from the streams, typically, in edges
+
+typedef struct {
+    float edge, spacing, steepness;
+    int stride;
+    hillslopes out;
+} shaper;
+
+typedef struct {
+    float weight[BLOCK_SAMPLES], bed[BLOCK_SAMPLES], side[BLOCK_SAMPLES], distance[BLOCK_SAMPLES];
+    float nearest[BLOCK_SAMPLES];
+} sums;
+
+PD_INLINE void add_line(const shaper *s, const sample_block *b, const stream_line *from,
+                        sums *sum) {
+    stream_line line = *from;
+    const stream_piece *p = line.piece;
+    float bed = p->bed[0], fall = p->bed[1] - bed, side = p->side[0], change = p->side[1] - side;
+    float floor = p->floor, inverse_reach = 1 / (line.reach * line.reach);
+    float per_metre = TILT / float3_length(line.along);
+    float tilt_along = per_metre * float3_dot(p->gradient, line.along);
+    float tilt_across = per_metre * float3_dot(p->gradient, line.across);
+    float spread = BED_SPREAD * s->spacing;
+    int count = b->count;
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++) {
+        line_position at =
+            stream_line_locate(&line, b->position[0][k], b->position[1][k], b->position[2][k]);
+        float fade = pd_at_least(1 - at.distance_squared * inverse_reach, 0);
+        float distance = sqrtf(at.distance_squared);
+        float weight = fade * fade / (distance + spread);
+        // The floor fades with the weight, so that a line does not drop out with a step.
+        float outside = pd_at_least(distance - floor * fade, 0);
+        sum->weight[k] += weight;
+        sum->bed[k] +=
+            weight * (bed + fall * at.fraction + tilt_along * at.beyond + tilt_across * at.across);
+        sum->side[k] += weight * (side + change * at.fraction);
+        sum->distance[k] += weight * outside;
+        float counted = fade > 0 ? outside : INFINITY;
+        sum->nearest[k] = counted < sum->nearest[k] ? counted : sum->nearest[k];
+    }
+}
+
+PD_KERNEL(shape_block, (const sample_block *b, void *context), (b, context)) {
+    const shaper s = *(const shaper *)context;
+    float range = SIDE_REACH * s.edge;
+    float faintest = 1e-3f / range; // of the weights that count in full
+    sums sum;
+    int count = b->count;
+    for (int k = 0; k < count; k++) {
+        sum.weight[k] = sum.bed[k] = sum.side[k] = sum.distance[k] = 0;
+        sum.nearest[k] = MAX_STRETCH * range;
+    }
+    for (int k = 0; k < b->near_count; k++)
+        add_line(&s, b, b->near[k], &sum);
+
+    float height[BLOCK_SAMPLES], cover[BLOCK_SAMPLES], steep[BLOCK_SAMPLES], crest[BLOCK_SAMPLES];
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++) {
+        float scale = 1 / (sum.weight[k] + FLT_MIN), side = sum.side[k] * scale;
+        steep[k] = side * (1 / s.steepness);
+        float sharp =
+            pd_mix(0, SHARPEST,
+                   pd_smoothstep((steep[k] - ROUND_CRESTS) * (1 / (SHARP_CRESTS - ROUND_CRESTS))));
+        float distance = pd_mix(sum.distance[k] * scale, sum.nearest[k], sharp);
+        float rounding = ROUNDING * s.spacing + 0.3f * s.edge * (1 - sharp * (1 / SHARPEST));
+        float rounded = sqrtf(distance * distance + rounding * rounding) - rounding;
+        height[k] = sum.bed[k] * scale + side * rounded;
+        cover[k] = pd_clamp(sum.weight[k] * (1 / faintest), 0, 1);
+        crest[k] = distance * (1 / (CREST_DISTANCE * s.edge));
+    }
+    sample_block_store(b, height, s.stride, s.out.height);
+    sample_block_store(b, cover, s.stride, s.out.cover);
+    sample_block_store(b, steep, s.stride, s.out.steepness);
+    sample_block_store(b, crest, s.stride, s.out.crest);
+}
+
+static float side_reach(const stream_piece *piece, void *context) {
+    return piece->range;
+}
+
+hillslopes hillslopes_make(const valley_plan *plan, window area, arena *scratch) {
+    valley_scale scale = valley_scale_of(plan, area.depth);
+    const valley_octave *o = &plan->octaves[scale.octave];
+    shaper s = {.edge = o->edge,
+                .spacing = scale.spacing,
+                .steepness = plan->steepness / o->steepening,
+                .stride = area.columns};
+    size_t size = (size_t)(window_samples(area) + PD_LANES) * sizeof(float);
+    float **arrays[] = {&s.out.height, &s.out.cover, &s.out.steepness, &s.out.crest};
+    for (int k = 0; k < COUNT_OF(arrays); k++)
+        *arrays[k] = memset(arena_take(scratch, size), 0, size);
+    size_t mark = scratch->used;
+    sample_blocks_visit(plan, area, pieces_of_valleys(plan, area, scratch),
+                        (block_visitor){.reach = side_reach, .visit = shape_block, .context = &s},
+                        scratch);
+    arena_rewind(scratch, mark);
+    return s.out;
+}

@@ -1,0 +1,18 @@
+// The ground between the streams: a blend of their beds, plus a rise that grows with the distance
+// from them. It passes through every bed, and has its crests midway between.
+#ifndef HILLSLOPES_H
+#define HILLSLOPES_H
+
+#include "server/terrain/valleys/valley_plan.h"
+
+// A value for each sample of a window.
+typedef struct {
+    float *height;    // which counts only as much as `cover`
+    float *cover;     // 1, but 0 in the rare gaps that no stream is near
+    float *steepness; // of the valleys' sides, from 0 to 1
+    float *crest;     // 0 on a valley's floor, and about 1 on the crests
+} hillslopes;
+
+hillslopes hillslopes_make(const valley_plan *plan, window area, arena *scratch);
+
+#endif

@@ -1,0 +1,63 @@
+// The valley network: a mesh of triangles on the sphere, some of whose edges are streams.
+//
+// Octave 0 is the Delaunay triangulation of the regions. Each later octave splits every triangle in
+// four. A stream's edge stays a stream, and the middle of any other edge becomes a source, which is
+// raised above that edge and drains to the steepest of its six neighbours. So every node drains,
+// no streams cross, and the cube's faces play no part.
+//
+// Triangles are made when they are first asked for, along with whatever they depend on, so a node
+// is the same however it is reached. Each thread keeps its own, within a few megabytes.
+#ifndef NETWORK_H
+#define NETWORK_H
+
+#include "server/terrain/core/window_box.h"
+#include "server/terrain/valleys/network_nodes.h"
+
+// Side s runs counter-clockwise from corner s to the next.
+typedef struct triangle {
+    const node *corners[3];
+    stream *streams[3]; // along each side, or null
+
+    // The rest is null until it is needed.
+    node *middles[3];
+    struct triangle *neighbours[3];
+    struct triangle *children; // those at the three corners, then the one in the middle
+    struct triangle *parent;
+} triangle;
+
+typedef struct {
+    triangle **at;
+    int count;
+} triangle_list;
+
+// Of one thread. What it returns lasts until the thread next calls network_open.
+typedef struct network network;
+
+// Call network_close before opening another. If an attempt stops in between, nothing is kept.
+network *network_open(const valley_plan *plan);
+void network_close(network *mesh);
+
+// How far from a window a stream of an octave can matter, in that octave's edges.
+constexpr float INFLUENCE_IN_EDGES = 0.8f;
+
+// What can matter to a window, or to any finer window in it. The order of any two items is the same
+// for every window.
+typedef struct {
+    triangle_list triangles; // of one octave
+    const stream **rivers;   // the streams that became wide at that octave or before
+    int river_count;
+} neighbourhood;
+
+// `box` is the window's.
+neighbourhood network_near(network *mesh, int octave, window area, const window_box *box);
+
+// The point on the trunk from a region that is a fraction of the way down it.
+pd_vec3 network_trunk_point(network *mesh, int region, double fraction);
+
+// Each stream belongs to the triangle on its left. This returns it, or null.
+static inline const stream *triangle_own_stream(const triangle *t, int side) {
+    return t->streams[side] && t->streams[side]->upper == t->corners[side] ? t->streams[side]
+                                                                           : nullptr;
+}
+
+#endif

@@ -1,0 +1,235 @@
+#include "server/terrain/valleys/stream_pieces.h"
+
+#include "server/terrain/core/window_box.h"
+
+// A curve bends from its chord by at most this many of its octave's edges, and half as much with
+// each split. All splits together then keep it within the network's margin.
+constexpr float MAX_BEND = 0.045f;
+static_assert((int)(1000 * (SIDE_REACH + 2 * MAX_BEND)) <= (int)(1000 * INFLUENCE_IN_EDGES));
+
+// A brook that is finer than the network wanders by up to this many edges at its first split.
+constexpr float MAX_BROOK_BEND = 0.1f;
+constexpr float SHORTEST_PIECE = 0.7f; // in half widths of its water
+
+constexpr float SIDE_JITTER = 0.45f;
+constexpr float HEAD_LIFT = 0.7f;
+constexpr float LIFT_FLOOR = 0.3f;
+constexpr float LEAST_SIDE = 0.45f;
+
+valley_scale valley_scale_of(const valley_plan *plan, int depth) {
+    int octave = depth - plan->trunk_depth;
+    return (valley_scale){.octave = min_int(octave, plan->last_octave),
+                          .extra_splits = max_int(octave - plan->last_octave, 0),
+                          .spacing = (float)pd_spacing(plan->shape, depth),
+                          .edge = ldexpf(plan->octaves[0].edge, -octave)};
+}
+
+// A piece that can still be split.
+typedef struct {
+    stream_piece straight;
+    float3 heading[2];
+    uint64_t id;
+    float turn;
+    float max_bend; // in metres
+} curve;
+
+// A list that grows in an arena.
+typedef struct {
+    const valley_plan *plan;
+    valley_scale scale;
+    window_box box;
+    piece_list found;
+    int capacity;
+    arena *scratch;
+} collector;
+
+static stream_piece *add_piece(collector *c) {
+    if (c->found.count == c->capacity) {
+        c->capacity = 2 * c->capacity + 16;
+        stream_piece *larger = ARENA_ARRAY(c->scratch, stream_piece, c->capacity);
+        if (c->found.count > 0)
+            memcpy(larger, c->found.at, (size_t)c->found.count * sizeof *larger);
+        c->found.at = larger;
+    }
+    return &c->found.at[c->found.count++];
+}
+
+static stream_piece piece_of(const stream *s) {
+    return (stream_piece){.at = {s->upper->at, s->lower->at},
+                          .bed = {s->upper->bed, s->lower->bed},
+                          .flow = {s->flow[0], s->flow[1]}};
+}
+
+static curve curve_of(const stream *s, stream_piece straight, float max_bend) {
+    return (curve){.straight = straight,
+                   .heading = {s->heading[0], s->heading[1]},
+                   .id = id_between(s->upper->id, s->lower->id),
+                   .turn = s->turn,
+                   .max_bend = max_bend};
+}
+
+static float length_of(const valley_plan *plan, const stream_piece *p) {
+    return float3_length(float3_from(pd_sub(p->at[1], p->at[0]))) * plan->radius;
+}
+
+static void halve(float whole[2], float upper[2], float lower[2]) {
+    upper[1] = lower[0] = (whole[0] + whole[1]) / 2;
+}
+
+static void split(const valley_plan *plan, curve *whole, float freedom, curve halves[2]) {
+    stream_piece *p = &whole->straight;
+    float length = length_of(plan, p);
+    float3 along = float3_unit(float3_from(pd_sub(p->at[1], p->at[0])));
+    float3 left = float3_cross(float3_from(p->at[0]), along);
+    stream_chord bending = {.heading = whole->heading,
+                            .left = left,
+                            .length = length,
+                            .half_width = valley_half_width(plan, p->flow[1]),
+                            .gradient = fabsf(p->bed[0] - p->bed[1]) / length,
+                            .turn = whole->turn,
+                            .random = random_field(whole->id, 0)};
+    float bend = stream_curve(bending) + (freedom > 0 ? freedom * stream_wander(plan, bending) : 0);
+    bend = pd_clamp(bend, -whole->max_bend, whole->max_bend);
+    for (int k = 0; k < 2; k++) {
+        halves[k] = *whole;
+        halves[k].id = id_between(whole->id, (uint64_t)k);
+        halves[k].max_bend /= 2;
+        halves[k].turn = k ? -1.0f : 1.0f;
+    }
+    stream_piece *upper = &halves[0].straight, *lower = &halves[1].straight;
+    upper->at[1] = lower->at[0] = pd_unit(pd_along(pd_scale(pd_add(p->at[0], p->at[1]), 0.5),
+                                                   float3_to_vec3(left), bend / plan->radius));
+    halves[0].heading[1] = halves[1].heading[0] = stream_middle_heading(whole->heading, along);
+    halve(p->bed, upper->bed, lower->bed);
+    halve(p->side, upper->side, lower->side);
+    halve(p->flow, upper->flow, lower->flow);
+}
+
+// A floodplain has no sides.
+static float side_at(const valley_plan *plan, int octave, const node *n, float3 gradient) {
+    float outside = pd_smoothstep(1 - n->plain / (SIDE_REACH * plan->octaves[octave].edge));
+    float slope = valley_slope(plan, octave, SIDE_PER_SLOPE * node_relief(plan, octave, n));
+    float squared = slope * slope;
+    outside *= 1 + SIDE_JITTER * random_field(n->id, 0);
+    return outside * sqrtf(pd_at_least(squared - float3_dot(gradient, gradient),
+                                       LEAST_SIDE * LEAST_SIDE * squared));
+}
+
+// A coarse octave is raised by the mean that the finer ones will add, so that the ground does not
+// grow as a client nears. Large valleys are raised least, and level floors not at all.
+static float lift_at(const valley_plan *plan, int octave, const node *n) {
+    const valley_octave *o = &plan->octaves[octave];
+    float slope =
+        valley_slope(plan, octave, node_relief(plan, min_int(octave + 1, plan->last_octave), n));
+    float smallness = pd_mix(0.55f, 1, sqrtf(sqrtf(o->area / n->area)));
+    float outside = 1 - pd_smoothstep(n->plain / (LIFT_FLOOR * o->edge));
+    return HEAD_LIFT * smallness * outside * slope * o->edge *
+           pd_mix(o->lift, o->steep_lift, pd_at_most(2 * slope / plan->steepness, 1));
+}
+
+static void add_valley(collector *c, const stream *s) {
+    const valley_plan *plan = c->plan;
+    stream_piece piece = piece_of(s);
+    piece.gradient = s->gradient;
+    piece.range = SIDE_REACH * s->stretch * plan->octaves[c->scale.octave].edge;
+    piece.bed[0] += lift_at(plan, c->scale.octave, s->upper);
+    piece.bed[1] += lift_at(plan, c->scale.octave, s->lower);
+    piece.side[0] = side_at(plan, c->scale.octave, s->upper, piece.gradient);
+    piece.side[1] = side_at(plan, c->scale.octave, s->lower, piece.gradient);
+    piece.floor = pd_clamp((s->upper->plain + s->lower->plain) / 2, 0, INFINITY);
+    if (c->scale.extra_splits == 0) {
+        *add_piece(c) = piece;
+        return;
+    }
+    curve whole = curve_of(s, piece, MAX_BEND * plan->octaves[c->scale.octave].edge), halves[2];
+    split(plan, &whole, 0, halves);
+    *add_piece(c) = halves[0].straight;
+    *add_piece(c) = halves[1].straight;
+}
+
+static collector collector_for(const valley_plan *plan, window area, arena *scratch) {
+    return (collector){.plan = plan,
+                       .scale = valley_scale_of(plan, area.depth),
+                       .box = window_box_around(area, plan->shape.mapping),
+                       .scratch = scratch};
+}
+
+piece_list pieces_of_valleys(const valley_plan *plan, window area, arena *scratch) {
+    collector c = collector_for(plan, area, scratch);
+    network *mesh = network_open(plan);
+    triangle_list near = network_near(mesh, c.scale.octave, area, &c.box).triangles;
+    c.capacity = near.count << (c.scale.extra_splits > 0);
+    c.found.at = ARENA_ARRAY(scratch, stream_piece, c.capacity);
+    for (int k = 0; k < near.count; k++)
+        for (int side = 0; side < 3; side++)
+            if (triangle_own_stream(near.at[k], side))
+                add_valley(&c, near.at[k]->streams[side]);
+    network_close(mesh);
+    return c.found;
+}
+
+static void add_water(collector *c, curve *whole, int splits) {
+    const valley_plan *plan = c->plan;
+    const stream_piece *p = &whole->straight;
+    float half_width = valley_half_width(plan, p->flow[1]);
+    float margin = BANK_EDGE * half_width + BANK_REACH * c->scale.edge + 2 * whole->max_bend;
+    if (!window_box_is_near(&c->box, p->at, 2, margin / plan->radius))
+        return;
+    if (splits == 0 || length_of(plan, p) < SHORTEST_PIECE * half_width) {
+        *add_piece(c) = *p;
+        return;
+    }
+    // Only a brook on a floor has room to wander.
+    float room = pd_clamp(p->floor / (MAX_BROOK_BEND * length_of(plan, p)), 0, 1);
+    curve halves[2];
+    split(plan, whole, splits <= c->scale.extra_splits - 1 ? room : 0, halves);
+    add_water(c, &halves[0], splits - 1);
+    add_water(c, &halves[1], splits - 1);
+}
+
+static void add_stream(collector *c, const stream *s, int octave, float least_flow) {
+    if (s->flow[1] <= least_flow)
+        return;
+    const valley_plan *plan = c->plan;
+    stream_piece piece = piece_of(s);
+    piece.floor = pd_clamp((s->upper->plain + s->lower->plain) / 2, 0, INFINITY);
+    int splits = c->scale.octave + c->scale.extra_splits - octave;
+    float bend = splits == 0 ? 0 : MAX_BROOK_BEND * plan->octaves[octave].edge;
+    curve whole = curve_of(s, piece, bend);
+    add_water(c, &whole, splits);
+}
+
+piece_list pieces_of_water(const valley_plan *plan, window area, float least_flow, arena *scratch) {
+    collector c = collector_for(plan, area, scratch);
+    network *mesh = network_open(plan);
+    neighbourhood near = network_near(mesh, c.scale.octave, area, &c.box);
+    for (int k = 0; k < near.river_count; k++)
+        add_stream(&c, near.rivers[k], near.rivers[k]->wide_from, least_flow);
+    for (int k = 0; k < near.triangles.count; k++) {
+        for (int side = 0; side < 3; side++) {
+            const stream *s = triangle_own_stream(near.triangles.at[k], side);
+            if (s && s->wide_from == NEVER_WIDE)
+                add_stream(&c, s, c.scale.octave, least_flow);
+        }
+    }
+    network_close(mesh);
+    return c.found;
+}
+
+// A lake is listed through the trunk that leaves it.
+lake_list lakes_near(const valley_plan *plan, window area, arena *scratch) {
+    window_box box = window_box_around(area, plan->shape.mapping);
+    network *mesh = network_open(plan);
+    triangle_list near = network_near(mesh, 0, area, &box).triangles;
+    network_close(mesh);
+    lake_list found = {.at = ARENA_ARRAY(scratch, const lake *, 2 * near.count)};
+    for (int k = 0; k < near.count; k++) {
+        for (int side = 0; side < 3; side++) {
+            const stream *s = triangle_own_stream(near.at[k], side);
+            const lake *l = s && s->upper->lake != NO_LAKE ? &plan->lakes[s->upper->lake] : nullptr;
+            if (l && window_box_is_near(&box, &l->at, 1, l->radius / plan->radius))
+                found.at[found.count++] = l;
+        }
+    }
+    return found;
+}

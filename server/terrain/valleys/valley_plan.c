@@ -1,0 +1,133 @@
+#include "server/terrain/valleys/valley_plan.h"
+
+#include "server/terrain/core/synthesis.h"
+#include "server/terrain/valleys/trunks.h"
+
+#include <stdatomic.h>
+
+enum { LEAST_OCTAVES = 2, FINEST_GUIDE_DEPTH = GEOGRAPHY_DEPTH + 1 };
+
+constexpr double EDGE_PER_SPACING = 1.075; // in a lattice of equilateral triangles
+constexpr double SPACINGS_PER_EDGE = 5;    // at least, on the first grid that carries an octave
+// Valleys that are about this many metres apart have the most relief.
+constexpr double GULLY_EDGE = 300;
+constexpr double DEEPEST_EDGE = 4500;
+
+// The mean height of the ground above the streams around it, over their sides' slope and their
+// edge.
+constexpr float MEAN_OVERLAP = 0.33f;
+constexpr float MEAN_SIDE = 0.1f;
+
+// At the default density, a brook starts at this flow, in cubic metres a second.
+constexpr double TRICKLE = 0.004;
+constexpr double CARVED_HALF_WIDTH = 2; // the narrowest water, in spacings of the finest grid
+
+// How much of the relief an octave adds, before the shares of all are made to sum to 1.
+static double relief_weight(double edge) {
+    double size = edge / DEEPEST_EDGE;
+    return sqrt(size * sqrt(size) / (1 + size * sqrt(size)));
+}
+
+static void plan_octaves(valley_plan *plan, double spacing) {
+    double side = plan->geo->graph->spacing * plan->radius, edge = EDGE_PER_SPACING * side;
+    double weights[MAX_VALLEY_OCTAVES + 1] = {}, total = 0, to_come = 1;
+    while (plan->last_octave < MAX_VALLEY_OCTAVES &&
+           (plan->last_octave < LEAST_OCTAVES ||
+            ldexp(edge, -plan->last_octave) > sqrt(2) * spacing)) {
+        plan->last_octave++;
+        total += weights[plan->last_octave] = relief_weight(ldexp(edge, -plan->last_octave));
+    }
+    weights[0] = relief_weight(edge);
+    for (int k = 0; k <= plan->last_octave; k++) {
+        to_come -= k > 0 ? weights[k] / total : 0;
+        plan->octaves[k] = (valley_octave){
+            .edge = (float)ldexp(edge, -k),
+            .slope_per_relief =
+                (float)(weights[k] / total / (MEAN_RISE - MEAN_OVERLAP * 0.65) / ldexp(edge, -k)),
+            .fineness = (float)(GULLY_EDGE / (GULLY_EDGE + ldexp(edge, -k))),
+            .relief_to_come = (float)to_come,
+            .area = (float)ldexp(side * side, -2 * k)};
+    }
+}
+
+// The mean height that is still to come after an octave, over the slope of its sides and its edge.
+static float lift_at(const valley_plan *plan, int index, float relief) {
+    const valley_octave *o = plan->octaves;
+    int last = plan->last_octave;
+    float to_come =
+        MEAN_SIDE * (valley_slope(plan, last, SIDE_PER_SLOPE * relief) * o[last].edge -
+                     valley_slope(plan, index, SIDE_PER_SLOPE * relief) * o[index].edge);
+    for (int k = index + 1; k <= last; k++)
+        to_come += (MEAN_RISE * valley_slope(plan, k, relief) -
+                    MEAN_OVERLAP * valley_slope(plan, k - 1, relief)) *
+                   o[k].edge;
+    return to_come / (valley_slope(plan, index, relief) * o[index].edge);
+}
+
+static void plan_lifts(valley_plan *plan, float depth) {
+    const float gentle = 0.001f, steep = 1; // as slopes would be if they had no limit
+    for (int k = 0; k <= plan->last_octave; k++) {
+        valley_octave *o = &plan->octaves[k];
+        float unit = plan->steepness / o->slope_per_relief;
+        o->steepening =
+            valley_slope(plan, plan->last_octave, 2 * depth) / valley_slope(plan, k, 2 * depth);
+        o->lift = lift_at(plan, k, gentle * unit);
+        o->steep_lift = lift_at(plan, k, steep * unit);
+    }
+}
+
+static cube_raster draw_guide(const terrain *below) {
+    int depth = below->remaining[GEOGRAPHY_DEPTH] > 0 ? FINEST_GUIDE_DEPTH : GEOGRAPHY_DEPTH;
+    cube_raster guide = cube_raster_create(depth);
+    arena scratch = arena_create();
+    for (int face = 0; face < PD_FACES; face++) {
+        window area = cube_raster_window(face, depth);
+        heightfield samples = synthesise_unrounded(below, area, &scratch);
+        float *values = cube_raster_face(&guide, face);
+        for (int k = 0; k < window_samples(area); k++)
+            values[k] = (float)samples.height[k];
+        arena_rewind(&scratch, 0);
+    }
+    arena_destroy(&scratch);
+    return guide;
+}
+
+// The default density starts brooks at a trickle. Doubling it starts them at a sixteenth of that.
+static double least_flow(const terrain *below, double density) {
+    double sparseness = DEFAULT_RIVER_DENSITY / density;
+    return isnan(below->sea_level)
+               ? INFINITY
+               : TRICKLE * (sparseness * sparseness) * (sparseness * sparseness);
+}
+
+void valley_plan_create(valley_plan *plan, const valley_settings *given,
+                        const layer_context *context) {
+    static atomic_uint_least64_t plans_made;
+    const terrain *below = context->below;
+    double finest_spacing = pd_spacing(below->shape, terrain_finest_depth(below));
+    *plan =
+        (valley_plan){.serial = ++plans_made,
+                      .seed = context->seed,
+                      .shape = below->shape,
+                      .radius = (float)below->shape.radius,
+                      .steepness = (float)given->steepness,
+                      .sea_level = isnan(below->sea_level) ? -INFINITY : (float)below->sea_level,
+                      .water = *context->water,
+                      .least_flow = (float)least_flow(below, context->water->density),
+                      .geo = context->geography};
+    plan_octaves(plan, given->spacing);
+    plan_lifts(plan, (float)given->depth + 1e-3f);
+    plan->least_half_width = (float)fmin(CARVED_HALF_WIDTH * finest_spacing,
+                                         0.1 * plan->octaves[plan->last_octave].edge);
+    while (SPACINGS_PER_EDGE * pd_spacing(plan->shape, plan->trunk_depth) > plan->octaves[0].edge)
+        plan->trunk_depth++;
+    plan->guide = draw_guide(below);
+    plan->guide_spacing = (float)pd_spacing(plan->shape, plan->guide.depth);
+    trunks_trace(plan, below, given->depth);
+}
+
+void valley_plan_destroy(valley_plan *plan) {
+    deallocate(plan->trunks);
+    deallocate(plan->lakes);
+    deallocate(plan->guide.values);
+}
