@@ -96,8 +96,8 @@ static void deliver(store_waiter *waiter, blob *body, const problem *cause) {
 // already take next to no time, so they are left out of the rate.
 static void report_progress(tile_queue *queue, tile_counts counts) {
     bool terminal = isatty(STDERR_FILENO);
-    double now = pd_seconds(), interval = terminal ? TERMINAL_REPORT_SECONDS : LOG_REPORT_SECONDS;
-    if (now - queue->reported_at < interval || counts.generated == 0)
+    double now = pd_seconds(), period = terminal ? TERMINAL_REPORT_SECONDS : LOG_REPORT_SECONDS;
+    if (now - queue->reported_at < period || counts.generated == 0)
         return;
     queue->reported_at = now;
     double tiles = (double)(counts.done + queue->skipped);

@@ -25,10 +25,6 @@ double bounds_level_error(const terrain *ground, int level, double max_height);
 
 // For a layer's `local_displacement`.
 
-typedef struct {
-    float low, high;
-} interval;
-
 constexpr interval EMPTY_INTERVAL = {.low = INFINITY, .high = -INFINITY};
 
 static inline interval interval_union(interval a, interval b) {

@@ -53,6 +53,19 @@ static void measure_face(const terrain *ground, int face, int depth, height_rang
     arena_rewind(scratch, 0);
 }
 
+// A layer that takes over knows its own range better than the sum of its displacements does.
+static void narrow_by_own_range(const terrain *ground, height_range *range) {
+    double later = 2 * pd_height_step(ground->shape, BASE_DEPTH);
+    for (const terrain_layer *l = ground->layers + ground->layer_count; l-- > ground->layers;) {
+        if (l->type->height_range) {
+            interval own = l->type->height_range(l->state);
+            range->min_height = fmax(range->min_height, own.low - later);
+            range->max_height = fmin(range->max_height, own.high + later);
+        }
+        later += l->remaining[BASE_DEPTH - 1];
+    }
+}
+
 bool height_range_measure(const terrain *ground, height_range *out, problem *why) {
     if (!check_steepness(ground, why))
         return false;
@@ -63,6 +76,7 @@ bool height_range_measure(const terrain *ground, height_range *out, problem *why
         for (int face = 0; face < PD_FACES; face++)
             measure_face(ground, face, depth, out, &scratch);
     arena_destroy(&scratch);
+    narrow_by_own_range(ground, out);
     out->min_height = fmin(out->min_height, out->lowest);
     out->max_height = fmax(fmax(out->max_height, out->highest), ceil(ground->sea_level));
 

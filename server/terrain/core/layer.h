@@ -20,6 +20,10 @@ constexpr double EARTH_RADIUS = 6371000.0;
 // The stages of a sample, in order. Asking for one includes those before it.
 typedef enum { WANT_HEIGHT, WANT_WATER, WANT_LOOK } want;
 
+typedef struct {
+    float low, high;
+} interval;
+
 // What the later stages add to a sample's height. Arrays that are not wanted are null.
 typedef struct {
     double *water; // the level of any water here, which shows where it is above the ground
@@ -140,6 +144,8 @@ typedef struct {
     int (*channels)(const void *layer, int depth, want wanted);
     // Changes the attributes that are wanted. The heights are final by then, and only read.
     void (*describe)(const void *layer, const strip *samples);
+    // For a layer that takes over: holds the heights that it and the layers before it make.
+    interval (*height_range)(const void *layer);
     // For each region, from 0 to 1. A layer that has it also sets it in the steering, at
     // GEOGRAPHY_DEPTH.
     const float *(*ruggedness)(const void *layer);

@@ -79,7 +79,7 @@ PD_KERNEL(shape_block, (const sample_block *b, void *context), (b, context)) {
         float rounded = sqrtf(distance * distance + rounding * rounding) - rounding;
         height[k] = sum.bed[k] * scale + side * rounded;
         cover[k] = pd_clamp(sum.weight[k] * (1 / faintest), 0, 1);
-        crest[k] = distance * (1 / (CREST_DISTANCE * s.edge));
+        crest[k] = pd_at_most(distance * (1 / (CREST_DISTANCE * s.edge)), 1);
     }
     sample_block_store(b, height, s.stride, s.out.height);
     sample_block_store(b, cover, s.stride, s.out.cover);

@@ -10,9 +10,16 @@ typedef struct {
     float *height;    // which counts only as much as `cover`
     float *cover;     // 1, but 0 in the rare gaps that no stream is near
     float *steepness; // of the valleys' sides, from 0 to 1
-    float *crest;     // 0 on a valley's floor, and about 1 on the crests
+    float *crest;     // 0 on a valley's floor, and up to 1 on the crests
 } hillslopes;
 
 hillslopes hillslopes_make(const valley_plan *plan, window area, arena *scratch);
+
+static inline hillslopes hillslopes_from(hillslopes all, int start) {
+    return (hillslopes){.height = all.height + start,
+                        .cover = all.cover + start,
+                        .steepness = all.steepness + start,
+                        .crest = all.crest + start};
+}
 
 #endif

@@ -9,8 +9,9 @@ enum { ALONG, SIDEWAYS, RISE, HARDNESS };
 // on either side, as a share of the way there. No triangle can turn over within these limits.
 constexpr float JITTER_ALONG = 0.06f;
 constexpr float JITTER_SIDEWAYS = 0.08f;
-constexpr float FINE_JITTER = 4;
-constexpr float MAX_SIDEWAYS = 0.36f;
+constexpr float FINE_JITTER = 3.3f;
+constexpr float SLIVER = 0.6f;
+constexpr float MAX_SIDEWAYS = 0.32f;
 // The share of the way to the middle of the two corners that a source moves, to even out triangles.
 constexpr float EVENING = 0.25f;
 
@@ -25,8 +26,9 @@ constexpr float STRAIGHT_HALF_WIDTHS = 6;
 constexpr float LONGEST_LOOP = 70;
 constexpr float LOOP_BEND = 0.26f;
 
+constexpr float HEADROOM = 0.5f;
 constexpr float UNDERCUT = 0.4f;
-constexpr float RISE_JITTER = 0.6f;      // as a share of the mean rise
+constexpr float RISE_JITTER = 0.45f;     // as a share of the mean rise
 constexpr float HARDNESS_JITTER = 0.45f; // of the relief, at each octave
 constexpr float FINEST_HARDNESS = 1500;  // metres; finer octaves vary it less and less
 constexpr float PULL_TO_GUIDE = 0.35f;   // the share of the gap that a source closes
@@ -36,10 +38,12 @@ constexpr float PROFILE_JITTER = 0.12f;  // of the share of a stream's fall that
 // A floor is this many metres wide to each side for the square root of each square metre that it
 // drains, and half as wide at FLOOR_GRADIENT.
 constexpr float FLOOR_PER_ROOT_AREA = 0.022f;
+constexpr float WIDEST_FLOOR = 0.25f;
 constexpr float FLOOR_GRADIENT = 0.008f;
 constexpr float BLUFF_WIDTH = 0.35f; // in edges: ground this far outside a floodplain is free of it
-constexpr float PLAIN_SLOPE = 0.0004f; // of a floodplain towards its river
+constexpr float PLAIN_SLOPE = 0.0008f; // of a floodplain towards its river
 
+constexpr float RAGGED_SHORE = 2.5f;
 constexpr float LAKE_RIM = 1.2f; // in radii: no ground within this lies below the lake's shore
 
 // A source's stream drains this many times as much by the time it meets an older one.
@@ -54,16 +58,19 @@ static float3 heading_between(pd_vec3 from, pd_vec3 to) {
 }
 
 // How far the level floor of a valley extends to each side of its stream.
-static float floor_half_width(float area, float gradient) {
-    return FLOOR_PER_ROOT_AREA * sqrtf(area) * FLOOR_GRADIENT / (FLOOR_GRADIENT + fabsf(gradient));
+static float floor_half_width(const valley_plan *plan, float area, float gradient) {
+    float width =
+        FLOOR_PER_ROOT_AREA * sqrtf(area) * FLOOR_GRADIENT / (FLOOR_GRADIENT + fabsf(gradient));
+    return width / (1 + width / (WIDEST_FLOOR * plan->octaves[0].edge));
 }
 
 static float trunk_floor(const valley_plan *plan, const trunk *t) {
-    if (t->receiver == DRAINS_NOWHERE || t->lake != NO_LAKE)
+    if (t->receiver == DRAINS_NOWHERE || t->lake != NO_LAKE || t->bed < plan->sea_level)
         return 0;
     float fall = t->bed - plan->trunks[t->receiver].bed;
-    return floor_half_width(t->area, fall / plan->octaves[0].edge +
-                                         t->relief * plan->octaves[1].slope_per_relief / 2);
+    return floor_half_width(plan, t->area,
+                            fall / plan->octaves[0].edge +
+                                t->relief * plan->octaves[1].slope_per_relief / 2);
 }
 
 static float trunk_stretch(const valley_plan *plan, int region) {
@@ -132,7 +139,7 @@ static float lowest_bed(const valley_plan *plan, const node *n) {
     if (squared > LAKE_RIM * LAKE_RIM)
         return -INFINITY;
     const lake *l = &plan->lakes[n->lake];
-    return l->rim - l->depth * pd_clamp(1 - squared, 0, 1);
+    return l->rim - l->depth * pd_clamp(1 - squared * (1 + RAGGED_SHORE * fabsf(n->wobble)), 0, 1);
 }
 
 // The height that a stream falls from, which in a lake is that of its rim.
@@ -164,9 +171,9 @@ static float3 gradient_of(const valley_plan *plan, diamond d) {
     float3 turned_along = float3_cross(up, along), turned_across = float3_cross(across, up);
     float3 sum = float3_add(float3_scale(turned_across, d.b->bed - d.a->bed),
                             float3_scale(turned_along, d.left->bed - d.right->bed));
-    // Where the diamond is a sliver, the gradient is held to the steepest that ground can stand.
-    return float3_scale(sum, 1 / pd_at_least(float3_dot(turned_along, across),
-                                             float3_length(sum) / plan->steepness + FLT_MIN));
+    // A sliver of a diamond would give any gradient at all.
+    float least = SLIVER * sqrtf(float3_dot(along, along) * float3_dot(across, across));
+    return float3_scale(sum, 1 / pd_at_least(float3_dot(turned_along, across), least));
 }
 
 // The edges around a new node will be about half as long as those of its diamond.
@@ -203,6 +210,7 @@ static node node_near_middle(const valley_plan *plan, int octave, diamond d, uin
                    (1 - hardness * random_field(id, RISE)),
         .stretch = stretch_of(plan, octave, d),
         .gradient = gradient_of(plan, d),
+        .wobble = (d.a->wobble + d.b->wobble) / 2 + o->wobble * random_field(id, ALONG),
         .lake = nearer_lake(plan, at, d.a->lake, d.b->lake)};
 }
 
@@ -226,28 +234,31 @@ node node_between(const valley_plan *plan, int octave, diamond d) {
     float3 to_right = float3_add(metres_between(plan, d.a, d.right), half);
     float jitter = pd_mix(1, FINE_JITTER, o->fineness),
           sideways = jitter * JITTER_SIDEWAYS * random_field(id, SIDEWAYS);
-    float3 offset =
-        float3_add(float3_add(float3_scale(to_left, EVENING / 2 + pd_clamp(sideways, 0, 1)),
-                              float3_scale(to_right, EVENING / 2 + pd_clamp(-sideways, 0, 1))),
-                   float3_scale(chord, jitter * JITTER_ALONG * random_field(id, ALONG)));
+    float3 offset = float3_add(
+        float3_add(
+            float3_scale(to_left, pd_clamp(EVENING / 2 + sideways, EVENING / 2, MAX_SIDEWAYS)),
+            float3_scale(to_right, pd_clamp(EVENING / 2 - sideways, EVENING / 2, MAX_SIDEWAYS))),
+        float3_scale(chord, jitter * JITTER_ALONG * random_field(id, ALONG)));
     node n = node_near_middle(plan, octave, d, id, offset);
 
     float half_length = float3_length(chord) / 2;
     float slope = valley_slope(
         plan, octave, node_relief(plan, octave, &n) * (1 + RISE_JITTER * random_field(id, RISE)));
     float around = (d.a->bed + d.b->bed) / 2, lower_end = pd_at_most(d.a->bed, d.b->bed);
+    slope *= pd_clamp((plan->highest - around) / (HEADROOM * n.relief + FLT_MIN), 0, 1);
     float cone = INFINITY;
     const node *corners[] = {d.a, d.b, d.left, d.right};
     for (int k = 0; k < COUNT_OF(corners); k++)
         cone = pd_at_most(
             corners[k]->bed + slope * float3_length(metres_between(plan, corners[k], &n)), cone);
-    float bed = pd_mix(around, cone, cone > around ? 1 : UNDERCUT);
+    float bed = pd_mix(around, cone, cone > around ? 1 : UNDERCUT * pd_at_most(2 * n.texture, 1));
     float gap = n.guide - n.relief * o->relief_to_come - bed;
     bed += gap * PULL_TO_GUIDE * o->edge / (o->edge + plan->guide_spacing / 4);
 
     const node *river = widest_plain(plan, d, &n, &n.plain);
     float freedom = pd_smoothstep(-n.plain / (BLUFF_WIDTH * 2 * half_length));
-    bed = pd_mix(pd_at_most(around, river->bed + PLAIN_SLOPE * half_length), bed, freedom);
+    float on_plain = river->bed + PLAIN_SLOPE * half_length * (1 + random_field(id, RISE) / 2);
+    bed = pd_mix(pd_at_most(around + PLAIN_SLOPE / 2 * half_length, on_plain), bed, freedom);
     float least = lower_end + half_length * pd_mix(PLAIN_SLOPE / 4, LEAST_SLOPE * slope, freedom);
     n.bed = pd_at_least(pd_at_least(bed, least), lowest_bed(plan, &n));
     n.area = o->area;
@@ -308,8 +319,9 @@ void stream_split(const valley_plan *plan, int octave, const stream *whole, diam
     n.flow = flow;
     widest_plain(plan, d, &n, &n.plain);
     float confinement = gradient + n.relief * plan->octaves[1].slope_per_relief / 2;
-    n.plain = pd_at_least(n.plain, floor_half_width(area, confinement) *
-                                       (1 + 0.4f * random_field(id, ALONG)));
+    if (n.bed > plan->sea_level)
+        n.plain = pd_at_least(n.plain, floor_half_width(plan, area, confinement) *
+                                           (1 + 0.4f * random_field(id, ALONG)));
     *middle = n;
 
     float3 heading = stream_middle_heading(whole->heading, along);

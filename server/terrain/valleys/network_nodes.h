@@ -18,6 +18,7 @@ typedef struct node {
     float3 gradient;  // of the ground around it when it was made
     float area, flow; // of the stream that leaves it
     float plain;      // how far it lies inside a floodplain; negative outside
+    float wobble;     // noise of about -1 to 1, with detail at every octave
     int lake;         // that may flood it, or NO_LAKE
     int region;       // of a trunk's node
 

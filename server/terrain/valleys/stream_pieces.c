@@ -40,7 +40,7 @@ typedef struct {
     window_box box;
     piece_list found;
     int capacity;
-    arena *scratch;
+    arena *scratch; // null if the pieces are only counted
 } collector;
 
 static stream_piece *add_piece(collector *c) {
@@ -176,7 +176,10 @@ static void add_water(collector *c, curve *whole, int splits) {
     if (!window_box_is_near(&c->box, p->at, 2, margin / plan->radius))
         return;
     if (splits == 0 || length_of(plan, p) < SHORTEST_PIECE * half_width) {
-        *add_piece(c) = *p;
+        if (c->scratch)
+            *add_piece(c) = *p;
+        else
+            c->found.count++;
         return;
     }
     // Only a brook on a floor has room to wander.
@@ -188,9 +191,11 @@ static void add_water(collector *c, curve *whole, int splits) {
 }
 
 static void add_stream(collector *c, const stream *s, int octave, float least_flow) {
-    if (s->flow[1] <= least_flow)
-        return;
     const valley_plan *plan = c->plan;
+    if (s->flow[1] <= least_flow ||
+        s->upper->bed <
+            plan->sea_level - DROWNED_DEPTHS * channel_depth(valley_half_width(plan, s->flow[1])))
+        return;
     stream_piece piece = piece_of(s);
     piece.floor = pd_clamp((s->upper->plain + s->lower->plain) / 2, 0, INFINITY);
     int splits = c->scale.octave + c->scale.extra_splits - octave;
@@ -214,6 +219,10 @@ piece_list pieces_of_water(const valley_plan *plan, window area, float least_flo
     }
     network_close(mesh);
     return c.found;
+}
+
+bool water_is_near(const valley_plan *plan, window area) {
+    return pieces_of_water(plan, area, plan->least_flow, nullptr).count > 0;
 }
 
 // A lake is listed through the trunk that leaves it.

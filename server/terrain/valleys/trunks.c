@@ -26,7 +26,7 @@ constexpr float MAX_RELIEF_IN_DEPTHS = 1.5f; // where the base level keeps a tru
 // A river of this many regions or more builds a delta, on a coast that is low and shallow enough.
 constexpr float DELTA_REGIONS = 6;
 constexpr float DELTA_DEPTH = 0.06f;  // the deepest water and greatest relief, over the most rugged
-constexpr float DELTA_SHARE = 0.6f;   // of such rivers
+constexpr float DELTA_SHARE = 0.5f;   // of such rivers
 constexpr float DELTA_HEIGHT = 2.5f;  // metres above the sea, on a planet of Earth's size
 constexpr float PLAIN_RADIUS = 0.16f; // in edges, of a delta or of a basin's floor
 
@@ -152,18 +152,20 @@ static int lowest_neighbour(const valley_plan *plan, int r) {
     return lowest == r ? DRAINS_NOWHERE : lowest;
 }
 
-// A delta lifts the first region of the sea that its river reaches.
-static void build_deltas(valley_plan *plan, float depth, uint64_t seed) {
+// On a low and shallow coast, a river's silt lifts the first region of the sea that it reaches.
+// That makes a delta if it rises above the water, and else a long, shallow estuary.
+static void silt_up_mouths(valley_plan *plan, float depth, uint64_t seed) {
     const geography *geo = plan->geo;
+    float height = DELTA_HEIGHT * (float)relief_scale(plan->shape);
     for (int r = 0; r < geo->graph->count; r++) {
         trunk *t = &plan->trunks[r];
         float water = plan->sea_level - geo->height[r];
         if (water <= 0 || t->area < DELTA_REGIONS * plan->octaves[0].area ||
-            pd_at_least(water, plan->trunks[t->main_stem].relief) > DELTA_DEPTH * depth ||
-            random_between(&seed, 0, 1) > DELTA_SHARE)
+            pd_at_least(water, plan->trunks[t->main_stem].relief) > DELTA_DEPTH * depth)
             continue;
-        t->bed = plan->sea_level + DELTA_HEIGHT * (float)relief_scale(plan->shape);
-        t->plain = PLAIN_RADIUS * plan->octaves[0].edge;
+        bool is_delta = random_between(&seed, 0, 1) < DELTA_SHARE;
+        t->bed = plan->sea_level + (is_delta ? height : -height);
+        t->plain = is_delta ? PLAIN_RADIUS * plan->octaves[0].edge : 0;
     }
 }
 
@@ -176,7 +178,7 @@ static void drain_the_lowest(valley_plan *plan, const drainage_tree *tree) {
         t->receiver = lowest_neighbour(plan, r);
         if (t->receiver != DRAINS_NOWHERE && tree->receiver[t->receiver] != DRAINS_NOWHERE)
             t->receiver = DRAINS_NOWHERE;
-        if (t->receiver == DRAINS_NOWHERE)
+        if (t->receiver == DRAINS_NOWHERE && t->bed > plan->sea_level)
             t->plain = PLAIN_RADIUS * plan->octaves[0].edge;
     }
 }
@@ -227,7 +229,7 @@ void trunks_trace(valley_plan *plan, const terrain *below, double depth) {
     drainage_tree tree = drainage_tree_trace(plan->geo, plan->radius, base_level);
     measure_relief(plan, below, (float)depth, (float)base_level);
     cut_beds(plan, &tree, (float)base_level);
-    build_deltas(plan, (float)depth, random_branch(plan->seed, "deltas"));
+    silt_up_mouths(plan, (float)depth, random_branch(plan->seed, "deltas"));
     raise_above_receivers(plan, &tree);
     drain_the_lowest(plan, &tree);
     flood_hollows(plan, &tree, random_branch(plan->seed, "lakes"));

@@ -11,12 +11,17 @@ constexpr double EDGE_PER_SPACING = 1.075; // in a lattice of equilateral triang
 constexpr double SPACINGS_PER_EDGE = 5;    // at least, on the first grid that carries an octave
 // Valleys that are about this many metres apart have the most relief.
 constexpr double GULLY_EDGE = 300;
-constexpr double DEEPEST_EDGE = 4500;
+constexpr double DEEPEST_EDGE = 900;
 
 // The mean height of the ground above the streams around it, over their sides' slope and their
 // edge.
 constexpr float MEAN_OVERLAP = 0.33f;
 constexpr float MEAN_SIDE = 0.1f;
+
+// The highest peak is this many times its relief above the layers below. The range is wider by the
+// second share, at each end.
+constexpr float PEAK_IN_RELIEFS = 2;
+constexpr float RANGE_MARGIN = 0.01f;
 
 // At the default density, a brook starts at this flow, in cubic metres a second.
 constexpr double TRICKLE = 0.004;
@@ -25,7 +30,7 @@ constexpr double CARVED_HALF_WIDTH = 2; // the narrowest water, in spacings of t
 // How much of the relief an octave adds, before the shares of all are made to sum to 1.
 static double relief_weight(double edge) {
     double size = edge / DEEPEST_EDGE;
-    return sqrt(size * sqrt(size) / (1 + size * sqrt(size)));
+    return size / (1 + size);
 }
 
 static void plan_octaves(valley_plan *plan, double spacing) {
@@ -44,6 +49,7 @@ static void plan_octaves(valley_plan *plan, double spacing) {
             .edge = (float)ldexp(edge, -k),
             .slope_per_relief =
                 (float)(weights[k] / total / (MEAN_RISE - MEAN_OVERLAP * 0.65) / ldexp(edge, -k)),
+            .wobble = (float)sqrt(ldexp(1, -k)),
             .fineness = (float)(GULLY_EDGE / (GULLY_EDGE + ldexp(edge, -k))),
             .relief_to_come = (float)to_come,
             .area = (float)ldexp(side * side, -2 * k)};
@@ -100,6 +106,26 @@ static double least_flow(const terrain *below, double density) {
                : TRICKLE * (sparseness * sparseness) * (sparseness * sparseness);
 }
 
+// No trunk is lower than the range, and peaks flatten as they near its top.
+static void plan_range(valley_plan *plan) {
+    plan->lowest = INFINITY;
+    plan->highest = -INFINITY;
+    for (int r = 0; r < plan->geo->graph->count; r++) {
+        const trunk *t = &plan->trunks[r];
+        plan->lowest = pd_at_most(t->bed - t->relief, plan->lowest);
+        plan->highest =
+            pd_at_least(plan->geo->height[r] + PEAK_IN_RELIEFS * t->relief, plan->highest);
+    }
+    int count = PD_FACES * window_samples(cube_raster_window(0, plan->guide.depth));
+    for (const float *height = plan->guide.values; height < plan->guide.values + count; height++) {
+        plan->lowest = pd_at_most(*height, plan->lowest);
+        plan->highest = pd_at_least(*height, plan->highest);
+    }
+    float margin = RANGE_MARGIN * (plan->highest - plan->lowest);
+    plan->lowest -= margin;
+    plan->highest += margin;
+}
+
 void valley_plan_create(valley_plan *plan, const valley_settings *given,
                         const layer_context *context) {
     static atomic_uint_least64_t plans_made;
@@ -124,6 +150,7 @@ void valley_plan_create(valley_plan *plan, const valley_settings *given,
     plan->guide = draw_guide(below);
     plan->guide_spacing = (float)pd_spacing(plan->shape, plan->guide.depth);
     trunks_trace(plan, below, given->depth);
+    plan_range(plan);
 }
 
 void valley_plan_destroy(valley_plan *plan) {

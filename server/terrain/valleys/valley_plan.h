@@ -48,6 +48,7 @@ typedef struct {
 typedef struct {
     float edge;             // the mean distance between its nodes, in metres
     float slope_per_relief; // of the ground that it raises, until that nears `steepness`
+    float wobble;           // what it adds to that noise
     float fineness;         // from 0 for large valleys to 1 for gullies
     float relief_to_come;   // the share of the relief that finer octaves add
     float area;             // that each of its sources drains
@@ -75,6 +76,7 @@ typedef struct {
     int lake_count;
     cube_raster guide; // the heights of the layers below
     float guide_spacing;
+    float lowest, highest; // of the heights that the network gives
 
     valley_octave octaves[MAX_VALLEY_OCTAVES + 1];
     int last_octave;
@@ -99,6 +101,9 @@ static inline float valley_half_width(const valley_plan *plan, float flow) {
                ? pd_clamp(natural, plan->least_half_width, widest_in_edges * plan->octaves[0].edge)
                : 0;
 }
+
+// A stream ends where its banks are this many times its depth under the sea.
+constexpr float DROWNED_DEPTHS = 1;
 
 // How far the water lies below the top of its banks.
 PD_INLINE float valley_freeboard(float half_width) {

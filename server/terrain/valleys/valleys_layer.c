@@ -5,11 +5,14 @@
 
 #include "server/base/random.h"
 #include "server/terrain/core/bounds.h"
-#include "server/terrain/core/noise.h"
-#include "server/terrain/valleys/channels.h"
-#include "server/terrain/valleys/hillslopes.h"
-#include "server/terrain/valleys/stream_pieces.h"
+#include "server/terrain/valleys/channel_shapes.h"
 #include "server/terrain/valleys/trunks.h"
+#include "server/terrain/valleys/weathering.h"
+
+// How far a depth that follows the network may move the ground.
+typedef struct {
+    float per_relief, least, greatest;
+} limit;
 
 typedef struct {
     valley_plan plan;
@@ -17,18 +20,19 @@ typedef struct {
     cube_raster relief;
     float greatest_relief;
     int first_depth, last_depth; // that take their heights from the network
-    int last_carved;
+    int last_carved, finest_depth;
+    limit limits[MAX_DEPTH + 1];
     octaves roughness;
 } valleys;
 
-// ROCK is how much of the ground is bare, from 0 to 1, and DAMP how near it is to a valley's floor.
-// OWN is the height without any later layers. RELIEF is at least that of the trunks around.
-enum { RELIEF, ROCK, OWN, DAMP, CHANNELS };
+// RELIEF is at least that of the trunks around, and OWN is the height without any later layers.
+// DAMP goes from -1 on the crests to 1 on the floors, of large and small valleys together.
+enum { RUGGED, RELIEF, OWN, DAMP, CHANNELS };
 
 // What a depth has worked out for its whole window.
 typedef struct {
     hillslopes slopes;
-    channels water;
+    nearby_water water;
     lake_list lakes;
 } gathered;
 
@@ -37,32 +41,17 @@ enum { PIECES_PER_REACH = 8 }; // a power of two, so that they end on nodes
 constexpr double DEFAULT_DEPTH = 1800; // metres, on a planet of Earth's size
 constexpr double DEFAULT_SPACING = 120;
 
-// A depth moves the ground by at most this many of its octave's typical rises, where the relief is
-// RELIEF_SLACK times that of the trunks. The first may move it by FIRST_LIMIT times the relief.
-constexpr float LIMIT_IN_RISES = 1.0f;
-constexpr float RELIEF_SLACK = 5;
-constexpr float FIRST_LIMIT = 1.5f;
+// A depth that follows the network moves the ground by at most the least of these three: so many
+// spacings on the steepest ground, so many of its octave's rises, and so many times the relief.
+constexpr float LIMIT_IN_SPACINGS = 1.2f;
+constexpr float LIMIT_IN_RISES = 1.3f;
+constexpr float LIMIT_IN_RELIEFS = 1.2f;
+// Carving may always move it by this many spacings, or by the depth of the deepest channel.
+constexpr float CARVE_LIMIT = 0.35f;
 
-// The height up to which a coast is cut, over its relief. The cliff behind takes the second share
-// of that height from the slope, and the edge under the water the third.
-constexpr float CLIFF_PER_RELIEF = 0.014f;
-constexpr float CLIFF_FACE = 0.35f;
-constexpr float PLATFORM_EDGE = 2;
-constexpr float PLATFORM_SLOPE = 0.1f; // over that of the uncut ground
-
-// Rock shows between these shares of the greatest steepness.
-constexpr float ROCK_START = 0.36f;
-constexpr float ROCK_SPAN = 0.25f;
-// The amplitude of an octave of roughness over its wavelength.
-constexpr float SOIL_ROUGHNESS = 0.0015f;
-constexpr float BURIED_ROUGHNESS = 0.35f;
-constexpr float BURIED_WAVELENGTH = 25;
-constexpr float ROCK_ROUGHNESS = 0.17f;
-
-// A channel is carved from this half width on, in spacings, and is complete at the second.
-constexpr float THINNEST_CARVED = 0.25f;
-constexpr float SPACINGS_PER_NARROWEST = 3;
-constexpr float CARVE_LIMIT = 1.2f; // the most by which a depth moves a bank, in spacings
+constexpr float SPACINGS_PER_NARROWEST = 3; // in its half width, on the last grid that is carved
+constexpr float DAMP_RENEWAL = 0.3f;        // the share of DAMP that each depth decides
+constexpr float BED_IN_EDGES = 0.55f; // the thickness of the beds of rock, over the finest edge
 
 static const setting setting_table[] = {
     {SETTING(valley_settings, depth, SETTING_NUMBER), UNSET, 0, MAX_HEIGHT, "metres"},
@@ -78,13 +67,18 @@ static bool resolve(void *settings, const layer_scope *scope, problem *why) {
     return !scope->repeated || FAIL(why, "may come only once");
 }
 
-// A trunk's relief is widened to its depth below the ground, and to the greatest around it.
+// A trunk's relief is widened to its depth below the ground and to the slopes beside it, and then
+// to the greatest around it.
 static void draw_relief(valleys *v) {
     const valley_plan *plan = &v->plan;
     const regions *graph = plan->geo->graph;
     float *own = ALLOCATE(float, graph->count), *widest = ALLOCATE(float, graph->count);
-    for (int r = 0; r < graph->count; r++)
-        own[r] = fmaxf(plan->trunks[r].relief, fabsf(plan->geo->height[r] - plan->trunks[r].bed));
+    for (int r = 0; r < graph->count; r++) {
+        const trunk *t = &plan->trunks[r];
+        own[r] = pd_at_least(t->relief, fabsf(plan->geo->height[r] - t->bed));
+        for (int edge = graph->first[r]; edge < graph->first[r + 1]; edge++)
+            own[r] = pd_at_least(fabsf(plan->trunks[graph->around[edge]].bed - t->bed) / 2, own[r]);
+    }
     for (int r = 0; r < graph->count; r++) {
         widest[r] = own[r];
         for (int edge = graph->first[r]; edge < graph->first[r + 1]; edge++)
@@ -94,6 +88,26 @@ static void draw_relief(valleys *v) {
     cube_raster_draw(graph, plan->shape.mapping, GEOGRAPHY_DEPTH, &widest, 1, &v->relief);
     deallocate(own);
     deallocate(widest);
+}
+
+static float carve_limit(const valleys *v, int depth) {
+    float deepest = BANK_EDGE * BANK_EDGE * channel_depth(valley_half_width(&v->plan, FLT_MAX));
+    return pd_at_most(CARVE_LIMIT * (float)pd_spacing(v->plan.shape, depth), deepest);
+}
+
+static limit limit_at(const valleys *v, int depth) {
+    const valley_plan *plan = &v->plan;
+    valley_scale scale = valley_scale_of(plan, depth);
+    limit l = {
+        .per_relief = LIMIT_IN_RELIEFS, .least = carve_limit(v, depth), .greatest = INFINITY};
+    if (depth > v->first_depth) {
+        l.per_relief =
+            pd_at_most(LIMIT_IN_RISES * scale.edge * plan->octaves[scale.octave].slope_per_relief,
+                       LIMIT_IN_RELIEFS);
+        l.greatest = LIMIT_IN_SPACINGS * scale.spacing * plan->steepness;
+    }
+    l.greatest = pd_at_least(pd_at_most(l.per_relief * v->greatest_relief, l.greatest), l.least);
+    return l;
 }
 
 static bool locate_river(const terrain *ground, const reach *r, double fraction, pd_vec3 *direction,
@@ -120,6 +134,9 @@ static void prepare(void *layer, const void *settings, const layer_context *cont
     while (v->last_carved < finest && narrowest > 0 &&
            SPACINGS_PER_NARROWEST * pd_spacing(plan->shape, v->last_carved) > narrowest)
         v->last_carved++;
+    v->finest_depth = finest;
+    for (int depth = v->first_depth; depth <= finest; depth++)
+        v->limits[depth] = limit_at(v, depth);
     double wavelength = SPACINGS_PER_CELL * 1.01 * pd_spacing(plan->shape, v->last_depth - 1);
     octaves_plan(&v->roughness,
                  (spectrum){.wavelength = wavelength, .amplitude = wavelength, .gain = 0.5},
@@ -146,7 +163,7 @@ static int takes_over_after(const void *layer) {
 static int channel_count(const void *layer, int depth, want wanted) {
     return wanted == WANT_LOOK                             ? CHANNELS
            : depth <= ((const valleys *)layer)->last_depth ? OWN + 1
-                                                           : ROCK + 1;
+                                                           : RELIEF + 1;
 }
 
 static const void *gather(const void *layer, window area, bool described, want wanted,
@@ -164,204 +181,145 @@ static const void *gather(const void *layer, window area, bool described, want w
     if (described)
         all->lakes = lakes_near(&v->plan, area, scratch);
     if (area.depth <= v->last_carved || described)
-        all->water = channels_near(&v->plan, area, thinnest, scratch);
+        all->water = nearby_water_find(&v->plan, area, thinnest, scratch);
     return all;
 }
 
-// How far a depth that takes its heights from the network may move the ground.
-typedef struct {
-    float per_relief, greatest;
-} limit;
-
-static limit limit_at(const valleys *v, int depth) {
-    const valley_plan *plan = &v->plan;
-    if (depth == v->first_depth)
-        return (limit){.per_relief = FIRST_LIMIT, .greatest = FIRST_LIMIT * v->greatest_relief};
-    valley_scale scale = valley_scale_of(plan, depth);
-    float edge = LIMIT_IN_RISES * scale.edge;
-    float per_relief =
-        fminf(FIRST_LIMIT, edge * RELIEF_SLACK * plan->octaves[scale.octave].slope_per_relief);
-    return (limit){.per_relief = per_relief,
-                   .greatest = fminf(edge * plan->steepness, per_relief * v->greatest_relief)};
+static bool follows_network(const valleys *v, int depth) {
+    return depth >= v->first_depth && depth <= v->last_depth;
 }
 
-// Waves cut a platform into a rugged coast, and leave a cliff behind it. Heights keep their order,
-// so all that drained still does.
-PD_KERNEL(cut_coast, (float sea_level, float *heights, const strip *samples),
-          (sea_level, heights, samples)) {
-    const float *relief = samples->channels[RELIEF];
-    int count = window_samples(samples->area);
-    if (sea_level == -INFINITY)
-        return;
-    PD_INDEPENDENT
-    for (int k = 0; k < count; k++) {
-        float top = 1 + CLIFF_PER_RELIEF * pd_at_least(relief[k], 0),
-              above = heights[k] - sea_level;
-        float face = above > 0 ? CLIFF_FACE : PLATFORM_EDGE, size = fabsf(above);
-        float cut = pd_clamp((top * (1 + face) - size) / face, 0, size);
-        heights[k] -= copysignf(cut * (1 - PLATFORM_SLOPE) * (1 - 1 / top), above);
-    }
+PD_INLINE float limit_for(limit l, float relief) {
+    return pd_clamp(l.per_relief * relief, l.least, l.greatest);
 }
 
-PD_KERNEL(follow_hillslopes, (hillslopes from, limit most, const strip *samples),
-          (from, most, samples)) {
+// What the limit holds back is made up at the next depth.
+PD_KERNEL(follow, (const valley_plan *plan, hillslopes slopes, limit most, const strip *samples),
+          (plan, slopes, most, samples)) {
     strip s = *samples;
-    float *own = s.channels[OWN], *relief = s.channels[RELIEF], *rock = s.channels[ROCK];
-    const float *height = from.height + s.start, *cover = from.cover + s.start;
-    const float *steepness = from.steepness + s.start, *crest = from.crest + s.start;
+    float *own = s.channels[OWN], *relief = s.channels[RELIEF];
+    float lowest = plan->lowest, highest = plan->highest;
     PD_INDEPENDENT
     for (int k = 0; k < s.count; k++) {
-        float furthest = pd_clamp(most.per_relief * relief[k], 0, most.greatest);
-        float change = pd_clamp(cover[k] * (height[k] - own[k]), -furthest, furthest);
+        float furthest = limit_for(most, relief[k]),
+              wanted = pd_clamp(slopes.height[k], lowest, highest);
+        float change = pd_clamp(slopes.cover[k] * (wanted - own[k]), -furthest, furthest);
         own[k] += change;
         s.height[k] += change;
-        rock[k] = steepness[k] * (0.45f + 0.75f * pd_at_most(crest[k], 1.2f));
-    }
-    if (s.wanted == WANT_LOOK)
-        for (int k = 0; k < s.count; k++)
-            s.channels[DAMP][k] =
-                pd_mix(s.channels[DAMP][k], 1 - 2 * pd_clamp(crest[k], 0, 1), 0.3f);
-}
-
-PD_INLINE float bare_share(float ruggedness) {
-    return pd_smoothstep((ruggedness - ROCK_START) * (1 / ROCK_SPAN));
-}
-
-// Soil hides the bumps of the rock under it, if they are small enough.
-PD_KERNEL(roughen, (const octave *next, const strip *samples), (next, samples)) {
-    float wavelength = next->amplitude,
-          covered = BURIED_ROUGHNESS * wavelength / (wavelength + BURIED_WAVELENGTH);
-    strip s = *samples;
-    const float *noise = noise_under(next, samples), *rock = s.channels[ROCK];
-    PD_INDEPENDENT
-    for (int k = 0; k < s.count; k++) {
-        float soil = SOIL_ROUGHNESS + covered * pd_clamp(rock[k], 0, ROCK_START);
-        s.height[k] += wavelength * noise[k] * pd_mix(soil, ROCK_ROUGHNESS, bare_share(rock[k]));
-    }
-}
-
-// Pulls the ground towards a channel's bed and banks. Under the sea or a lake it only lowers.
-PD_KERNEL(carve, (const valleys *v, channels water, const strip *samples), (v, water, samples)) {
-    strip s = *samples;
-    valley_scale scale = valley_scale_of(&v->plan, s.area.depth);
-    float most = CARVE_LIMIT * scale.spacing, inverse_reach = 1 / (BANK_REACH * scale.edge);
-    const float *outside = water.outside + s.start, *bank = water.bank + s.start,
-                *half_width = water.half_width + s.start;
-    float least_pull = s.area.depth >= v->last_depth;
-    float *rock = s.channels[ROCK], *changes = s.spare;
-    PD_INDEPENDENT
-    for (int k = 0; k < s.count; k++) {
-        float across = pd_clamp(1 + outside[k] / (half_width[k] + FLT_MIN), 0, BANK_EDGE);
-        float resolved = pd_smoothstep(half_width[k] / (THINNEST_CARVED * scale.spacing) - 1);
-        float wanted = bank[k] + resolved * channel_depth(half_width[k]) *
-                                     (across * across - BANK_EDGE * BANK_EDGE);
-        float pull =
-            pd_at_least(resolved, least_pull) *
-            (1 - pd_smoothstep((outside[k] - (BANK_EDGE - 1) * half_width[k]) * inverse_reach));
-        changes[k] = pd_clamp(pull * (float)(wanted - s.height[k]), -most, most);
-        s.height[k] += changes[k];
-        rock[k] *= 1 - pull;
-    }
-    if (s.area.depth <= v->last_depth)
-        for (int k = 0; k < s.count; k++)
-            s.channels[OWN][k] += changes[k];
-}
-
-static void refine(const void *layer, const strip *s) {
-    const valleys *v = layer;
-    const gathered *all = s->gathered;
-    int depth = s->area.depth;
-    if (depth == v->relief.depth)
-        cube_raster_add(&v->relief, s->area, s->channels[RELIEF]);
-    if (depth == v->plan.guide.depth)
-        cube_raster_add(&v->plan.guide, s->area, s->channels[OWN]);
-    if (all->slopes.height) {
-        cut_coast(v->plan.sea_level, all->slopes.height + s->start, s);
-        follow_hillslopes(all->slopes, limit_at(v, depth), s);
-    }
-    if (all->water.outside)
-        cut_coast(v->plan.sea_level, all->water.bank + s->start, s);
-    for (int k = v->roughness.first[depth]; k < v->roughness.first[depth + 1]; k++)
-        roughen(&v->roughness.at[k], s);
-    if (all->water.outside && depth <= v->last_carved)
-        carve(v, all->water, s);
-}
-
-PD_KERNEL(fill_channels, (const valleys *v, channels water, const strip *samples),
-          (v, water, samples)) {
-    strip s = *samples;
-    float spacing = (float)pd_spacing(v->plan.shape, s.area.depth);
-    const float *outside = water.outside + s.start, *bank = water.bank + s.start,
-                *half_width = water.half_width + s.start;
-    PD_INDEPENDENT
-    for (int k = 0; k < s.count; k++) {
-        bool wet = (outside[k] < 0.3f * half_width[k]) & (half_width[k] > 1.1f * spacing);
-        double here = wet ? bank[k] - valley_freeboard(half_width[k]) : -INFINITY;
-        s.about.water[k] = here > s.about.water[k] ? here : s.about.water[k];
     }
     if (s.wanted < WANT_LOOK)
         return;
-    float per_half_width = (float)(2 / (v->plan.water.width * WIDTH_PER_ROOT_FLOW));
-    float inverse_reach = 1 / (BANK_REACH * valley_scale_of(&v->plan, s.area.depth).edge);
+    float *damp = s.channels[DAMP];
     PD_INDEPENDENT
-    for (int k = 0; k < s.count; k++) {
-        float share = half_width[k] / spacing;
-        float line = 1 - pd_smoothstep((outside[k] + 0.4f * half_width[k]) / spacing);
-        s.about.river[k] =
-            pd_clamp(1.6f * sqrtf(share) - 0.1f, 0, 1) * line * (1 - pd_smoothstep(share - 1.6f));
-        float root = half_width[k] * per_half_width;
-        s.about.flow[k] = line > 0.5f ? root * root : 0;
-        float near = 1 - pd_smoothstep(outside[k] * inverse_reach);
-        s.about.damp[k] = pd_mix(s.about.damp[k], 1, near * pd_at_most(3 * sqrtf(sqrtf(share)), 1));
-    }
+    for (int k = 0; k < s.count; k++)
+        damp[k] = pd_mix(damp[k], 1 - 2 * slopes.crest[k], DAMP_RENEWAL);
 }
 
-PD_KERNEL(fill_lake, (const valleys *v, const lake *l, const strip *samples), (v, l, samples)) {
-    strip s = *samples;
-    pd_vec3 middle = l->at;
-    double chord = l->radius / v->plan.radius, level = l->level;
-    PD_INDEPENDENT
-    for (int k = 0; k < s.count; k++) {
-        pd_vec3 apart = pd_sub(vectors_get(s.direction, k), middle);
-        double here = pd_dot(apart, apart) < chord * chord ? level : -INFINITY;
-        s.about.water[k] = here > s.about.water[k] ? here : s.about.water[k];
-    }
-}
+// The arrays that were gathered are changed only within the strip, since its padding is the start
+// of the next.
+static void refine(const void *layer, const strip *s) {
+    const valleys *v = layer;
+    const valley_plan *plan = &v->plan;
+    const gathered *all = s->gathered;
+    int depth = s->area.depth, count = window_samples(s->area);
+    float *relief = s->channels[RELIEF], *ruggedness = s->channels[RUGGED];
+    if (depth == v->relief.depth)
+        cube_raster_add(&v->relief, s->area, relief);
+    if (depth == plan->guide.depth)
+        cube_raster_add(&plan->guide, s->area, s->channels[OWN]);
+    if (depth < v->first_depth)
+        return;
 
-PD_KERNEL(describe_landforms, (const valleys *v, const strip *samples), (v, samples)) {
-    strip s = *samples;
-    const float *relief = s.channels[RELIEF], *rock = s.channels[ROCK], *damp = s.channels[DAMP];
-    float sea_level = v->plan.sea_level;
-    PD_INDEPENDENT
-    for (int k = 0; k < s.count; k++) {
-        float beach = pd_clamp(0.004f * relief[k], 0.25f, 2.2f);
-        s.about.bare[k] = bare_share(rock[k]);
-        s.about.damp[k] = pd_clamp(damp[k], -1, 1);
-        s.about.sand[k] = 1 - pd_smoothstep(2 * ((float)s.height[k] - sea_level) / beach - 1);
+    carving how = {.scale = valley_scale_of(plan, depth),
+                   .sea_level = plan->sea_level,
+                   .all_streams = depth >= v->last_depth,
+                   .ruggedness = ruggedness};
+    nearby_water water = all->water.outside ? nearby_water_from(all->water, s->start) : all->water;
+    if (water.outside)
+        weathering_cut_coast(plan->sea_level, relief, water.bank, count);
+    if (follows_network(v, depth)) {
+        hillslopes slopes = hillslopes_from(all->slopes, s->start);
+        weathering_measure(slopes, ruggedness, s->count);
+        if (depth >= v->last_depth - 1)
+            weathering_cut_ledges(slopes, BED_IN_EDGES * plan->octaves[plan->last_octave].edge,
+                                  count);
+        weathering_cut_coast(plan->sea_level, relief, slopes.height, count);
+        if (water.outside)
+            channels_carve_wanted(&how, water, slopes.height, s);
+        follow(plan, slopes, v->limits[depth], s);
     }
+    for (int k = v->roughness.first[depth]; k < v->roughness.first[depth + 1]; k++)
+        weathering_roughen(&v->roughness.at[k], ruggedness, s);
+    if (water.outside && depth > v->last_depth && depth <= v->last_carved)
+        channels_carve(&how, water, v->limits[depth].least, s);
 }
 
 static void describe(const void *layer, const strip *s) {
     const valleys *v = layer;
     const gathered *all = s->gathered;
-    if (s->wanted == WANT_LOOK)
-        describe_landforms(v, s);
+    if (s->wanted == WANT_LOOK) {
+        weathering_describe(v->plan.sea_level, s->channels[RELIEF], s->channels[RUGGED], s);
+        memcpy(s->about.damp, s->channels[DAMP], (size_t)s->count * sizeof(float));
+    }
     if (all->water.outside)
-        fill_channels(v, all->water, s);
+        channels_fill(&v->plan, nearby_water_from(all->water, s->start), s);
     for (int k = 0; k < all->lakes.count; k++)
-        fill_lake(v, all->lakes.at[k], s);
+        lake_fill(&v->plan, all->lakes.at[k], s);
 }
 
-static double roughness_and_carving(const valleys *v, int depth) {
-    bool carved = depth >= v->first_depth && depth <= v->last_carved;
-    return ROCK_ROUGHNESS * octaves_amplitude(&v->roughness, depth) +
-           (carved ? CARVE_LIMIT * pd_spacing(v->plan.shape, depth) : 0);
+// The most that can be said of some ground.
+typedef struct {
+    float relief, ruggedness;
+    bool has_water;
+} worst_case;
+
+static double displacement(const valleys *v, int depth, worst_case here) {
+    double sum = 0;
+    for (int k = v->roughness.first[depth]; k < v->roughness.first[depth + 1]; k++)
+        sum += v->roughness.at[k].amplitude *
+               weathering_roughness(v->roughness.at[k].amplitude, here.ruggedness);
+    if (follows_network(v, depth))
+        return sum + limit_for(v->limits[depth], here.relief);
+    return sum + (here.has_water && depth > v->last_depth && depth <= v->last_carved
+                      ? v->limits[depth].least
+                      : 0);
 }
 
 static double max_displacement(const void *layer, int depth) {
+    return displacement(layer, depth,
+                        (worst_case){.relief = FLT_MAX, .ruggedness = FLT_MAX, .has_water = true});
+}
+
+// The relief never changes once it is drawn, and the ruggedness only falls after the last depth
+// that follows the network.
+static double local_displacement(const void *layer, const layer_window *here, double anywhere) {
     const valleys *v = layer;
-    bool followed = depth >= v->first_depth && depth <= v->last_depth;
-    return roughness_and_carving(v, depth) + (followed ? limit_at(v, depth).greatest : 0);
+    int depth = here->area.depth;
+    if (depth < v->relief.depth)
+        return anywhere;
+    worst_case worst = {.ruggedness = FLT_MAX, .has_water = true};
+    if (depth < v->last_depth) {
+        worst.relief =
+            layer_window_interpolate(here, layer_window_range(here, here->channels[RELIEF])).high;
+    } else {
+        worst.ruggedness =
+            layer_window_interpolate(here, layer_window_range(here, here->channels[RUGGED])).high;
+        worst.has_water = depth < v->last_carved && water_is_near(&v->plan, here->area);
+    }
+    double sum = 0;
+    while (++depth <= v->finest_depth)
+        sum += displacement(v, depth, worst);
+    return sum;
+}
+
+// Rough rock and channels may stray from the heights that the network gives.
+static interval height_range_of(const void *layer) {
+    const valleys *v = layer;
+    double beyond = 0;
+    for (int depth = v->last_depth - 1; depth <= v->finest_depth; depth++)
+        beyond += UPSAMPLE_OVERSHOOT * max_displacement(v, depth);
+    return (interval){.low = v->plan.lowest - (float)beyond,
+                      .high = v->plan.highest + (float)beyond};
 }
 
 static void release(void *layer) {
@@ -382,6 +340,8 @@ const layer_type valleys_layer = {
     .gather = gather,
     .refine = refine,
     .max_displacement = max_displacement,
+    .local_displacement = local_displacement,
+    .height_range = height_range_of,
     .channels = channel_count,
     .describe = describe,
     .takes_over_after = takes_over_after,

@@ -1,4 +1,4 @@
-#include "server/terrain/valleys/channels.h"
+#include "server/terrain/valleys/nearby_water.h"
 
 #include "server/terrain/valleys/sample_blocks.h"
 
@@ -6,7 +6,7 @@ typedef struct {
     const valley_plan *plan;
     float spacing, bank_reach;
     int stride;
-    channels out;
+    nearby_water out;
 } finder;
 
 static float reach_of(const stream_piece *piece, void *context) {
@@ -58,21 +58,21 @@ PD_KERNEL(find_in_block, (const sample_block *b, void *context), (b, context)) {
     sample_block_store(b, half_width, f.stride, f.out.half_width);
 }
 
-channels channels_near(const valley_plan *plan, window area, float least_half_width,
-                       arena *scratch) {
+nearby_water nearby_water_find(const valley_plan *plan, window area, float least_half_width,
+                               arena *scratch) {
     piece_list pieces =
         pieces_of_water(plan, area, valley_least_flow(plan, least_half_width), scratch);
     if (pieces.count == 0)
-        return (channels){};
+        return (nearby_water){};
     valley_scale scale = valley_scale_of(plan, area.depth);
     finder f = {.plan = plan,
                 .spacing = scale.spacing,
                 .bank_reach = BANK_REACH * scale.edge,
                 .stride = area.columns};
     int count = window_samples(area) + PD_LANES;
-    f.out = (channels){.outside = ARENA_ARRAY(scratch, float, count),
-                       .bank = ARENA_ARRAY(scratch, float, count),
-                       .half_width = ARENA_ARRAY(scratch, float, count)};
+    f.out = (nearby_water){.outside = ARENA_ARRAY(scratch, float, count),
+                           .bank = ARENA_ARRAY(scratch, float, count),
+                           .half_width = ARENA_ARRAY(scratch, float, count)};
     for (int k = 0; k < count; k++) {
         f.out.outside[k] = INFINITY;
         f.out.bank[k] = f.out.half_width[k] = 0;

@@ -1,6 +1,6 @@
 // The water that runs near each sample of a window.
-#ifndef CHANNELS_H
-#define CHANNELS_H
+#ifndef NEARBY_WATER_H
+#define NEARBY_WATER_H
 
 #include "server/terrain/valleys/valley_plan.h"
 
@@ -9,10 +9,16 @@ typedef struct {
     float *outside;    // metres beyond the water's edge; negative in it, and INFINITY far from it
     float *bank;       // the height of the top of its banks
     float *half_width; // likewise
-} channels;
+} nearby_water;
 
 // Leaves out the streams that are narrower than `least_half_width`.
-channels channels_near(const valley_plan *plan, window area, float least_half_width,
-                       arena *scratch);
+nearby_water nearby_water_find(const valley_plan *plan, window area, float least_half_width,
+                               arena *scratch);
+
+static inline nearby_water nearby_water_from(nearby_water all, int start) {
+    return (nearby_water){.outside = all.outside + start,
+                          .bank = all.bank + start,
+                          .half_width = all.half_width + start};
+}
 
 #endif

@@ -1,0 +1,29 @@
+// Carves the streams' channels into a strip, and fills those and the lakes with water.
+#ifndef CHANNEL_SHAPES_H
+#define CHANNEL_SHAPES_H
+
+#include "server/terrain/valleys/nearby_water.h"
+#include "server/terrain/valleys/stream_pieces.h"
+
+// A channel starts to be carved at this half width, in spacings.
+constexpr float THINNEST_CARVED = 0.25f;
+
+// What carving needs beside the water.
+typedef struct {
+    valley_scale scale;
+    float sea_level;
+    bool all_streams;  // whether the ground is pulled to those that are too thin to carve
+    float *ruggedness; // is lowered along the water
+} carving;
+
+// Moves heights that are wanted for the strip to the channels' beds and banks.
+void channels_carve_wanted(const carving *how, nearby_water water, float *wanted,
+                           const strip *samples);
+
+// Moves the strip's own heights towards them, by at most `limit`.
+void channels_carve(const carving *how, nearby_water water, float limit, const strip *samples);
+
+void channels_fill(const valley_plan *plan, nearby_water water, const strip *samples);
+void lake_fill(const valley_plan *plan, const lake *filled, const strip *samples);
+
+#endif

@@ -1,0 +1,32 @@
+// What becomes of the hillslopes at small scales: cliffs, beaches and rough rock.
+//
+// A sample's ruggedness is its sides' steepness, from 0 to about 1, and is greatest on the crests.
+#ifndef WEATHERING_H
+#define WEATHERING_H
+
+#include "server/terrain/core/noise.h"
+#include "server/terrain/valleys/hillslopes.h"
+
+// The amplitude of an octave of roughness over its wavelength, on bare rock.
+constexpr float ROCK_ROUGHNESS = 0.15f;
+
+void weathering_measure(hillslopes slopes, float *ruggedness, int count);
+
+// Steps rugged sides into cliffs and ledges. The beds of rock are `thickness` metres apart.
+void weathering_cut_ledges(hillslopes slopes, float thickness, int count);
+
+// Waves cut a platform into a rugged coast, and leave a cliff behind it. Heights keep their order,
+// so all that drained still does.
+void weathering_cut_coast(float sea_level, const float *relief, float *heights, int count);
+
+// Adds an octave of noise, whose amplitude is given as its wavelength.
+void weathering_roughen(const octave *next, const float *ruggedness, const strip *samples);
+
+// The amplitude of that noise over its wavelength.
+float weathering_roughness(float wavelength, float ruggedness);
+
+// Sets the strip's `bare` and `sand`.
+void weathering_describe(float sea_level, const float *relief, const float *ruggedness,
+                         const strip *samples);
+
+#endif
