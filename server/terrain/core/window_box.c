@@ -1,27 +1,35 @@
 #include "server/terrain/core/window_box.h"
 
-// The sides of a window curve between the points that are measured, by less than this share of it.
-constexpr double BULGE = 0.04;
+// A window is measured at its corners, and also between them if it is more than this share of a
+// face.
+constexpr double LARGE_SHARE = 1.0 / 64;
+// Its sides curve between those points by less than this times the square of their distance.
+constexpr double BULGE = 0.25;
 
 window_box window_box_around(window area, pd_mapping mapping) {
-    pd_vec3 points[3][3];
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 3; column++)
-            points[row][column] = window_direction(area, mapping, column * (area.columns - 1) / 2,
-                                                   row * (area.rows - 1) / 2);
-    window_box box = {.centre = points[1][1]};
-    pd_vec3 longer = area.columns >= area.rows ? pd_sub(points[1][2], points[1][0])
-                                               : pd_sub(points[2][1], points[0][1]);
     if (window_samples(area) == 1)
-        longer = pd_sub(window_direction(window_grow(area, 1), mapping, 0, 1), box.centre);
+        area.columns = 2;
+    int steps = max_int(area.columns, area.rows) > ldexp(LARGE_SHARE, area.depth) ? 2 : 1,
+        count = 0;
+    pd_vec3 points[9], sum = {};
+    for (int row = 0; row <= steps; row++) {
+        for (int column = 0; column <= steps; column++) {
+            points[count] = window_direction(area, mapping, column * (area.columns - 1) / steps,
+                                             row * (area.rows - 1) / steps);
+            sum = pd_add(sum, points[count++]);
+        }
+    }
+    window_box box = {.centre = pd_unit(sum)};
+    pd_vec3 longer =
+        pd_sub(points[area.columns >= area.rows ? steps : count - 1 - steps], points[0]);
     box.axes[1] = pd_unit(pd_cross(box.centre, longer));
     box.axes[0] = pd_cross(box.axes[1], box.centre);
-    for (int axis = 0; axis < 2; axis++)
-        for (int k = 0; k < 9; k++)
-            box.half[axis] =
-                fmax(box.half[axis], fabs(pd_dot(points[k / 3][k % 3], box.axes[axis])));
-    double longest = fmax(box.half[0], box.half[1]);
-    for (int axis = 0; axis < 2; axis++)
-        box.half[axis] += BULGE * longest * sqrt(longest);
+    double bulge = BULGE * pd_dot(longer, longer) / (steps * steps);
+    for (int axis = 0; axis < 2; axis++) {
+        for (int k = 0; k < count; k++) {
+            double extent = fabs(pd_dot(points[k], box.axes[axis])) + bulge;
+            box.half[axis] = extent > box.half[axis] ? extent : box.half[axis];
+        }
+    }
     return box;
 }

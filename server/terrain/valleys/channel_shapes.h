@@ -5,7 +5,8 @@
 #include "server/terrain/valleys/nearby_water.h"
 #include "server/terrain/valleys/stream_pieces.h"
 
-// A channel starts to be carved at this half width, in spacings.
+// A stream starts to be drawn, and to be carved, at these half widths in spacings.
+constexpr float THINNEST_DRAWN = 0.0064f;
 constexpr float THINNEST_CARVED = 0.25f;
 
 // What carving needs beside the water.

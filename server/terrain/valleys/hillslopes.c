@@ -1,7 +1,5 @@
 #include "server/terrain/valleys/hillslopes.h"
 
-#include "server/terrain/valleys/sample_blocks.h"
-
 // In spacings: a valley's bottom is rounded over the first, and its bed spreads over the second.
 constexpr float ROUNDING = 0.45f;
 constexpr float BED_SPREAD = 0.1f;
@@ -19,7 +17,7 @@ typedef struct {
 } shaper;
 
 typedef struct {
-    float weight[BLOCK_SAMPLES], bed[BLOCK_SAMPLES], side[BLOCK_SAMPLES], distance[BLOCK_SAMPLES];
+    float weight[BLOCK_SAMPLES], bed[BLOCK_SAMPLES], side[BLOCK_SAMPLES], presence[BLOCK_SAMPLES];
     float nearest[BLOCK_SAMPLES];
 } sums;
 
@@ -27,29 +25,28 @@ PD_INLINE void add_line(const shaper *s, const sample_block *b, const stream_lin
                         sums *sum) {
     stream_line line = *from;
     const stream_piece *p = line.piece;
-    float bed = p->bed[0], fall = p->bed[1] - bed, side = p->side[0], change = p->side[1] - side;
+    float bed = p->bed[0], fall = (p->bed[1] - bed) / line.length,
+          side = (p->side[0] + p->side[1]) / 2;
     float floor = p->floor, inverse_reach = 1 / (line.reach * line.reach);
-    float per_metre = TILT / float3_length(line.along);
-    float tilt_along = per_metre * float3_dot(p->gradient, line.along);
-    float tilt_across = per_metre * float3_dot(p->gradient, line.across);
+    float tilt_along = TILT * float3_dot(p->gradient, line.heading),
+          tilt_across = TILT * float3_dot(p->gradient, line.left);
     float spread = BED_SPREAD * s->spacing;
+    const uint32_t *first = b->position[line.axes[0]], *second = b->position[line.axes[1]];
     int count = b->count;
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
-        line_position at =
-            stream_line_locate(&line, b->position[0][k], b->position[1][k], b->position[2][k]);
+        line_position at = stream_line_locate(&line, first[k], second[k]);
         float fade = pd_at_least(1 - at.distance_squared * inverse_reach, 0);
-        float distance = sqrtf(at.distance_squared);
-        float weight = fade * fade / (distance + spread);
+        float distance = sqrtf(at.distance_squared), presence = fade * fade;
+        float weight = presence / (distance + spread);
         // The floor fades with the weight, so that a line does not drop out with a step.
-        float outside = pd_at_least(distance - floor * fade, 0);
+        float outside = distance - floor * fade;
         sum->weight[k] += weight;
         sum->bed[k] +=
-            weight * (bed + fall * at.fraction + tilt_along * at.beyond + tilt_across * at.across);
-        sum->side[k] += weight * (side + change * at.fraction);
-        sum->distance[k] += weight * outside;
-        float counted = fade > 0 ? outside : INFINITY;
-        sum->nearest[k] = counted < sum->nearest[k] ? counted : sum->nearest[k];
+            weight * (bed + fall * at.down + tilt_along * at.beyond + tilt_across * at.across);
+        sum->side[k] += weight * side;
+        sum->presence[k] += presence;
+        sum->nearest[k] = outside < sum->nearest[k] ? outside : sum->nearest[k];
     }
 }
 
@@ -60,8 +57,8 @@ PD_KERNEL(shape_block, (const sample_block *b, void *context), (b, context)) {
     sums sum;
     int count = b->count;
     for (int k = 0; k < count; k++) {
-        sum.weight[k] = sum.bed[k] = sum.side[k] = sum.distance[k] = 0;
-        sum.nearest[k] = MAX_STRETCH * range;
+        sum.weight[k] = sum.bed[k] = sum.side[k] = sum.presence[k] = 0;
+        sum.nearest[k] = range;
     }
     for (int k = 0; k < b->near_count; k++)
         add_line(&s, b, b->near[k], &sum);
@@ -74,7 +71,8 @@ PD_KERNEL(shape_block, (const sample_block *b, void *context), (b, context)) {
         float sharp =
             pd_mix(0, SHARPEST,
                    pd_smoothstep((steep[k] - ROUND_CRESTS) * (1 / (SHARP_CRESTS - ROUND_CRESTS))));
-        float distance = pd_mix(sum.distance[k] * scale, sum.nearest[k], sharp);
+        float distance = pd_mix(sum.presence[k] * scale - BED_SPREAD * s.spacing,
+                                pd_at_least(sum.nearest[k], 0), sharp);
         float rounding = ROUNDING * s.spacing + 0.3f * s.edge * (1 - sharp * (1 / SHARPEST));
         float rounded = sqrtf(distance * distance + rounding * rounding) - rounding;
         height[k] = sum.bed[k] * scale + side * rounded;
@@ -91,7 +89,8 @@ static float side_reach(const stream_piece *piece, void *context) {
     return piece->range;
 }
 
-hillslopes hillslopes_make(const valley_plan *plan, window area, arena *scratch) {
+hillslopes hillslopes_make(const valley_plan *plan, const sample_grid *grid, arena *scratch) {
+    window area = grid->area;
     valley_scale scale = valley_scale_of(plan, area.depth);
     const valley_octave *o = &plan->octaves[scale.octave];
     shaper s = {.edge = o->edge,
@@ -103,7 +102,7 @@ hillslopes hillslopes_make(const valley_plan *plan, window area, arena *scratch)
     for (int k = 0; k < COUNT_OF(arrays); k++)
         *arrays[k] = memset(arena_take(scratch, size), 0, size);
     size_t mark = scratch->used;
-    sample_blocks_visit(plan, area, pieces_of_valleys(plan, area, scratch),
+    sample_blocks_visit(plan, grid, pieces_of_valleys(plan, area, scratch),
                         (block_visitor){.reach = side_reach, .visit = shape_block, .context = &s},
                         scratch);
     arena_rewind(scratch, mark);

@@ -3,7 +3,7 @@
 #ifndef HILLSLOPES_H
 #define HILLSLOPES_H
 
-#include "server/terrain/valleys/valley_plan.h"
+#include "server/terrain/valleys/sample_blocks.h"
 
 // A value for each sample of a window.
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     float *crest;     // 0 on a valley's floor, and up to 1 on the crests
 } hillslopes;
 
-hillslopes hillslopes_make(const valley_plan *plan, window area, arena *scratch);
+hillslopes hillslopes_make(const valley_plan *plan, const sample_grid *grid, arena *scratch);
 
 static inline hillslopes hillslopes_from(hillslopes all, int start) {
     return (hillslopes){.height = all.height + start,

@@ -1,7 +1,5 @@
 #include "server/terrain/valleys/nearby_water.h"
 
-#include "server/terrain/valleys/sample_blocks.h"
-
 typedef struct {
     const valley_plan *plan;
     float spacing, bank_reach;
@@ -32,18 +30,20 @@ PD_KERNEL(find_in_block, (const sample_block *b, void *context), (b, context)) {
               inverse_reach = 1 / (line.reach * line.reach);
         float narrow = valley_half_width(f.plan, p->flow[0]),
               wide = valley_half_width(f.plan, p->flow[1]);
+        const uint32_t *first = b->position[line.axes[0]], *second = b->position[line.axes[1]];
+        float per_length = 1 / line.length;
         float spread = 0.25f * (f.spacing + wide), least = spread * spread;
         PD_INDEPENDENT
         for (int k = 0; k < count; k++) {
-            line_position at =
-                stream_line_locate(&line, b->position[0][k], b->position[1][k], b->position[2][k]);
-            float here = pd_mix(narrow, wide, at.fraction);
+            line_position at = stream_line_locate(&line, first[k], second[k]);
+            float fraction = at.down * per_length;
+            float here = pd_mix(narrow, wide, fraction);
             float fade = pd_at_least(1 - at.distance_squared * inverse_reach, 0);
             float weight = fade * least / (at.distance_squared + least);
             float beyond = fade > 0 ? sqrtf(at.distance_squared) - here : INFINITY;
             weight *= weight * here;
             weights[k] += weight;
-            bank[k] += weight * (top + fall * at.fraction);
+            bank[k] += weight * (top + fall * fraction);
             half_width[k] += weight * here;
             outside[k] = beyond < outside[k] ? beyond : outside[k];
         }
@@ -58,12 +58,9 @@ PD_KERNEL(find_in_block, (const sample_block *b, void *context), (b, context)) {
     sample_block_store(b, half_width, f.stride, f.out.half_width);
 }
 
-nearby_water nearby_water_find(const valley_plan *plan, window area, float least_half_width,
+nearby_water nearby_water_find(const valley_plan *plan, const sample_grid *grid, piece_list pieces,
                                arena *scratch) {
-    piece_list pieces =
-        pieces_of_water(plan, area, valley_least_flow(plan, least_half_width), scratch);
-    if (pieces.count == 0)
-        return (nearby_water){};
+    window area = grid->area;
     valley_scale scale = valley_scale_of(plan, area.depth);
     finder f = {.plan = plan,
                 .spacing = scale.spacing,
@@ -77,7 +74,7 @@ nearby_water nearby_water_find(const valley_plan *plan, window area, float least
         f.out.outside[k] = INFINITY;
         f.out.bank[k] = f.out.half_width[k] = 0;
     }
-    sample_blocks_visit(plan, area, pieces,
+    sample_blocks_visit(plan, grid, pieces,
                         (block_visitor){.reach = reach_of, .visit = find_in_block, .context = &f},
                         scratch);
     return f.out;

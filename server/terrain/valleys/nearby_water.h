@@ -2,17 +2,16 @@
 #ifndef NEARBY_WATER_H
 #define NEARBY_WATER_H
 
-#include "server/terrain/valleys/valley_plan.h"
+#include "server/terrain/valleys/sample_blocks.h"
 
-// A value for each sample. They are all null if no water is near the window.
+// A value for each sample.
 typedef struct {
     float *outside;    // metres beyond the water's edge; negative in it, and INFINITY far from it
     float *bank;       // the height of the top of its banks
     float *half_width; // likewise
 } nearby_water;
 
-// Leaves out the streams that are narrower than `least_half_width`.
-nearby_water nearby_water_find(const valley_plan *plan, window area, float least_half_width,
+nearby_water nearby_water_find(const valley_plan *plan, const sample_grid *grid, piece_list pieces,
                                arena *scratch);
 
 static inline nearby_water nearby_water_from(nearby_water all, int start) {

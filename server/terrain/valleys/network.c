@@ -9,6 +9,31 @@ enum {
     MIDDLE_CHILD = 3,
 };
 
+// Side s runs counter-clockwise from corner s to the next. All but the corners and the parent are
+// filled in when they are first needed.
+typedef struct triangle {
+    const node *corners[3];
+    struct triangle *parent;
+    struct triangle *children; // those at the three corners, then the one in the middle
+    struct triangle *neighbours[3];
+    node *middles[3];
+    stream *streams[3]; // along each side, or null
+    bool stream_known[3];
+    unsigned searched;
+} triangle;
+
+typedef struct {
+    triangle **at;
+    int count;
+} triangle_list;
+
+// All that is near a window at one octave.
+typedef struct {
+    window area;
+    triangle_list triangles;
+    neighbourhood streams;
+} search;
+
 typedef struct chunk {
     struct chunk *next;
     size_t size;
@@ -18,8 +43,7 @@ typedef struct chunk {
 // A region's node, and the triangles of which it is the corner with the lowest number.
 typedef struct trunk_node {
     node own;
-    struct trunk_node *next_in_bucket, *next_in_search;
-    unsigned searched;
+    struct trunk_node *next_in_bucket;
     triangle *triangles[]; // for each of its edges, the one to the left
 } trunk_node;
 
@@ -30,10 +54,7 @@ struct network {
     size_t used_in_chunk, used;
     trunk_node *regions[REGION_BUCKETS];
     unsigned searches;
-    struct {
-        window area;
-        neighbourhood found;
-    } last_near[MAX_VALLEY_OCTAVES + 1];
+    search last_search[MAX_VALLEY_OCTAVES + 1];
 };
 
 // The network outlasts attempts, so it does not use their allocator.
@@ -106,9 +127,10 @@ static trunk_node *trunk_node_of(network *mesh, int region) {
     return *bucket = n;
 }
 
-static stream *trunk_stream(network *mesh, node *from, const node *to) {
-    if (mesh->plan->trunks[from->region].receiver != to->region)
+static stream *trunk_stream(network *mesh, const node *upper, const node *to) {
+    if (mesh->plan->trunks[upper->region].receiver != to->region)
         return nullptr;
+    node *from = &trunk_node_of(mesh, upper->region)->own;
     if (!from->outflow) {
         from->outflow = TAKE(mesh, stream, 1);
         *from->outflow = stream_of_trunk(mesh->plan, from, to);
@@ -137,14 +159,8 @@ static triangle *trunk_triangle(network *mesh, int from, int to) {
     triangle **slot = &first->triangles[edge - graph->first[from]];
     if (*slot)
         return *slot;
-    node *corners[] = {&first->own, &trunk_node_of(mesh, to)->own,
-                       &trunk_node_of(mesh, third)->own};
-    triangle made = {.corners = {corners[0], corners[1], corners[2]}};
-    for (int side = 0; side < 3; side++) {
-        stream *down = trunk_stream(mesh, corners[side], corners[next_side(side)]);
-        made.streams[side] =
-            down ? down : trunk_stream(mesh, corners[next_side(side)], corners[side]);
-    }
+    triangle made = {
+        .corners = {&first->own, &trunk_node_of(mesh, to)->own, &trunk_node_of(mesh, third)->own}};
     *slot = TAKE(mesh, triangle, 1);
     **slot = made;
     return *slot;
@@ -155,6 +171,7 @@ static int corner_of(const triangle *t, const node *corner) {
 }
 
 static triangle *children_of(network *mesh, triangle *t, int octave);
+static stream *stream_on(network *mesh, triangle *t, int side, int octave);
 
 // A child at a corner keeps that corner's number, so its outer sides have its parent's numbers.
 static triangle *neighbour_of(network *mesh, triangle *t, int side, int octave) {
@@ -179,7 +196,7 @@ static node *middle_of(network *mesh, triangle *t, int side, int octave) {
         return t->middles[side];
     triangle *other = neighbour_of(mesh, t, side, octave);
     int other_side = corner_of(other, t->corners[next_side(side)]);
-    stream *along = t->streams[side];
+    stream *along = stream_on(mesh, t, side, octave);
     diamond d = {.a = t->corners[side],
                  .b = t->corners[next_side(side)],
                  .left = t->corners[previous_side(side)],
@@ -198,10 +215,10 @@ static node *middle_of(network *mesh, triangle *t, int side, int octave) {
 }
 
 // Sends the source in the middle of a side to its steepest neighbour.
-static void route(network *mesh, triangle *t, int side, int octave) {
+static const node *routed_middle(network *mesh, triangle *t, int side, int octave) {
     node *source = t->middles[side];
-    if (t->streams[side] || source->receiver)
-        return;
+    if (source->receiver || stream_on(mesh, t, side, octave))
+        return source;
     triangle *other = t->neighbours[side];
     int other_side = corner_of(other, t->corners[next_side(side)]);
     const node *around[] = {t->corners[side],
@@ -210,8 +227,11 @@ static void route(network *mesh, triangle *t, int side, int octave) {
                             t->middles[previous_side(side)],
                             middle_of(mesh, other, next_side(other_side), octave),
                             middle_of(mesh, other, previous_side(other_side), octave)};
-    const node *receiver = around[0];
-    float steepest = -INFINITY;
+    // On level ground it drains to an end of its edge, so two sources never drain to each other.
+    const node *receiver =
+        around[around[1]->bed < around[0]->bed ||
+               (around[1]->bed == around[0]->bed && around[1]->id < around[0]->id)];
+    float steepest = FLT_MIN;
     for (int k = 0; k < COUNT_OF(around); k++) {
         float3 apart = float3_from(pd_sub(around[k]->at, source->at));
         float fall = source->bed - around[k]->bed;
@@ -224,20 +244,48 @@ static void route(network *mesh, triangle *t, int side, int octave) {
     source->outflow = TAKE(mesh, stream, 1);
     *source->outflow = stream_from_source(source, receiver);
     source->receiver = receiver;
+    return source;
 }
 
 // The stream on the half of a side that ends at one of its corners.
-static stream *stream_on_half(const triangle *t, int side, const node *corner) {
-    const stream *whole = t->streams[side];
+static stream *stream_on_half(network *mesh, triangle *t, int side, const node *corner,
+                              int octave) {
+    const stream *whole = stream_on(mesh, t, side, octave);
     if (whole)
         return &whole->halves[whole->upper != corner];
-    return t->middles[side]->receiver == corner ? t->middles[side]->outflow : nullptr;
+    const node *middle = t->middles[side];
+    if (corner->bed > middle->bed)
+        return nullptr;
+    return routed_middle(mesh, t, side, octave)->receiver == corner ? middle->outflow : nullptr;
 }
 
-// On level ground two sources may each choose the other, and then one of them must give way.
-static stream *stream_between(const node *a, const node *b) {
-    bool down = a->receiver == b, up = b->receiver == a;
-    return down && (!up || a->id < b->id) ? a->outflow : up ? b->outflow : nullptr;
+// The stream between the middles of two sides. Only the higher can drain to the other.
+static stream *stream_across(network *mesh, triangle *t, int one, int other, int octave) {
+    bool is_higher = t->middles[one]->bed > t->middles[other]->bed;
+    const node *higher = routed_middle(mesh, t, is_higher ? one : other, octave);
+    return higher->receiver == t->middles[is_higher ? other : one] ? higher->outflow : nullptr;
+}
+
+static stream *find_stream(network *mesh, triangle *t, int side, int octave) {
+    const node *from = t->corners[side], *to = t->corners[next_side(side)];
+    if (octave == 0) {
+        stream *down = trunk_stream(mesh, from, to);
+        return down ? down : trunk_stream(mesh, to, from);
+    }
+    int child = (int)(t - t->parent->children);
+    if (child == MIDDLE_CHILD)
+        return stream_across(mesh, t->parent, side, next_side(side), octave - 1);
+    if (side == next_side(child))
+        return stream_across(mesh, t->parent, child, previous_side(child), octave - 1);
+    return stream_on_half(mesh, t->parent, side, t->corners[child], octave - 1);
+}
+
+static stream *stream_on(network *mesh, triangle *t, int side, int octave) {
+    if (!t->stream_known[side]) {
+        t->streams[side] = find_stream(mesh, t, side, octave);
+        t->stream_known[side] = true;
+    }
+    return t->streams[side];
 }
 
 static triangle *children_of(network *mesh, triangle *t, int octave) {
@@ -245,8 +293,6 @@ static triangle *children_of(network *mesh, triangle *t, int octave) {
         return t->children;
     for (int side = 0; side < 3; side++)
         middle_of(mesh, t, side, octave);
-    for (int side = 0; side < 3; side++)
-        route(mesh, t, side, octave);
     triangle *children = TAKE(mesh, triangle, 4), *centre = &children[MIDDLE_CHILD];
     *centre = (triangle){.corners = {t->middles[0], t->middles[1], t->middles[2]}, .parent = t};
     for (int k = 0; k < 3; k++) {
@@ -256,124 +302,134 @@ static triangle *children_of(network *mesh, triangle *t, int octave) {
         child->corners[k] = t->corners[k];
         child->corners[next] = t->middles[k];
         child->corners[previous] = t->middles[previous];
-        child->streams[k] = stream_on_half(t, k, t->corners[k]);
-        child->streams[previous] = stream_on_half(t, previous, t->corners[k]);
-        child->streams[next] = centre->streams[previous] =
-            stream_between(t->middles[k], t->middles[previous]);
         child->neighbours[next] = centre;
         centre->neighbours[previous] = child;
     }
     return t->children = children;
 }
 
-static int by_region(const void *a, const void *b) {
-    return *(const int *)a - *(const int *)b;
-}
-
-// The regions within `margin` of a box, in order. The search spreads from the one at its centre.
-static int *regions_near(network *mesh, const window_box *box, float margin, int *count) {
-    const regions *graph = mesh->plan->geo->graph;
-    trunk_node *first = trunk_node_of(mesh, regions_locate(graph, box->centre, -1)), *last = first;
-    first->searched = ++mesh->searches;
-    *count = 1;
-    for (trunk_node *n = first;; n = n->next_in_search) {
-        for (int edge = graph->first[n->own.region]; edge < graph->first[n->own.region + 1];
-             edge++) {
-            int region = graph->around[edge];
-            if (!window_box_is_near(box, &mesh->plan->trunks[region].at, 1, margin))
-                continue;
-            trunk_node *next = trunk_node_of(mesh, region);
-            if (next->searched != mesh->searches) {
-                next->searched = mesh->searches;
-                last = last->next_in_search = next;
-                ++*count;
-            }
-        }
-        if (n == last)
-            break;
-    }
-    int *found = TAKE(mesh, int, pd_round_up(*count, 2));
-    for (int k = 0; k < *count; k++, first = first->next_in_search)
-        found[k] = first->own.region;
-    qsort(found, (size_t)*count, sizeof *found, by_region);
-    return found;
-}
-
-static triangle_list trunk_triangles_near(network *mesh, const window_box *box, float margin) {
-    const regions *graph = mesh->plan->geo->graph;
-    int count, edges = 0;
-    int *found =
-        regions_near(mesh, box, margin + mesh->plan->longest_edge / mesh->plan->radius, &count);
-    for (int k = 0; k < count; k++)
-        edges += graph->first[found[k] + 1] - graph->first[found[k]];
-    triangle_list all = {.at = TAKE(mesh, triangle *, edges)};
-    for (const int *r = found; r < found + count; r++)
-        for (int edge = graph->first[*r]; edge < graph->first[*r + 1]; edge++)
-            if (graph->around[edge] > *r && regions_next(graph, *r, edge) > *r)
-                all.at[all.count++] = trunk_triangle(mesh, *r, graph->around[edge]);
-    return all;
-}
-
 static bool is_near(const triangle *t, const window_box *box, double margin) {
     pd_vec3 corners[] = {t->corners[0]->at, t->corners[1]->at, t->corners[2]->at};
-    float stretch = pd_at_least(t->corners[0]->stretch,
-                                pd_at_least(t->corners[1]->stretch, t->corners[2]->stretch));
-    return window_box_is_near(box, corners, 3, margin * stretch);
+    return window_box_is_near(box, corners, 3, margin);
 }
 
-// A triangle's children stray from it by less than their own influence, which is half of its own.
-// So the margin of each octave holds those of all finer ones.
+static float stretch_of(const triangle *t) {
+    return pd_at_least(t->corners[0]->stretch,
+                       pd_at_least(t->corners[1]->stretch, t->corners[2]->stretch));
+}
+
+// How far from a triangle with no stretch its streams, and those of all its descendants, can
+// matter.
 static double margin_of(const valley_plan *plan, int octave) {
     static_assert((int)(100 * (MAX_STRAY_IN_EDGES + STRETCH_GROWTH * INFLUENCE_IN_EDGES)) <
                   (int)(200 * INFLUENCE_IN_EDGES));
     return INFLUENCE_IN_EDGES * plan->octaves[octave].edge / plan->radius;
 }
 
-// Goes from a neighbourhood of the octave before `octave`, which may be larger than is needed.
-static neighbourhood narrow(network *mesh, neighbourhood coarse, int octave,
-                            const window_box *box) {
-    double margin = margin_of(mesh->plan, octave);
-    triangle_list kept = {.at = TAKE(mesh, triangle *, 4 * coarse.triangles.count)};
-    int river_count = coarse.river_count;
-    for (int k = 0; k < coarse.triangles.count; k++) {
-        if (!is_near(coarse.triangles.at[k], box, 2 * margin))
-            continue;
-        triangle *children = children_of(mesh, coarse.triangles.at[k], octave - 1);
-        for (triangle *t = children; t < children + 4; t++) {
-            if (!is_near(t, box, margin))
-                continue;
-            kept.at[kept.count++] = t;
-            for (int side = 0; side < 3; side++)
-                river_count += t->streams[side] && t->streams[side]->wide_from == octave;
-        }
+// Adds to a list whose room doubles as it fills.
+static void append(network *mesh, triangle_list *list, triangle *t) {
+    enum { FIRST_ROOM = 64 };
+    if (list->count == 0 || (list->count >= FIRST_ROOM && (list->count & (list->count - 1)) == 0)) {
+        triangle **larger = TAKE(mesh, triangle *, max_int(2 * list->count, FIRST_ROOM));
+        for (int k = 0; k < list->count; k++)
+            larger[k] = list->at[k];
+        list->at = larger;
     }
-    if (river_count == coarse.river_count)
-        return (neighbourhood){
-            .triangles = kept, .rivers = coarse.rivers, .river_count = river_count};
+    list->at[list->count++] = t;
+}
 
-    neighbourhood fine = {.triangles = kept, .rivers = TAKE(mesh, const stream *, river_count)};
-    for (; fine.river_count < coarse.river_count; fine.river_count++)
-        fine.rivers[fine.river_count] = coarse.rivers[fine.river_count];
-    for (int k = 0; k < kept.count; k++) {
+static int by_regions(const void *one, const void *other) {
+    const node *const *a = (*(triangle *const *)one)->corners, *const *b =
+                                                                   (*(triangle *const *)other)
+                                                                       ->corners;
+    return a[0] != b[0] ? a[0]->region - b[0]->region : a[1]->region - b[1]->region;
+}
+
+// Spreads from the region at the box's centre, over every triangle that may be near it.
+static triangle_list trunk_triangles_near(network *mesh, const window_box *box) {
+    const regions *graph = mesh->plan->geo->graph;
+    double margin = margin_of(mesh->plan, 0) * mesh->plan->greatest_stretch;
+    int start = regions_locate(graph, box->centre, -1);
+    unsigned mark = ++mesh->searches;
+    triangle_list found = {};
+    for (int edge = graph->first[start]; edge < graph->first[start + 1]; edge++) {
+        append(mesh, &found, trunk_triangle(mesh, start, graph->around[edge]));
+        found.at[found.count - 1]->searched = mark;
+    }
+    for (int k = 0; k < found.count; k++) {
         for (int side = 0; side < 3; side++) {
-            const stream *s = triangle_own_stream(kept.at[k], side);
-            if (s && s->wide_from == octave)
-                fine.rivers[fine.river_count++] = s;
+            triangle *t = neighbour_of(mesh, found.at[k], side, 0);
+            if (t->searched != mark && is_near(t, box, margin))
+                append(mesh, &found, t);
+            t->searched = mark;
         }
     }
-    return fine;
+    int count = 0;
+    for (int k = 0; k < found.count; k++)
+        if (is_near(found.at[k], box, margin_of(mesh->plan, 0) * stretch_of(found.at[k])))
+            found.at[count++] = found.at[k];
+    qsort((void *)found.at, (size_t)count, sizeof *found.at, by_regions);
+    return (triangle_list){.at = found.at, .count = count};
+}
+
+// `parents` may be those of a larger window.
+static triangle_list children_near(network *mesh, triangle_list parents, int octave,
+                                   const window_box *box) {
+    double margin = margin_of(mesh->plan, octave);
+    triangle_list found = {};
+    for (int k = 0; k < parents.count; k++) {
+        triangle *parent = parents.at[k];
+        if (!is_near(parent, box, 2 * margin * stretch_of(parent)))
+            continue;
+        triangle *children = children_of(mesh, parent, octave - 1);
+        for (triangle *t = children; t < children + 4; t++)
+            if (is_near(t, box, margin * stretch_of(t)))
+                append(mesh, &found, t);
+    }
+    return found;
+}
+
+// Each stream is listed by the triangle on its left. `rivers` are those of the octave before.
+static neighbourhood list_streams(network *mesh, triangle_list near, int octave,
+                                  stream_list rivers) {
+    stream_list valleys = {.at = TAKE(mesh, const stream *, 2 * near.count)};
+    int new_rivers = 0;
+    for (int k = 0; k < near.count; k++) {
+        for (int side = 0; side < 3; side++) {
+            const node *from = near.at[k]->corners[side];
+            const stream *s = stream_on(mesh, near.at[k], side, octave);
+            if (s && s->upper == from) {
+                valleys.at[valleys.count++] = s;
+                new_rivers += s->wide_from == octave;
+            }
+        }
+    }
+    if (new_rivers == 0)
+        return (neighbourhood){.valleys = valleys, .rivers = rivers};
+    stream_list more = {.at = TAKE(mesh, const stream *, rivers.count + new_rivers)};
+    for (; more.count < rivers.count; more.count++)
+        more.at[more.count] = rivers.at[more.count];
+    for (int k = 0; k < valleys.count; k++)
+        if (valleys.at[k]->wide_from == octave)
+            more.at[more.count++] = valleys.at[k];
+    return (neighbourhood){.valleys = valleys, .rivers = more};
+}
+
+static const search *search_near(network *mesh, int octave, window area, const window_box *box) {
+    search *last = &mesh->last_search[octave];
+    if (window_holds(last->area, area))
+        return last;
+    const search *coarse = octave > 0 ? search_near(mesh, octave - 1, area, box) : nullptr;
+    last->triangles = coarse ? children_near(mesh, coarse->triangles, octave, box)
+                             : trunk_triangles_near(mesh, box);
+    last->streams = list_streams(mesh, last->triangles, octave,
+                                 coarse ? coarse->streams.rivers : (stream_list){});
+    last->area = area;
+    return last;
 }
 
 neighbourhood network_near(network *mesh, int octave, window area, const window_box *box) {
-    if (mesh->last_near[octave].found.triangles.at &&
-        window_holds(mesh->last_near[octave].area, area))
-        return mesh->last_near[octave].found;
-    neighbourhood found =
-        octave == 0 ? (neighbourhood){.triangles = trunk_triangles_near(
-                                          mesh, box, MAX_STRETCH * (float)margin_of(mesh->plan, 0))}
-                    : narrow(mesh, network_near(mesh, octave - 1, area, box), octave, box);
-    mesh->last_near[octave].area = area;
-    return mesh->last_near[octave].found = found;
+    return search_near(mesh, octave, area, box)->streams;
 }
 
 pd_vec3 network_trunk_point(network *mesh, int region, double fraction) {

@@ -13,22 +13,10 @@
 #include "server/terrain/core/window_box.h"
 #include "server/terrain/valleys/network_nodes.h"
 
-// Side s runs counter-clockwise from corner s to the next.
-typedef struct triangle {
-    const node *corners[3];
-    stream *streams[3]; // along each side, or null
-
-    // The rest is null until it is needed.
-    node *middles[3];
-    struct triangle *neighbours[3];
-    struct triangle *children; // those at the three corners, then the one in the middle
-    struct triangle *parent;
-} triangle;
-
 typedef struct {
-    triangle **at;
+    const stream **at;
     int count;
-} triangle_list;
+} stream_list;
 
 // Of one thread. What it returns lasts until the thread next calls network_open.
 typedef struct network network;
@@ -38,14 +26,13 @@ network *network_open(const valley_plan *plan);
 void network_close(network *mesh);
 
 // How far from a window a stream of an octave can matter, in that octave's edges.
-constexpr float INFLUENCE_IN_EDGES = 0.8f;
+constexpr float INFLUENCE_IN_EDGES = 0.73f;
 
 // What can matter to a window, or to any finer window in it. The order of any two items is the same
 // for every window.
 typedef struct {
-    triangle_list triangles; // of one octave
-    const stream **rivers;   // the streams that became wide at that octave or before
-    int river_count;
+    stream_list valleys; // of one octave
+    stream_list rivers;  // the streams that became wide at that octave or before
 } neighbourhood;
 
 // `box` is the window's.
@@ -53,11 +40,5 @@ neighbourhood network_near(network *mesh, int octave, window area, const window_
 
 // The point on the trunk from a region that is a fraction of the way down it.
 pd_vec3 network_trunk_point(network *mesh, int region, double fraction);
-
-// Each stream belongs to the triangle on its left. This returns it, or null.
-static inline const stream *triangle_own_stream(const triangle *t, int side) {
-    return t->streams[side] && t->streams[side]->upper == t->corners[side] ? t->streams[side]
-                                                                           : nullptr;
-}
 
 #endif

@@ -73,16 +73,6 @@ static float trunk_floor(const valley_plan *plan, const trunk *t) {
                                 t->relief * plan->octaves[1].slope_per_relief / 2);
 }
 
-static float trunk_stretch(const valley_plan *plan, int region) {
-    const regions *graph = plan->geo->graph;
-    double longest = 0;
-    for (int edge = graph->first[region]; edge < graph->first[region + 1]; edge++) {
-        pd_vec3 apart = pd_sub(plan->trunks[graph->around[edge]].at, plan->trunks[region].at);
-        longest = pd_dot(apart, apart) > longest ? pd_dot(apart, apart) : longest;
-    }
-    return pd_clamp((float)sqrt(longest) * plan->radius / plan->octaves[0].edge, 1, MAX_STRETCH);
-}
-
 node node_of_trunk(const valley_plan *plan, int region) {
     const trunk *t = &plan->trunks[region];
     return (node){.at = t->at,
@@ -91,7 +81,7 @@ node node_of_trunk(const valley_plan *plan, int region) {
                   .guide = plan->geo->height[region],
                   .relief = t->relief,
                   .texture = t->texture,
-                  .stretch = trunk_stretch(plan, region),
+                  .stretch = t->stretch,
                   .area = t->area,
                   .flow = t->flow,
                   .plain = pd_at_least(t->plain, trunk_floor(plan, t)),

@@ -30,9 +30,8 @@ typedef struct node {
 // A new node lies at most this many of its octave's edges from the middle of the edge that it
 // splits, and its stretch is at most STRETCH_GROWTH times that of an end. So each octave's
 // influence lies within that of the one before.
-constexpr float MAX_STRAY_IN_EDGES = 0.58f;
+constexpr float MAX_STRAY_IN_EDGES = 0.54f;
 constexpr float STRETCH_GROWTH = 1.25f;
-constexpr float MAX_STRETCH = 2.5f;
 
 // A stream is wide once its half width passes this many of its octave's edges. Its water is drawn
 // from that octave, since the finer ones near a bank may not reach its middle.

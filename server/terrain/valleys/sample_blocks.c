@@ -3,13 +3,14 @@
 #include "server/base/attempt.h"
 
 constexpr double UNITS_PER_SPACING = 4096;
-// Allows for the curvature of the planet across a block.
-constexpr float RADIUS_SLACK = 1.05f;
+// Allows for the curvature of the planet, which bends the way that a line measures a block.
+constexpr float RADIUS_SLACK = 1.02f;
+constexpr float SLACK_PER_RADIAN = 2;
 
 typedef struct {
     window area;
-    uint32_t *position[3];
-    float metres_per_unit;
+    uint32_t *const *position;
+    float metres_per_unit, planet_radius, widest_reach;
     block_visitor visitor;
     arena *scratch;
 } cutter;
@@ -29,40 +30,55 @@ PD_KERNEL(row_to_fixed, (vectors directions, int count, double scale, uint32_t *
     }
 }
 
-static void place_samples(cutter *c, pd_mapping mapping, double scale) {
+sample_grid sample_grid_make(const valley_plan *plan, window area, arena *scratch) {
     enum { SAMPLES_AT_ONCE = 512 };
-    window area = c->area;
+    // Differences must fit 31 bits, across a window and across the widest river.
+    double unit = fmax(pd_spacing(plan->shape, area.depth) / UNITS_PER_SPACING,
+                       plan->octaves[0].edge * 0x1p-32);
+    sample_grid grid = {.area = area, .scale = plan->radius / unit};
     for (int axis = 0; axis < 3; axis++)
-        c->position[axis] = ARENA_ARRAY(c->scratch, uint32_t, window_samples(area) + PD_LANES);
-    window_axes axes = window_prepare_axes(area, mapping, c->scratch);
-    int rows_at_once = 1 + SAMPLES_AT_ONCE / area.columns;
-    vectors directions = vectors_take(rows_at_once * area.columns, c->scratch);
+        grid.position[axis] = ARENA_ARRAY(scratch, uint32_t, window_samples(area) + PD_LANES);
+    window_axes axes = window_prepare_axes(area, plan->shape.mapping, scratch);
+    int rows_at_once = min_int(1 + SAMPLES_AT_ONCE / area.columns, area.rows);
+    vectors directions = vectors_take(rows_at_once * area.columns, scratch);
     for (int row = 0; row < area.rows; row += rows_at_once) {
         int rows = min_int(rows_at_once, area.rows - row);
         window_directions(&axes, row, rows, directions);
-        row_to_fixed(directions, rows * area.columns, scale, c->position, row * area.columns);
+        row_to_fixed(directions, rows * area.columns, grid.scale, grid.position,
+                     row * area.columns);
     }
+    return grid;
 }
 
 static stream_line line_of(const stream_piece *piece, float radius, double scale) {
     float3 chord = float3_from(pd_sub(piece->at[1], piece->at[0]));
+    float3 up = float3_unit(float3_from(pd_add(piece->at[0], piece->at[1])));
     float length = float3_length(chord);
-    float3 along = float3_scale(chord, radius / (float)scale / length);
-    return (stream_line){.start = {to_fixed(piece->at[0].x, scale), to_fixed(piece->at[0].y, scale),
-                                   to_fixed(piece->at[0].z, scale)},
-                         .along = along,
-                         .across = float3_cross(float3_from(piece->at[0]), along),
-                         .length = length * radius,
-                         .inverse_length = 1 / (length * radius),
-                         .piece = piece};
+    stream_line line = {
+        .length = length * radius, .heading = float3_scale(chord, 1 / length), .piece = piece};
+    line.left = float3_cross(up, line.heading);
+    const double start[] = {piece->at[0].x, piece->at[0].y, piece->at[0].z};
+    const float normal[] = {up.x, up.y, up.z},
+                along[] = {line.heading.x, line.heading.y, line.heading.z},
+                across[] = {line.left.x, line.left.y, line.left.z};
+    int steepest = fabsf(up.y) > fabsf(up.x);
+    steepest = fabsf(up.z) > fabsf(normal[steepest]) ? 2 : steepest;
+    for (int k = 0; k < 2; k++) {
+        int axis = line.axes[k] = (steepest + 1 + k) % 3;
+        float rise = -normal[axis] / normal[steepest], unit = radius / (float)scale;
+        line.start[k] = to_fixed(start[axis], scale);
+        line.along[k] = unit * (along[axis] + rise * along[steepest]);
+        line.across[k] = unit * (across[axis] + rise * across[steepest]);
+    }
+    return line;
 }
 
 // The distance in metres from one sample of a block to its furthest corner.
-static float radius_around(const cutter *c, const sample_block *b, int centre) {
+static float radius_around(const cutter *c, block_extent e, int centre) {
     float furthest = 0;
     for (int corner = 0; corner < 4; corner++) {
-        int at = (b->row + corner / 2 * (b->rows - 1)) * c->area.columns + b->column +
-                 corner % 2 * (b->columns - 1);
+        int at = (e.row + corner / 2 * (e.rows - 1)) * c->area.columns + e.column +
+                 corner % 2 * (e.columns - 1);
         float squared = 0;
         for (int axis = 0; axis < 3; axis++) {
             float apart = (float)(int32_t)(c->position[axis][at] - c->position[axis][centre]);
@@ -70,77 +86,102 @@ static float radius_around(const cutter *c, const sample_block *b, int centre) {
         }
         furthest = squared > furthest ? squared : furthest;
     }
-    return RADIUS_SLACK * sqrtf(furthest) * c->metres_per_unit;
+    float radius = sqrtf(furthest) * c->metres_per_unit;
+    return radius *
+           (RADIUS_SLACK + SLACK_PER_RADIAN * (radius + c->widest_reach) / c->planet_radius);
 }
 
-static void visit(const cutter *c, sample_block *b) {
-    int used = b->columns * b->rows;
-    b->count = pd_round_up(used, pd_simd_lanes());
+static void visit(const cutter *c, block_extent e, const stream_line *const *lines, int count) {
+    int used = e.columns * e.rows;
+    sample_block b; // An initialiser would clear all its positions.
+    b.extent = e;
+    b.count = pd_round_up(used, pd_simd_lanes());
+    b.near = lines;
+    b.near_count = count;
     for (int axis = 0; axis < 3; axis++) {
-        const uint32_t *first = c->position[axis] + b->row * c->area.columns + b->column;
-        for (ptrdiff_t row = 0; row < b->rows; row++)
-            for (int k = 0; k < b->columns; k++)
-                b->position[axis][row * b->columns + k] = first[row * c->area.columns + k];
-        for (int k = used; k < b->count; k++)
-            b->position[axis][k] = *first;
+        const uint32_t *first = c->position[axis] + e.row * c->area.columns + e.column;
+        for (ptrdiff_t row = 0; row < e.rows; row++)
+            for (int k = 0; k < e.columns; k += COPY_RUN)
+                memcpy(&b.position[axis][row * e.columns + k], &first[row * c->area.columns + k],
+                       COPY_RUN * sizeof *first);
+        for (int k = used; k < b.count; k++)
+            b.position[axis][k] = *first;
     }
-    c->visitor.visit(b, c->visitor.context);
+    c->visitor.visit(&b, c->visitor.context);
 }
 
-// Keeps the lines that are near a block, and halves it until it is small enough.
-static void cut(const cutter *c, sample_block *b, const stream_line *const *lines, int count) {
-    size_t mark = c->scratch->used;
-    int column = b->column, row = b->row, columns = b->columns, rows = b->rows;
-    int centre = (row + rows / 2) * c->area.columns + column + columns / 2, near_count = 0;
-    float radius = radius_around(c, b, centre);
-    const stream_line **near = ARENA_ARRAY(c->scratch, const stream_line *, count + 1);
-    for (int k = 0; k < count; k++) {
-        float limit = radius + lines[k]->reach;
-        near[near_count] = lines[k];
-        near_count += stream_line_locate(lines[k], c->position[0][centre], c->position[1][centre],
-                                         c->position[2][centre])
-                          .distance_squared < limit * limit;
+enum { PARTS = 4 };
+
+// Halves each side of a block that is not much shorter than the other. Some parts may be empty.
+static block_extent part_of(block_extent whole, int part) {
+    int left = 2 * whole.columns > whole.rows ? whole.columns / 2 : 0;
+    int top = 2 * whole.rows > whole.columns ? whole.rows / 2 : 0;
+    bool right = part % 2, below = part / 2;
+    return (block_extent){.column = whole.column + right * left,
+                          .row = whole.row + below * top,
+                          .columns = right ? whole.columns - left : left,
+                          .rows = below ? whole.rows - top : top};
+}
+
+// Deals the lines out to the parts of a block that they are near, until those are small enough.
+static void cut(const cutter *c, block_extent whole, const stream_line *const *lines, int count) {
+    if (whole.columns * whole.rows <= BLOCK_SAMPLES) {
+        visit(c, whole, lines, count);
+        return;
     }
-    if (near_count > 0 && columns * rows <= BLOCK_SAMPLES) {
-        b->near = near;
-        b->near_count = near_count;
-        visit(c, b);
-    } else if (near_count > 0) {
-        attempt_checkpoint();
-        for (int half = 0; half < 2; half++) {
-            bool across = columns >= rows;
-            int first = across ? columns / 2 : rows / 2;
-            b->column = column + (across ? half * first : 0);
-            b->row = row + (across ? 0 : half * first);
-            b->columns = !across ? columns : half ? columns - first : first;
-            b->rows = across ? rows : half ? rows - first : first;
-            cut(c, b, near, near_count);
+    attempt_checkpoint();
+    size_t mark = c->scratch->used;
+    block_extent parts[PARTS];
+    uint32_t centres[3][PARTS] = {};
+    float radii[PARTS];
+    const stream_line **near[PARTS];
+    int near_counts[PARTS] = {};
+    for (int part = 0; part < PARTS; part++) {
+        block_extent e = parts[part] = part_of(whole, part);
+        int centre = (e.row + e.rows / 2) * c->area.columns + e.column + e.columns / 2;
+        for (int axis = 0; axis < 3; axis++)
+            centres[axis][part] = c->position[axis][centre];
+        radii[part] = e.columns * e.rows > 0 ? radius_around(c, e, centre) : 0;
+        near[part] = ARENA_ARRAY(c->scratch, const stream_line *, count + 1);
+    }
+    for (int k = 0; k < count; k++) {
+        const stream_line *line = lines[k];
+        const uint32_t *first = centres[line->axes[0]], *second = centres[line->axes[1]];
+        int is_near[PARTS];
+        PD_INDEPENDENT
+        for (int part = 0; part < PARTS; part++) {
+            float limit = radii[part] + line->reach;
+            is_near[part] = stream_line_locate(line, first[part], second[part]).distance_squared <
+                            limit * limit;
+        }
+        for (int part = 0; part < PARTS; part++) {
+            near[part][near_counts[part]] = line;
+            near_counts[part] += is_near[part];
         }
     }
+    for (int part = 0; part < PARTS; part++)
+        if (near_counts[part] > 0 && parts[part].columns * parts[part].rows > 0)
+            cut(c, parts[part], near[part], near_counts[part]);
     arena_rewind(c->scratch, mark);
 }
 
-void sample_blocks_visit(const valley_plan *plan, window area, piece_list pieces,
+void sample_blocks_visit(const valley_plan *plan, const sample_grid *grid, piece_list pieces,
                          block_visitor visitor, arena *scratch) {
     size_t mark = scratch->used;
-    // Differences must fit 31 bits, across a window and across the widest river.
-    double unit = fmax(pd_spacing(plan->shape, area.depth) / UNITS_PER_SPACING,
-                       plan->octaves[0].edge * 0x1p-32);
-    double scale = plan->radius / unit;
-    cutter c = {
-        .area = area, .metres_per_unit = (float)unit, .visitor = visitor, .scratch = scratch};
-    place_samples(&c, plan->shape.mapping, scale);
+    cutter c = {.area = grid->area,
+                .position = grid->position,
+                .metres_per_unit = (float)(plan->radius / grid->scale),
+                .planet_radius = plan->radius,
+                .visitor = visitor,
+                .scratch = scratch};
     stream_line *lines = ARENA_ARRAY(scratch, stream_line, pieces.count);
     const stream_line **all = ARENA_ARRAY(scratch, const stream_line *, pieces.count);
     for (int k = 0; k < pieces.count; k++) {
-        lines[k] = line_of(&pieces.at[k], plan->radius, scale);
+        lines[k] = line_of(&pieces.at[k], plan->radius, grid->scale);
         lines[k].reach = visitor.reach(&pieces.at[k], visitor.context);
+        c.widest_reach = pd_at_least(lines[k].reach + lines[k].length, c.widest_reach);
         all[k] = &lines[k];
     }
-    sample_block whole;
-    whole.column = whole.row = 0;
-    whole.columns = area.columns;
-    whole.rows = area.rows;
-    cut(&c, &whole, all, pieces.count);
+    cut(&c, (block_extent){.columns = c.area.columns, .rows = c.area.rows}, all, pieces.count);
     arena_rewind(scratch, mark);
 }

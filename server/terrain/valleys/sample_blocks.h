@@ -7,21 +7,29 @@
 
 #include "server/terrain/valleys/stream_pieces.h"
 
-enum { BLOCK_SAMPLES = 5 * PD_LANES };
+enum { BLOCK_SAMPLES = 6 * PD_LANES, COPY_RUN = 8 };
 
-// A piece, as a line that samples can be measured from.
+// A piece, as a line that samples can be measured from. Near it, two of the planet's three axes are
+// enough to place a point: those that are most nearly level there.
 typedef struct {
-    uint32_t start[3];
-    float3 along, across; // in metres for each unit of the fixed point
-    float length, inverse_length;
-    float reach; // beyond this many metres it has no effect
+    int axes[2];
+    uint32_t start[2];
+    float along[2], across[2]; // in metres for each unit of the fixed point
+    float length;
+    float3 heading, left; // unit vectors
+    float reach;          // beyond this many metres it has no effect
     const stream_piece *piece;
 } stream_line;
 
+// A part of a window.
 typedef struct {
-    int column, row, columns, rows; // within the window
-    int count;                      // of its samples, with padding to whole vectors
-    uint32_t position[3][BLOCK_SAMPLES];
+    int column, row, columns, rows;
+} block_extent;
+
+typedef struct {
+    block_extent extent;
+    int count; // of its samples, with padding to whole vectors
+    uint32_t position[3][BLOCK_SAMPLES + COPY_RUN];
     const stream_line *const *near; // in the order of the pieces
     int near_count;
 } sample_block;
@@ -32,34 +40,52 @@ typedef struct {
     void *context;
 } block_visitor;
 
-void sample_blocks_visit(const valley_plan *plan, window area, piece_list pieces,
+// The positions of a window's samples.
+typedef struct {
+    window area;
+    double scale; // units to the planet's radius
+    uint32_t *position[3];
+} sample_grid;
+
+sample_grid sample_grid_make(const valley_plan *plan, window area, arena *scratch);
+
+void sample_blocks_visit(const valley_plan *plan, const sample_grid *grid, piece_list pieces,
                          block_visitor visitor, arena *scratch);
 
 // Copies a value for each sample of a block into an array of the window's, `stride` to a row.
 static inline void sample_block_store(const sample_block *b, const float *values, int stride,
                                       float *all) {
-    for (ptrdiff_t row = 0; row < b->rows; row++)
-        for (int k = 0; k < b->columns; k++)
-            all[(b->row + row) * stride + b->column + k] = values[row * b->columns + k];
+    int columns = b->extent.columns;
+    all += (ptrdiff_t)b->extent.row * stride + b->extent.column;
+    for (int row = 0; row < b->extent.rows; row++, all += stride, values += columns) {
+        int k = 0;
+        for (; k + COPY_RUN <= columns; k += COPY_RUN)
+            memcpy(all + k, values + k, COPY_RUN * sizeof *all);
+        PD_INDEPENDENT
+        for (; k < columns; k++)
+            all[k] = values[k];
+    }
 }
 
 // Where a point is, relative to the nearest point of a line.
 typedef struct {
     float distance_squared;
-    float fraction;       // of the way down the line
+    float down;           // metres from its start to that point
     float beyond, across; // in metres, downstream and to the left
 } line_position;
 
-PD_INLINE line_position stream_line_locate(const stream_line *line, uint32_t x, uint32_t y,
-                                           uint32_t z) {
-    float3 apart = {(float)(int32_t)(x - line->start[0]), (float)(int32_t)(y - line->start[1]),
-                    (float)(int32_t)(z - line->start[2])};
-    float along = float3_dot(apart, line->along), across = float3_dot(apart, line->across);
+// The point's coordinates are along the line's two axes.
+PD_INLINE line_position stream_line_locate(const stream_line *line, uint32_t first,
+                                           uint32_t second) {
+    float x = (float)(int32_t)(first - line->start[0]),
+          y = (float)(int32_t)(second - line->start[1]);
+    float along = x * line->along[0] + y * line->along[1];
+    float across = x * line->across[0] + y * line->across[1];
     float nearest = pd_clamp(along, 0, line->length), beyond = along - nearest;
     return (line_position){.distance_squared = across * across + beyond * beyond,
                            .beyond = beyond,
                            .across = across,
-                           .fraction = nearest * line->inverse_length};
+                           .down = nearest};
 }
 
 #endif

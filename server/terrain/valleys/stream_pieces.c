@@ -130,8 +130,11 @@ static float lift_at(const valley_plan *plan, int octave, const node *n) {
 static void add_valley(collector *c, const stream *s) {
     const valley_plan *plan = c->plan;
     stream_piece piece = piece_of(s);
-    piece.gradient = s->gradient;
     piece.range = SIDE_REACH * s->stretch * plan->octaves[c->scale.octave].edge;
+    float margin = piece.range + MAX_BEND * plan->octaves[c->scale.octave].edge;
+    if (!window_box_is_near(&c->box, piece.at, 2, margin / plan->radius))
+        return;
+    piece.gradient = s->gradient;
     piece.bed[0] += lift_at(plan, c->scale.octave, s->upper);
     piece.bed[1] += lift_at(plan, c->scale.octave, s->lower);
     piece.side[0] = side_at(plan, c->scale.octave, s->upper, piece.gradient);
@@ -157,13 +160,11 @@ static collector collector_for(const valley_plan *plan, window area, arena *scra
 piece_list pieces_of_valleys(const valley_plan *plan, window area, arena *scratch) {
     collector c = collector_for(plan, area, scratch);
     network *mesh = network_open(plan);
-    triangle_list near = network_near(mesh, c.scale.octave, area, &c.box).triangles;
+    stream_list near = network_near(mesh, c.scale.octave, area, &c.box).valleys;
     c.capacity = near.count << (c.scale.extra_splits > 0);
     c.found.at = ARENA_ARRAY(scratch, stream_piece, c.capacity);
     for (int k = 0; k < near.count; k++)
-        for (int side = 0; side < 3; side++)
-            if (triangle_own_stream(near.at[k], side))
-                add_valley(&c, near.at[k]->streams[side]);
+        add_valley(&c, near.at[k]);
     network_close(mesh);
     return c.found;
 }
@@ -208,15 +209,11 @@ piece_list pieces_of_water(const valley_plan *plan, window area, float least_flo
     collector c = collector_for(plan, area, scratch);
     network *mesh = network_open(plan);
     neighbourhood near = network_near(mesh, c.scale.octave, area, &c.box);
-    for (int k = 0; k < near.river_count; k++)
-        add_stream(&c, near.rivers[k], near.rivers[k]->wide_from, least_flow);
-    for (int k = 0; k < near.triangles.count; k++) {
-        for (int side = 0; side < 3; side++) {
-            const stream *s = triangle_own_stream(near.triangles.at[k], side);
-            if (s && s->wide_from == NEVER_WIDE)
-                add_stream(&c, s, c.scale.octave, least_flow);
-        }
-    }
+    for (int k = 0; k < near.rivers.count; k++)
+        add_stream(&c, near.rivers.at[k], near.rivers.at[k]->wide_from, least_flow);
+    for (int k = 0; k < near.valleys.count; k++)
+        if (near.valleys.at[k]->wide_from == NEVER_WIDE)
+            add_stream(&c, near.valleys.at[k], c.scale.octave, least_flow);
     network_close(mesh);
     return c.found;
 }
@@ -229,16 +226,14 @@ bool water_is_near(const valley_plan *plan, window area) {
 lake_list lakes_near(const valley_plan *plan, window area, arena *scratch) {
     window_box box = window_box_around(area, plan->shape.mapping);
     network *mesh = network_open(plan);
-    triangle_list near = network_near(mesh, 0, area, &box).triangles;
+    stream_list near = network_near(mesh, 0, area, &box).valleys;
     network_close(mesh);
-    lake_list found = {.at = ARENA_ARRAY(scratch, const lake *, 2 * near.count)};
+    lake_list found = {.at = ARENA_ARRAY(scratch, const lake *, near.count)};
     for (int k = 0; k < near.count; k++) {
-        for (int side = 0; side < 3; side++) {
-            const stream *s = triangle_own_stream(near.at[k], side);
-            const lake *l = s && s->upper->lake != NO_LAKE ? &plan->lakes[s->upper->lake] : nullptr;
-            if (l && window_box_is_near(&box, &l->at, 1, l->radius / plan->radius))
-                found.at[found.count++] = l;
-        }
+        int index = near.at[k]->upper->lake;
+        if (index != NO_LAKE && window_box_is_near(&box, &plan->lakes[index].at, 1,
+                                                   plan->lakes[index].radius / plan->radius))
+            found.at[found.count++] = &plan->lakes[index];
     }
     return found;
 }

@@ -31,7 +31,7 @@ typedef struct {
 valley_scale valley_scale_of(const valley_plan *plan, int depth);
 
 // In the edges of the scale's octave: how far from its stream a valley's side counts.
-constexpr float SIDE_REACH = 0.7f;
+constexpr float SIDE_REACH = 0.63f;
 // In the scale's edges: how far beyond its banks a channel is blended into the ground.
 constexpr float BANK_REACH = 0.3f;
 

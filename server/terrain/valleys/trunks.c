@@ -50,14 +50,16 @@ static void relax_sites(valley_plan *plan) {
         }
     }
     deallocate(before);
-    double least_cosine = 1;
     for (int r = 0; r < graph->count; r++) {
+        double least_cosine = 1;
         for (int edge = graph->first[r]; edge < graph->first[r + 1]; edge++) {
             double cosine = pd_dot(plan->trunks[r].at, plan->trunks[graph->around[edge]].at);
             least_cosine = cosine < least_cosine ? cosine : least_cosine;
         }
+        float longest = (float)sqrt(2 - 2 * least_cosine) * plan->radius;
+        plan->trunks[r].stretch = pd_clamp(longest / plan->octaves[0].edge, 1, MAX_STRETCH);
+        plan->greatest_stretch = pd_at_least(plan->trunks[r].stretch, plan->greatest_stretch);
     }
-    plan->longest_edge = (float)sqrt(2 - 2 * least_cosine) * plan->radius;
 }
 
 static int by_height(const void *a, const void *b) {

@@ -14,6 +14,7 @@ enum { MAX_VALLEY_OCTAVES = 24, NO_LAKE = -1 };
 // An octave's sources are raised by its slope over half the edge that they split. On average, that
 // lifts the ground by this share of their rise.
 constexpr float MEAN_RISE = 0.5f;
+constexpr float MAX_STRETCH = 2.5f; // of the edges around a node, over their octave's mean
 // The slope of a valley's sides, over that of its octave.
 constexpr float SIDE_PER_SLOPE = 1.6f;
 
@@ -31,6 +32,7 @@ typedef struct {
     float texture; // the share of that which the finest octaves keep
     float area;    // that drains through it, in square metres
     float flow;    // in cubic metres a second
+    float stretch; // its longest edge, over the mean
     float plain;   // the radius of level ground around it
     int receiver;  // a region, or DRAINS_NOWHERE
     int main_stem; // the region that brings it the most, or DRAINS_NOWHERE
@@ -71,7 +73,7 @@ typedef struct {
 
     const geography *geo;
     trunk *trunks; // one for each region
-    float longest_edge;
+    float greatest_stretch;
     lake *lakes;
     int lake_count;
     cube_raster guide; // the heights of the layers below

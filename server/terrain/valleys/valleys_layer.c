@@ -32,7 +32,7 @@ enum { RUGGED, RELIEF, OWN, DAMP, CHANNELS };
 // What a depth has worked out for its whole window.
 typedef struct {
     hillslopes slopes;
-    nearby_water water;
+    nearby_water water; // its arrays are null if there is none
     lake_list lakes;
 } gathered;
 
@@ -173,15 +173,22 @@ static const void *gather(const void *layer, window area, bool described, want w
     *all = (gathered){};
     if (area.depth < v->first_depth)
         return all;
-    if (area.depth <= v->last_depth)
-        all->slopes = hillslopes_make(&v->plan, area, scratch);
-    bool all_streams = area.depth >= v->last_depth || (described && wanted == WANT_LOOK);
-    float thinnest =
-        all_streams ? 0 : THINNEST_CARVED * (float)pd_spacing(v->plan.shape, area.depth);
-    if (described)
-        all->lakes = lakes_near(&v->plan, area, scratch);
+    const valley_plan *plan = &v->plan;
+    float thinnest = described && wanted == WANT_LOOK ? THINNEST_DRAWN : THINNEST_CARVED;
+    thinnest =
+        area.depth >= v->last_depth ? 0 : thinnest * (float)pd_spacing(plan->shape, area.depth);
+    piece_list streams = {};
     if (area.depth <= v->last_carved || described)
-        all->water = nearby_water_find(&v->plan, area, thinnest, scratch);
+        streams = pieces_of_water(plan, area, valley_least_flow(plan, thinnest), scratch);
+    if (described)
+        all->lakes = lakes_near(plan, area, scratch);
+    if (area.depth > v->last_depth && streams.count == 0)
+        return all;
+    sample_grid grid = sample_grid_make(plan, area, scratch);
+    if (area.depth <= v->last_depth)
+        all->slopes = hillslopes_make(plan, &grid, scratch);
+    if (streams.count > 0)
+        all->water = nearby_water_find(plan, &grid, streams, scratch);
     return all;
 }
 
