@@ -1,4 +1,4 @@
-// Turns rings of directions into GeoJSON polygons, which may not cross the antimeridian.
+// Writes the parts of GeoJSON documents. Polygons may not cross the antimeridian.
 #include "server/encode/geojson.h"
 
 #include "server/base/json_writer.h"
@@ -13,6 +13,30 @@ typedef struct {
     int count;
     int cuts[2], cut_count; // each cut is the first point after an antimeridian crossing
 } outline;
+
+void geojson_open_collection(buffer *out) {
+    buffer_text(out, "{\"type\":\"FeatureCollection\",\"features\":[");
+}
+
+void geojson_close_collection(buffer *out) {
+    buffer_text(out, "]}\n");
+}
+
+void geojson_open_feature(buffer *out) {
+    json_open(out, nullptr, '{');
+    json_text(out, "type", "Feature");
+}
+
+void geojson_open_line(buffer *out) {
+    json_open(out, "geometry", '{');
+    json_text(out, "type", "LineString");
+    json_open(out, "coordinates", '[');
+}
+
+void geojson_close_line(buffer *out) {
+    json_close(out, ']');
+    json_close(out, '}');
+}
 
 void geojson_position(buffer *out, pd_lat_lon place) {
     json_open(out, nullptr, '[');

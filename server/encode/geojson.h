@@ -5,6 +5,17 @@
 #include "common/cube.h"
 #include "server/base/buffer.h"
 
+// The features of a document go between these two.
+void geojson_open_collection(buffer *out);
+void geojson_close_collection(buffer *out);
+
+// Opens a feature's object and writes its type. The caller closes it.
+void geojson_open_feature(buffer *out);
+
+// These write the key "geometry" for a LineString, whose positions go between them.
+void geojson_open_line(buffer *out);
+void geojson_close_line(buffer *out);
+
 // Writes [lon, lat], precise to about a centimetre on Earth.
 void geojson_position(buffer *out, pd_lat_lon place);
 

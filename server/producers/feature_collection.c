@@ -3,6 +3,7 @@
 
 #include "common/clock.h"
 #include "server/base/alloc.h"
+#include "server/encode/geojson.h"
 
 static bool check_count(const resource *r, feature_source source, problem *why) {
     if (source.count < 0)
@@ -19,7 +20,7 @@ produce_result feature_collection_write(resource *r, feature_source source, aren
         return PRODUCE_FAILED;
     if (!r->progress) {
         r->progress = ALLOCATE(int, 1);
-        buffer_text(out, "{\"type\":\"FeatureCollection\",\"features\":[");
+        geojson_open_collection(out);
     }
     int *done = r->progress;
     for (double end = pd_seconds() + SLICE_SECONDS; *done < source.count; ++*done) {
@@ -28,6 +29,6 @@ produce_result feature_collection_write(resource *r, feature_source source, aren
         source.write(r->world, *done, scratch, out);
         arena_rewind(scratch, 0);
     }
-    buffer_text(out, "]}\n");
+    geojson_close_collection(out);
     return PRODUCE_DONE;
 }

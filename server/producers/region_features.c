@@ -14,8 +14,7 @@ static void write_region(const planet *world, int r, arena *scratch, buffer *out
     double height = world->geography->height[r],
            altitude = isnan(ground->sea_level) ? height : height - ground->sea_level;
     float temperature = climate_temperature((float)graph->sites[r].z, (float)altitude);
-    json_open(out, nullptr, '{');
-    json_text(out, "type", "Feature");
+    geojson_open_feature(out);
     json_number(out, "id", r);
     json_open(out, "properties", '{');
     json_decimal(out, "plate", world->plates ? (double)world->plates[r] : NAN);

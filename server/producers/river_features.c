@@ -24,8 +24,7 @@ static void open_feature(const river_line *line) {
     const reach *below = line->mouth->downstream < 0
                              ? nullptr
                              : &line->world->rivers->reaches[line->mouth->downstream];
-    json_open(out, nullptr, '{');
-    json_text(out, "type", "Feature");
+    geojson_open_feature(out);
     json_open(out, "properties", '{');
     json_number(out, "river", line->source);
     json_number(out, "part", line->part);
@@ -33,15 +32,7 @@ static void open_feature(const river_line *line) {
     json_text(out, "ends", below ? "river" : "sea");
     json_decimal(out, "joins", below ? (double)below->source : NAN);
     json_close(out, '}');
-    json_open(out, "geometry", '{');
-    json_text(out, "type", "LineString");
-    json_open(out, "coordinates", '[');
-}
-
-static void close_feature(buffer *out) {
-    json_close(out, ']');
-    json_close(out, '}');
-    json_close(out, '}');
+    geojson_open_line(out);
 }
 
 // A part with fewer than two vertices is not a line, so its text is removed.
@@ -49,7 +40,8 @@ static void end_part(river_line *line) {
     if (line->vertices < 2) {
         line->out->size = line->start;
     } else {
-        close_feature(line->out);
+        geojson_close_line(line->out);
+        json_close(line->out, '}');
         line->part++;
     }
     line->vertices = 0;
