@@ -32,12 +32,13 @@ PD_KERNEL(lower_water, (const nearby_reaches *b, const reach *from, double *leve
 }
 
 // A river that is narrower than a sample is drawn stronger than its true share, or none would show
-// from high up.
-PD_KERNEL(mark_thin_river, (const nearby_reaches *b, const reach *from), (b, from)) {
+// from high up. A river of any width gives its flow to the samples on its line.
+PD_KERNEL(mark_river, (const nearby_reaches *b, const reach *from), (b, from)) {
     reach r = *from;
     float looped = loops_resolved(from, b->spacing);
     double radius = b->radius;
-    float spacing = b->spacing, *river = b->samples->about.river + b->start;
+    float spacing = b->spacing, *river = b->samples->about.river + b->start,
+          *flow = b->samples->about.flow + b->start;
     int count = b->count;
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
@@ -48,6 +49,8 @@ PD_KERNEL(mark_thin_river, (const nearby_reaches *b, const reach *from), (b, fro
         float line = 1 - pd_smoothstep((at.distance - THIN_RIVER_CORE * at.half_width) / spacing);
         float unseen = 1 - pd_smoothstep(at.half_width / spacing - THIN_RIVER_LIMIT);
         river[k] = pd_clamp(strength * line * unseen, river[k], 1);
+        float here = at.distance < at.half_width + spacing / 2 ? r.flow : 0;
+        flow[k] = pd_at_least(here, flow[k]);
     }
 }
 
@@ -58,7 +61,7 @@ void channel_fill(const nearby_reaches *b) {
     for (int k = 0; k < b->near_count; k++) {
         lower_water(b, b->near[k], level);
         if (b->samples->wanted == WANT_LOOK)
-            mark_thin_river(b, b->near[k]);
+            mark_river(b, b->near[k]);
     }
     for (int k = 0; k < b->count; k++)
         water[k] = level[k] < INFINITY ? level[k] : water[k];
