@@ -4,6 +4,7 @@
 
 #include "server/base/json_writer.h"
 #include "server/producers/globes.h"
+#include "server/terrain/look/materials.h"
 
 static void write_places(const places *list, buffer *out) {
     json_open(out, "places", '[');
@@ -46,6 +47,15 @@ static void write_overlays(const planet *world, buffer *out) {
     json_close(out, ']');
 }
 
+// Names the channels of a materials image, and the material that has what they leave.
+static void write_materials(buffer *out) {
+    json_open(out, "materials", '[');
+    for (material m = MATERIAL_ROCK; m < MATERIAL_SOIL; m++)
+        json_text(out, nullptr, material_names[m]);
+    json_close(out, ']');
+    json_text(out, "base_material", material_names[MATERIAL_SOIL]);
+}
+
 static void write_urls(const config *settings, const planet *world, buffer *out) {
     json_open(out, "urls", '{');
     for (const route *row = routes; row->pattern; row++)
@@ -74,6 +84,7 @@ static void write_manifest(const config *settings, const planet *world, buffer *
     json_close(out, ']');
     write_caves(world, out);
     write_overlays(world, out);
+    write_materials(out);
     globes_describe(world->definition, out);
     write_urls(settings, world, out);
     write_places(&world->places_of_interest, out);

@@ -11,6 +11,7 @@ enum { PNG_GREY = 0, PNG_RGB = 2, PNG_RGBA = 6 };
 static const struct {
     uint8_t pixel_size, png_bit_depth, png_colour_type;
 } formats[] = {
+    [IMAGE_GREY8] = {.pixel_size = 1, .png_bit_depth = 8, .png_colour_type = PNG_GREY},
     [IMAGE_GREY16] = {.pixel_size = 2, .png_bit_depth = 16, .png_colour_type = PNG_GREY},
     [IMAGE_RGB] = {.pixel_size = 3, .png_bit_depth = 8, .png_colour_type = PNG_RGB},
     [IMAGE_RGBA] = {.pixel_size = 4, .png_bit_depth = 8, .png_colour_type = PNG_RGBA},

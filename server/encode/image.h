@@ -7,7 +7,7 @@
 #include "server/base/arena.h"
 #include "server/base/buffer.h"
 
-typedef enum { IMAGE_GREY16, IMAGE_RGB, IMAGE_RGBA } image_format;
+typedef enum { IMAGE_GREY8, IMAGE_GREY16, IMAGE_RGB, IMAGE_RGBA } image_format;
 
 // Rows run from the top, with no padding. 16-bit samples are little-endian.
 typedef struct {

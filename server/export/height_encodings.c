@@ -1,4 +1,4 @@
-// Packs heights into 16 bits, or into Terrarium's 24.
+// Packs heights into 16 bits, into floats, or into Terrarium's 24 bits.
 #include "server/export/height_encodings.h"
 
 #include "common/simd.h"
@@ -19,6 +19,16 @@ PD_KERNEL(to_16_bits,
 void heights_to_16_bits(const double *heights, int count, double min, double max,
                         uint16_t *values) {
     to_16_bits(heights, count, min, min < max ? UINT16_MAX / (max - min) : 0, values);
+}
+
+void heights_to_floats(const double *heights, int count, float *values) {
+    for (int k = 0; k < count; k++)
+        values[k] = (float)heights[k];
+}
+
+void water_raise_to_ground(double *water, const double *heights, int count) {
+    for (int k = 0; k < count; k++)
+        water[k] = water[k] > heights[k] ? water[k] : heights[k];
 }
 
 void heights_to_terrarium(const double *heights, int count, uint8_t *pixels) {

@@ -3,6 +3,7 @@
 #include "server/export/projected_raster.h"
 
 #include "server/base/integers.h"
+#include "server/export/flow_encoding.h"
 #include "server/export/height_encodings.h"
 #include "server/mesh/mesh.h"
 
@@ -88,6 +89,26 @@ image render_surface(const projected_raster *raster, arena *scratch) {
     readings out = {.surface = arena_take(scratch, BLOCK_PIXELS * sizeof *out.surface)};
     for (block_cursor at = start_blocks(raster, scratch); read_next_block(&at, out, scratch);)
         copy_block(&at, out.surface, sizeof *out.surface, picture.pixels);
+    return picture;
+}
+
+image render_materials(const projected_raster *raster, arena *scratch) {
+    image picture = image_take(raster->grid.width, raster->grid.height, IMAGE_RGBA, scratch);
+    readings out = {.materials = arena_take(scratch, BLOCK_PIXELS * sizeof *out.materials)};
+    for (block_cursor at = start_blocks(raster, scratch); read_next_block(&at, out, scratch);)
+        copy_block(&at, out.materials, sizeof *out.materials, picture.pixels);
+    return picture;
+}
+
+image render_flow(const projected_raster *raster, arena *scratch) {
+    image picture = image_take(raster->grid.width, raster->grid.height, IMAGE_GREY8, scratch);
+    readings out = {.flow = ARENA_ARRAY(scratch, float, BLOCK_PIXELS)};
+    uint8_t *codes = ARENA_ARRAY(scratch, uint8_t, BLOCK_PIXELS);
+    for (block_cursor at = start_blocks(raster, scratch); read_next_block(&at, out, scratch);) {
+        for (int k = 0; k < at.columns * at.rows; k++)
+            codes[k] = flow_to_byte(out.flow[k]);
+        copy_block(&at, codes, sizeof *codes, picture.pixels);
+    }
     return picture;
 }
 

@@ -22,6 +22,12 @@ image render_colours(const projected_raster *raster, arena *scratch);
 // The four channels are those of surface tiles.
 image render_surface(const projected_raster *raster, arena *scratch);
 
+// The four channels are those of materials tiles.
+image render_materials(const projected_raster *raster, arena *scratch);
+
+// The flow of streams, in the grey of flow_to_byte.
+image render_flow(const projected_raster *raster, arena *scratch);
+
 // Normals in the planet frame.
 image render_normals(const projected_raster *raster, arena *scratch);
 

@@ -18,10 +18,8 @@ static const double *heights_of(const resource *r, arena *scratch) {
 // Returns the water's level at each sample, or the ground's height where it is dry.
 static const double *water_of(const resource *r, arena *scratch) {
     heightfield samples = samples_of(r, WANT_WATER, scratch);
-    double *water = samples.about.water;
-    for (int k = 0; k < PD_TILE_SAMPLES; k++)
-        water[k] = water[k] > samples.height[k] ? water[k] : samples.height[k];
-    return water;
+    water_raise_to_ground(samples.about.water, samples.height, PD_TILE_SAMPLES);
+    return samples.about.water;
 }
 
 static produce_result write_ptile(const resource *r, const double *heights, arena *scratch,
@@ -32,9 +30,8 @@ static produce_result write_ptile(const resource *r, const double *heights, aren
 }
 
 static produce_result write_f32(const double *heights, buffer *out) {
-    float *values = buffer_extend(out, PD_TILE_SAMPLES * sizeof *values);
-    for (int k = 0; k < PD_TILE_SAMPLES; k++)
-        values[k] = (float)heights[k];
+    heights_to_floats(heights, PD_TILE_SAMPLES,
+                      buffer_extend(out, PD_TILE_SAMPLES * sizeof(float)));
     return PRODUCE_DONE;
 }
 

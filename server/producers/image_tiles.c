@@ -1,8 +1,10 @@
-// Produces image tiles: colour, normals, and the surface channels for a game's own shaders.
+// Produces image tiles: colour, normals, and the surface channels and materials for a game's own
+// shaders.
 #include "server/producers/image_tiles.h"
 
 #include "server/producers/route_handlers.h"
 #include "server/terrain/look/paint.h"
+#include "server/terrain/query/ground_cover.h"
 #include "server/terrain/tectonics/plates_layer.h"
 
 image color_image(const planet *world, window area, bool water, arena *scratch) {
@@ -65,6 +67,16 @@ produce_result produce_surface_png(resource *r, arena *scratch, buffer *out, pro
     image picture = image_take(PD_TILE_SIDE, PD_TILE_SIDE, IMAGE_RGBA, scratch);
     for (int k = 0; k < PD_TILE_SAMPLES; k++)
         paint_surface(&r->world->ground, &samples, k, picture.pixels + 4 * k);
+    png_encode(picture, out, scratch);
+    return PRODUCE_DONE;
+}
+
+produce_result produce_materials_png(resource *r, arena *scratch, buffer *out, problem *why) {
+    surface s = surface_make(&r->world->ground, area_of(r), WANT_LOOK, scratch);
+    material_map map = material_map_make(r->world, &s, scratch);
+    image picture = image_take(PD_TILE_SIDE, PD_TILE_SIDE, IMAGE_RGBA, scratch);
+    for (int k = 0; k < PD_TILE_SAMPLES; k++)
+        memcpy(picture.pixels + MATERIAL_SOIL * k, map.shares[k], MATERIAL_SOIL);
     png_encode(picture, out, scratch);
     return PRODUCE_DONE;
 }

@@ -72,9 +72,16 @@ static bool read_heights_and_range(resource *r, patch_heights *out, arena *scrat
 
 produce_result produce_patch_f32(resource *r, arena *scratch, buffer *out, problem *why) {
     patch_heights patch = read_heights(r, nullptr, scratch);
-    float *values = buffer_extend(out, (size_t)patch.count * sizeof *values);
-    for (int k = 0; k < patch.count; k++)
-        values[k] = (float)patch.heights[k];
+    heights_to_floats(patch.heights, patch.count,
+                      buffer_extend(out, (size_t)patch.count * sizeof(float)));
+    return PRODUCE_DONE;
+}
+
+produce_result produce_patch_water(resource *r, arena *scratch, buffer *out, problem *why) {
+    int count = r->query.samples * r->query.samples;
+    double *water = ARENA_ARRAY(scratch, double, count);
+    water_raise_to_ground(water, read_heights(r, water, scratch).heights, count);
+    heights_to_floats(water, count, buffer_extend(out, (size_t)count * sizeof(float)));
     return PRODUCE_DONE;
 }
 
@@ -107,6 +114,24 @@ produce_result produce_patch_color(resource *r, arena *scratch, buffer *out, pro
 produce_result produce_patch_surface(resource *r, arena *scratch, buffer *out, problem *why) {
     projected_raster raster = patch_raster(r);
     png_encode(render_surface(&raster, scratch), out, scratch);
+    return PRODUCE_DONE;
+}
+
+produce_result produce_patch_normal(resource *r, arena *scratch, buffer *out, problem *why) {
+    projected_raster raster = patch_raster(r);
+    png_encode(render_tangent_normals(&raster, 1, scratch), out, scratch);
+    return PRODUCE_DONE;
+}
+
+produce_result produce_patch_materials(resource *r, arena *scratch, buffer *out, problem *why) {
+    projected_raster raster = patch_raster(r);
+    png_encode(render_materials(&raster, scratch), out, scratch);
+    return PRODUCE_DONE;
+}
+
+produce_result produce_patch_flow(resource *r, arena *scratch, buffer *out, problem *why) {
+    projected_raster raster = patch_raster(r);
+    png_encode(render_flow(&raster, scratch), out, scratch);
     return PRODUCE_DONE;
 }
 

@@ -30,6 +30,10 @@ ROUTE("normal/" TILE_PATH ".png", produce_normal_png, .media_type = MEDIA_PNG, .
       .address = ADDRESS_TILE, .flags = ROUTE_MESH_LEVELS)
 ROUTE("surface/" TILE_PATH ".png", produce_surface_png, .media_type = MEDIA_PNG, .name = "surface",
       .address = ADDRESS_TILE, .flags = ROUTE_MESH_LEVELS)
+ROUTE("materials/" TILE_PATH ".png", produce_materials_png, .media_type = MEDIA_PNG,
+      .name = "materials", .address = ADDRESS_TILE, .flags = ROUTE_MESH_LEVELS)
+ROUTE("streams/" TILE_PATH ".geojson", produce_streams, .media_type = MEDIA_GEOJSON,
+      .name = "streams", .address = ADDRESS_TILE, .flags = ROUTE_GZIP)
 ROUTE("tile/" TILE_PATH ".json", produce_tile_info, .media_type = MEDIA_JSON, .name = "tile",
       .address = ADDRESS_TILE, .flags = ROUTE_GZIP | ROUTE_MESH_LEVELS)
 ROUTE("voxel/" CHUNK_PATH ".glb", produce_voxel_glb, .media_type = MEDIA_GLB, .name = "voxel",
@@ -80,9 +84,18 @@ ROUTE("patch/height.png", produce_patch_png, .media_type = MEDIA_PNG, .name = "p
       .flags = ROUTE_EXPORT, .parameters = height_patch_parameters, .check = check_patch)
 ROUTE("patch/height.f32", produce_patch_f32, .media_type = MEDIA_BINARY, .name = "patch_f32",
       .flags = ROUTE_EXPORT | ROUTE_GZIP, .parameters = patch_parameters, .check = check_patch)
+ROUTE("patch/water.f32", produce_patch_water, .media_type = MEDIA_BINARY, .name = "patch_water",
+      .flags = ROUTE_EXPORT | ROUTE_GZIP, .parameters = patch_parameters, .check = check_patch)
 ROUTE("patch/color.png", produce_patch_color, .media_type = MEDIA_PNG, .name = "patch_color",
       .flags = ROUTE_EXPORT, .parameters = color_patch_parameters, .check = check_patch)
 ROUTE("patch/surface.png", produce_patch_surface, .media_type = MEDIA_PNG, .name = "patch_surface",
+      .flags = ROUTE_EXPORT, .parameters = patch_parameters, .check = check_patch)
+ROUTE("patch/normal.png", produce_patch_normal, .media_type = MEDIA_PNG, .name = "patch_normal",
+      .flags = ROUTE_EXPORT, .parameters = patch_parameters, .check = check_patch)
+ROUTE("patch/materials.png", produce_patch_materials, .media_type = MEDIA_PNG,
+      .name = "patch_materials", .flags = ROUTE_EXPORT, .parameters = patch_parameters,
+      .check = check_patch)
+ROUTE("patch/flow.png", produce_patch_flow, .media_type = MEDIA_PNG, .name = "patch_flow",
       .flags = ROUTE_EXPORT, .parameters = patch_parameters, .check = check_patch)
 ROUTE("patch/mesh.glb", produce_patch_mesh, .media_type = MEDIA_GLB, .name = "patch_mesh",
       .flags = ROUTE_EXPORT | ROUTE_GZIP, .parameters = mesh_patch_parameters,

@@ -6,26 +6,105 @@
 #include "server/producers/parameter_defaults.h"
 #include "server/producers/request_body.h"
 #include "server/producers/route_handlers.h"
-#include "server/terrain/climate/biomes.h"
-#include "server/terrain/core/probe.h"
+#include "server/terrain/query/ground_cover.h"
 #include "server/terrain/query/raycast.h"
 
-enum { MAX_POINTS = 100000, VALUES_PER_POINT = 4, POINTS_PER_STEP = 512 };
+#include <stdlib.h>
 
-static void write_attributes(const terrain *ground, const heightfield *samples, const probe *p,
-                             contact found, buffer *out) {
-    facet f = probe_facet(p);
-    double temperature = 0, moisture = 0;
-    for (int k = 0; k < 3; k++) {
-        int index = heightfield_index(samples, f.corners[k].i, f.corners[k].j);
-        temperature += f.weights[k] * samples->about.temperature[index];
-        moisture += f.weights[k] * samples->about.moisture[index];
+enum { MAX_POINTS = 100000, VALUES_PER_POINT = 4, POINTS_PER_STEP = 512, CACHED_SIDE = 32 };
+
+typedef struct {
+    pd_vec3 direction;
+    contact found;
+    ground_cover cover;
+    double top; // only on a planet with caves
+} point;
+
+// Reads a group of probes from the samples of their window and its border. Each probe's index is
+// that of its point.
+static void read_ground(const planet *world, heightfield samples, const probe *group, int count,
+                        point *points, arena *scratch) {
+    surface s = surface_from_samples(&world->ground, samples, scratch);
+    material_map map = material_map_make(world, &s, scratch);
+    for (const probe *p = group; p < group + count; p++) {
+        point *at = &points[p->index];
+        at->found = probe_contact(&world->ground, &s.samples, p, at->direction);
+        at->cover = ground_cover_at(&s.samples, &map, p);
     }
-    json_text(out, "biome",
-              biome_names[biome_at(found.height, found.water, ground->sea_level, (float)temperature,
-                                   (float)moisture)]);
-    json_raw(out, "temperature", "%.2f", temperature);
-    json_raw(out, "moisture", "%.3f", moisture);
+}
+
+typedef enum {
+    HEIGHT,
+    WATER_HEIGHT,
+    TOP,
+    NORMAL,
+    POSITION,
+    BIOME,
+    TEMPERATURE,
+    MOISTURE,
+    SHARES,
+    FIELDS
+} field;
+
+// The key of each field for a single point, and that of its array for a list.
+static const struct {
+    const char *one, *many;
+} keys[FIELDS] = {
+    [HEIGHT] = {"height", "heights"},
+    [WATER_HEIGHT] = {"water_height", "water_heights"},
+    [TOP] = {"top", "tops"},
+    [NORMAL] = {"normal", "normals"},
+    [POSITION] = {"position", "positions"},
+    [BIOME] = {"biome", "biomes"},
+    [TEMPERATURE] = {"temperature", "temperatures"},
+    [MOISTURE] = {"moisture", "moistures"},
+    [SHARES] = {"materials", "materials"},
+};
+
+static bool has_field(const planet *world, field which) {
+    return which != TOP || world->caves;
+}
+
+static void write_rounded(buffer *out, const char *key, double value, double steps_per_unit) {
+    json_decimal(out, key, round(value * steps_per_unit) / steps_per_unit);
+}
+
+static void write_field(const planet *world, const point *at, field which, const char *key,
+                        buffer *out) {
+    const double steps_per_degree = 100, steps_per_share = 1000;
+    switch (which) {
+    case HEIGHT:
+        json_decimal(out, key, at->found.height);
+        break;
+    case WATER_HEIGHT:
+        json_decimal(out, key, at->found.water);
+        break;
+    case TOP:
+        json_decimal(out, key, at->top);
+        break;
+    case NORMAL:
+        json_decimal_vec3(out, key, at->found.normal);
+        break;
+    case POSITION:
+        json_decimal_vec3(out, key, at->found.position);
+        break;
+    case BIOME:
+        json_text(out, key,
+                  biome_names[biome_at(at->found.height, at->found.water, world->ground.sea_level,
+                                       (float)at->cover.temperature, (float)at->cover.moisture)]);
+        break;
+    case TEMPERATURE:
+        write_rounded(out, key, at->cover.temperature, steps_per_degree);
+        break;
+    case MOISTURE:
+        write_rounded(out, key, at->cover.moisture, steps_per_share);
+        break;
+    default:
+        json_open(out, key, '[');
+        for (material m = MATERIAL_ROCK; m < MATERIALS; m++)
+            write_rounded(out, nullptr, at->cover.materials[m], steps_per_share);
+        json_close(out, ']');
+    }
 }
 
 static void write_address(const probe *p, int level, buffer *out) {
@@ -36,14 +115,12 @@ static void write_address(const probe *p, int level, buffer *out) {
     json_decimal(out, "row", (double)(p->cell.j % PD_TILE_CELLS) + p->down);
 }
 
-// Returns the height of the topmost rock on a planet with caves. A cave mouth may lie below sea
-// level where the heightfield is dry, and then the point gets the sea's level as its water.
-static double find_top(const planet *world, int level, pd_vec3 direction, contact *found,
-                       arena *scratch) {
-    double top = fmax(raycast_top(world->caves, level, direction, scratch), world->min_height);
-    if (isnan(found->water) && top < world->ground.sea_level)
-        found->water = world->ground.sea_level;
-    return top;
+// Finds the height of the topmost rock on a planet with caves. A cave mouth may lie below sea level
+// where the heightfield is dry, and then the point gets the sea's level as its water.
+static void find_top(const planet *world, int level, point *at, arena *scratch) {
+    at->top = fmax(raycast_top(world->caves, level, at->direction, scratch), world->min_height);
+    if (isnan(at->found.water) && at->top < world->ground.sea_level)
+        at->found.water = world->ground.sea_level;
 }
 
 produce_result produce_sample(resource *r, arena *scratch, buffer *out, problem *why) {
@@ -51,35 +128,30 @@ produce_result produce_sample(resource *r, arena *scratch, buffer *out, problem 
     if (!query_level(r, &level, why))
         return PRODUCE_FAILED;
     const terrain *ground = &r->world->ground;
-    pd_vec3 direction = pd_lat_lon_to_direction((pd_lat_lon){r->query.lat, r->query.lon});
-    probe p = probe_locate(ground->shape.mapping, direction, level + PD_TILE_DEPTH, 0);
-    heightfield samples = synthesise(ground, probe_window(&p), WANT_LOOK, scratch);
-    contact found = probe_contact(ground, &samples, &p, direction);
-
-    double top = r->world->caves ? find_top(r->world, level, direction, &found, scratch) : NAN;
-    json_open(out, nullptr, '{');
-    json_decimal(out, "height", found.height);
-    json_decimal(out, "water_height", found.water);
+    point at = {.direction = pd_lat_lon_to_direction((pd_lat_lon){r->query.lat, r->query.lon})};
+    probe p = probe_locate(ground->shape.mapping, at.direction, level + PD_TILE_DEPTH, 0);
+    heightfield samples = synthesise(ground, window_grow(probe_window(&p), 1), WANT_LOOK, scratch);
+    read_ground(r->world, samples, &p, 1, &at, scratch);
     if (r->world->caves)
-        json_decimal(out, "top", top);
-    json_decimal_vec3(out, "normal", found.normal);
-    json_decimal_vec3(out, "position", found.position);
+        find_top(r->world, level, &at, scratch);
+
+    json_open(out, nullptr, '{');
+    for (field f = HEIGHT; f < FIELDS; f++)
+        if (has_field(r->world, f))
+            write_field(r->world, &at, f, keys[f].one, out);
     write_address(&p, level, out);
-    write_attributes(ground, &samples, &p, found, out);
     buffer_text(out, "}\n");
     return PRODUCE_DONE;
 }
 
 typedef struct {
     const planet *world;
-    arena *scratch; // of the slice that is running
+    arena *scratch;            // of the slice that is running
+    ancestor_cache *ancestors; // likewise
+    window last;               // of the group before
     int depth, count, done, tops_done;
     probe *probes; // stored after the points, in the same allocation
-    struct {
-        pd_vec3 direction;
-        contact found;
-        double top;
-    } points[];
+    point points[];
 } point_batch;
 
 static const setting body_keys[] = {{"points", SETTING_OTHER}, {"positions", SETTING_OTHER}, {0}};
@@ -132,12 +204,23 @@ static bool begin_batch(resource *r, problem *why) {
     return true;
 }
 
+// The cache's windows have wider margins, so it pays only if it already holds the coarser half of
+// the grids.
+static bool suits_cache(window area, window last) {
+    int64_t near = INT64_C(1) << (area.depth - BASE_DEPTH) / 2;
+    return max_int(area.columns, area.rows) <= CACHED_SIDE && area.face == last.face &&
+           llabs(area.i - last.i) < near && llabs(area.j - last.j) < near;
+}
+
 static void sample_group(window area, const probe *group, int count, void *context) {
     point_batch *batch = context;
-    heightfield samples = synthesise(&batch->world->ground, area, WANT_WATER, batch->scratch);
-    for (const probe *p = group; p < group + count; p++)
-        batch->points[p->index].found =
-            probe_contact(&batch->world->ground, &samples, p, batch->points[p->index].direction);
+    window bordered = window_grow(area, 1);
+    heightfield samples =
+        suits_cache(bordered, batch->last)
+            ? ancestor_cache_finish(batch->ancestors, bordered, GOAL_ROUNDED_WITHOUT_CHANNELS)
+            : synthesise(&batch->world->ground, bordered, WANT_LOOK, batch->scratch);
+    batch->last = bordered;
+    read_ground(batch->world, samples, group, count, batch->points, batch->scratch);
 }
 
 // Returns false if the time `end` comes before the last point is done.
@@ -145,33 +228,20 @@ static bool find_tops(point_batch *batch, double end) {
     for (; batch->tops_done < batch->count; batch->tops_done++) {
         if (pd_seconds() > end)
             return false;
-        int k = batch->tops_done;
-        batch->points[k].top =
-            find_top(batch->world, batch->depth - PD_TILE_DEPTH, batch->points[k].direction,
-                     &batch->points[k].found, batch->scratch);
+        find_top(batch->world, batch->depth - PD_TILE_DEPTH, &batch->points[batch->tops_done],
+                 batch->scratch);
     }
     return true;
 }
 
 static void write_batch(const point_batch *batch, buffer *out) {
-    enum { HEIGHTS, WATER_HEIGHTS, NORMALS, POSITIONS };
-    static const char *const keys[] = {"heights", "water_heights", "normals", "positions"};
     json_open(out, nullptr, '{');
-    for (int key = 0; key < COUNT_OF(keys); key++) {
-        json_open(out, keys[key], '[');
-        for (int k = 0; k < batch->count; k++) {
-            const contact *c = &batch->points[k].found;
-            if (key == HEIGHTS || key == WATER_HEIGHTS)
-                json_decimal(out, nullptr, key == HEIGHTS ? c->height : c->water);
-            else
-                json_decimal_vec3(out, nullptr, key == NORMALS ? c->normal : c->position);
-        }
-        json_close(out, ']');
-    }
-    if (batch->world->caves) {
-        json_open(out, "tops", '[');
+    for (field f = HEIGHT; f < FIELDS; f++) {
+        if (!has_field(batch->world, f))
+            continue;
+        json_open(out, keys[f].many, '[');
         for (int k = 0; k < batch->count; k++)
-            json_decimal(out, nullptr, batch->points[k].top);
+            write_field(batch->world, &batch->points[k], f, nullptr, out);
         json_close(out, ']');
     }
     buffer_text(out, "}\n");
@@ -182,6 +252,8 @@ produce_result produce_samples(resource *r, arena *scratch, buffer *out, problem
         return PRODUCE_FAILED;
     point_batch *batch = r->progress;
     batch->scratch = scratch;
+    batch->ancestors =
+        ancestor_cache_create(&batch->world->ground, CACHED_SIDE, WANT_LOOK, scratch);
     double end = pd_seconds() + SLICE_SECONDS;
     while (batch->done < batch->count) {
         if (pd_seconds() > end)

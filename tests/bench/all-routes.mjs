@@ -51,6 +51,8 @@ const tiles = [
   "color/T.jpg",
   "normal/T.png",
   "surface/T.png",
+  "materials/T.png",
+  "streams/T.geojson",
   "tile/T.json",
 ];
 const kinds = {

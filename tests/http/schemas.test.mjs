@@ -27,7 +27,7 @@ test("every operation answers with its media type, and its parameters have the r
     sample: '{"points":[[0,0]]}',
     raycast: '{"rays":[]}',
   };
-  assert.equal(Object.keys(api.paths).length, 50);
+  assert.equal(Object.keys(api.paths).length, 56);
   for (const [template, operations] of Object.entries(api.paths)) {
     for (const [method, { parameters, responses }] of Object.entries(operations)) {
       const level = template.endsWith("{shell}.json") ? "10" : "0";

@@ -3,6 +3,7 @@
 #include "server/terrain/core/probe.h"
 #include "server/terrain/look/false_colour.h"
 #include "server/terrain/look/paint.h"
+#include "server/terrain/query/ground_cover.h"
 
 // A grid may be this much coarser than the samples. Any more would lose detail that they can hold.
 constexpr double COARSEST_SPACING = 1.2;
@@ -39,6 +40,13 @@ static void read_water(const heightfield *samples, const probe *p, double *level
     }
 }
 
+// A stream may be one sample wide, so the nearest sample alone would leave gaps in it.
+static float read_flow(const heightfield *samples, const probe *p) {
+    const float *top = samples->about.flow + heightfield_index(samples, p->cell.i, p->cell.j),
+                *bottom = top + samples->area.columns;
+    return pd_at_least(pd_at_least(top[0], top[1]), pd_at_least(bottom[0], bottom[1]));
+}
+
 static void read_normal(const surface *s, const probe *p, float *normal) {
     int top = heightfield_index(&s->samples, p->cell.i, p->cell.j),
         bottom = top + s->samples.area.columns;
@@ -64,6 +72,12 @@ static void read_colours(const task *t, const surface *s, const probe *group, in
     }
 }
 
+static void read_materials(const task *t, const surface *s, const probe *group, int count) {
+    material_map map = material_map_make(t->with->world, s, t->scratch);
+    for (const probe *p = group; p < group + count; p++)
+        material_map_pixel(&map, p, t->out.materials[p->index]);
+}
+
 // Flat colours cannot be blended, so each direction takes that of its nearest sample.
 static void read_false_colours(const task *t, window area, const probe *group, int count) {
     uint8_t (*drawn)[3] = arena_take(t->scratch, (size_t)window_samples(area) * sizeof *drawn);
@@ -83,9 +97,10 @@ static void read_group(window area, const probe *group, int count, void *context
         read_false_colours(t, area, group, count);
         return;
     }
-    want wanted = out.colour || out.surface ? WANT_LOOK : out.water ? WANT_WATER : WANT_HEIGHT;
+    bool has_look = out.colour || out.surface || out.materials || out.flow;
+    want wanted = has_look ? WANT_LOOK : out.water ? WANT_WATER : WANT_HEIGHT;
     surface s =
-        out.colour || out.normal
+        out.colour || out.normal || out.materials
             ? surface_make(ground, area, wanted, t->scratch)
             : (surface){.area = area, .samples = synthesise(ground, area, wanted, t->scratch)};
     for (const probe *p = group; p < group + count; p++) {
@@ -93,6 +108,8 @@ static void read_group(window area, const probe *group, int count, void *context
             out.height[p->index] = probe_height(&s.samples, p);
         if (out.water)
             read_water(&s.samples, p, &out.water[p->index]);
+        if (out.flow)
+            out.flow[p->index] = read_flow(&s.samples, p);
         if (out.normal)
             read_normal(&s, p, out.normal[p->index]);
         if (out.surface) { // biomes cannot be blended
@@ -101,6 +118,8 @@ static void read_group(window area, const probe *group, int count, void *context
                           out.surface[p->index]);
         }
     }
+    if (out.materials)
+        read_materials(t, &s, group, count);
     if (out.colour)
         read_colours(t, &s, group, count);
 }

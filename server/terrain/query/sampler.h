@@ -16,7 +16,9 @@ typedef struct {
     double *water; // its level beside any wet sample, and otherwise -INFINITY
     float (*normal)[3];
     uint8_t (*colour)[3];
-    uint8_t (*surface)[4]; // as in surface tiles
+    uint8_t (*surface)[4];   // as in surface tiles
+    uint8_t (*materials)[4]; // as in materials tiles
+    float *flow; // the greatest of any stream beside it, in cubic metres a second; else 0
 } readings;
 
 typedef struct {
