@@ -76,6 +76,7 @@ test("over the sea, a click gives the height of the water and its depth", () =>
     await openViewer(page, daemon.url, { ...OCEAN, alt: 9e6 });
     const picked = await pickMiddle(page);
     assert.equal(heightIn(picked), 0);
+    assert.match(picked, /\d+% sand/);
     near(Number(picked.match(/ocean, (\S+) m deep$/)[1]), -ground, 0.1);
   }, SMALL_WINDOW));
 

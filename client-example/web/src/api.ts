@@ -26,6 +26,8 @@ export interface Planet {
   sea_level: number | null;
   caves: Caves | null;
   overlays: string[];
+  materials: string[];
+  base_material: string;
   globes: Record<string, { min_detail: number; max_detail: number }>;
   places: Place[];
 }
@@ -42,6 +44,8 @@ export interface Sample {
   top?: number;
   water_height: number | null;
   biome: string;
+  /** The shares of the planet's `materials`, and then of its `base_material`. */
+  materials: number[];
 }
 
 export interface Samples {

@@ -59,9 +59,13 @@ export class PlanetScene {
     const water = depth > 0 && (hit.water || hit.kind === "mesh") ? `, ${metres(depth)} deep` : "";
     const place = toLatLon(up).map((degrees) => degrees.toFixed(6));
     const biome = found.biome.replace("_", " ");
+    const materials = [...this.planet.materials, this.planet.base_material]
+      .map((name, k) => `${Math.round(100 * (found.materials[k] ?? 0))}% ${name}`)
+      .filter((text) => !text.startsWith("0%"))
+      .join(" + ");
     const path = `${hit.kind}/${hit.address}.glb`;
     this.picked = {
-      text: `Tile ${hit.address} at ${place.join(", ")}: ${metres(height)}, ${biome}${water}`,
+      text: `Tile ${hit.address} at ${place.join(", ")}: ${metres(height)}, ${materials}, ${biome}${water}`,
       curl: curlLine(
         planetUrl(this.planet, path),
         `${this.planet.id}/${path}`.replaceAll("/", "_"),

@@ -4,7 +4,11 @@ import type { Queries, Sample } from "./api";
 import { directionUnder, heightOf } from "./geodesy";
 
 /** The height of what is seen from above. */
-export function topSurface({ height, top, water_height }: Omit<Sample, "biome">): number {
+export function topSurface({
+  height,
+  top,
+  water_height,
+}: Omit<Sample, "biome" | "materials">): number {
   return Math.max(top ?? height, water_height ?? Number.NEGATIVE_INFINITY);
 }
 
