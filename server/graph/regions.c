@@ -19,7 +19,7 @@ static const char *const spirals[] = {"golden", "saff-kuijlaars", nullptr};
 const char *const center_names[] = {"circumcenter", "centroid", nullptr};
 
 const setting region_settings[] = {
-    {SETTING(region_options, count, SETTING_INTEGER), 120000, 100, 2000000},
+    {SETTING(region_options, count, SETTING_INTEGER), UNSET, 100, 2000000},
     {SETTING(region_options, jitter, SETTING_NUMBER), 0.7, 0, 1},
     {SETTING(region_options, spiral, SETTING_CHOICE), SPIRAL_GOLDEN, .choices = spirals},
     {SETTING(region_options, centers, SETTING_CHOICE), CENTERS_CIRCUMCENTER,

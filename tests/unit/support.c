@@ -102,6 +102,12 @@ const planet *sample_planet(int index) {
         "'radius':1737400,'terrain':[{'type':'craters','maria':0.3,'depth':0.3}]",
         "'radius':9000,'mapping':'s2','terrain':[{'type':'deposition','islands':900,'smoothing':0},"
         "{'type':'erosion'}]",
+        "'seed':3,'sea_level':0,'terrain':[{'type':'plates'},{'type':'erosion'},{'type':'rivers'}]",
+        "'radius':5000,'sea_level':0,'terrain':[{'type':'plates','land':0.6},{'type':'valleys'},{'"
+        "type':'rivers','width':3,'lakes':1}]",
+        "'radius':4e5,'polar_radius':3e5,'mapping':'normalized','regions':{'count':100,'jitter':1},"
+        "'terrain':[{'type':'fbm','amplitude':9000},{'type':'valleys','depth':5000,'steepness':2},{"
+        "'type':'fbm','wavelength':3000}]",
         "'radius':40000,'terrain':[{'type':'heightmap','path':'" STATIC_PATH
         "','raw':'s16le','scale':0.05}]",
     };

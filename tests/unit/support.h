@@ -38,7 +38,7 @@ void side_sample(pd_side side, int cells, int along, int *column, int *row);
 [[gnu::format(printf, 1, 2)]] planet *make_planet(const char *format, ...);
 
 // Planets of each mapping, from 100 m to 100,000 km, gentle and very steep.
-enum { SAMPLE_PLANETS = 11 };
+enum { SAMPLE_PLANETS = 14 };
 const planet *sample_planet(int index);
 
 static inline const terrain *sample_ground(int index) {

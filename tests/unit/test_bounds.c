@@ -3,7 +3,6 @@
 
 #include "server/mesh/tile_model.h"
 #include "server/terrain/planet/tile_bounds.h"
-#include "server/terrain/water/river_centreline.h"
 
 #include <stdio.h>
 
@@ -111,7 +110,7 @@ static void bounds_hold_in_the_deepest_valleys_and_in_lakes(void **state) {
             const reach *r = &rivers->reaches[k];
             pd_vec3 goal;
             if ((r->valley_depth[0] <= deepest && k % 1500 && k < rivers->count - 2) ||
-                !river_centreline_locate(ground, r, draw(0, 0.5), &goal, fresh_scratch()))
+                !rivers->locate(ground, r, draw(0, 0.5), &goal, fresh_scratch()))
                 continue;
             deepest = fmaxf(deepest, r->valley_depth[0]);
             goal = pd_unit(

@@ -78,8 +78,9 @@ palette palette_with_defaults(const palette *given, palette_subject subject) {
     bool height_given = colours.height.count > 0;
     colours.slope_first = height_given && !colours.slope.count;
     if (!height_given)
-        colours.height = colours.biomes ? stretched(shore, datum, scale, scale)
-                                        : stretched(dry ? barren : living, datum, below, above);
+        colours.height = colours.biomes
+                             ? stretched(shore, datum, scale, subject.has_landforms ? 1 : scale)
+                             : stretched(dry ? barren : living, datum, below, above);
     colours.default_shore = colours.biomes && !height_given;
     colours.default_slope = !colours.slope.count;
     if (!colours.slope.count)

@@ -28,6 +28,7 @@ typedef struct {
     pd_shape shape;
     double sea_level;       // NaN for none
     double lowest, highest; // of the heights at level 0
+    bool has_landforms;     // which say where beaches end
     bool has_climate;
     double strata_span; // the wavelength of its caves, or 0 for none
 } palette_subject;

@@ -1,5 +1,7 @@
 #include "server/terrain/planet/definition.h"
 
+#include "server/terrain/valleys/valleys_layer.h"
+
 #include <assert.h>
 
 planet_definition *definition_create(void) {
@@ -18,7 +20,19 @@ void *definition_add_layer(planet_definition *definition, const layer_type *type
     return settings;
 }
 
+// Valleys add their own detail to any regions, so a small planet has fewer, which leave its rivers
+// some room to grow.
+static int default_region_count(const planet_definition *definition) {
+    const double most = 120000, fewest = 1000, least_side = 600; // metres
+    if (!definition_has_layer(definition, &valleys_layer))
+        return (int)most;
+    double across = definition->ground.shape.radius / least_side;
+    return (int)fmax(fewest, fmin(4 * PD_PI * across * across, most));
+}
+
 bool definition_resolve(planet_definition *definition, problem *why) {
+    if (definition->regions.count < 0)
+        definition->regions.count = default_region_count(definition);
     const terrain_definition *ground = &definition->ground;
     layer_scope scope = {
         .shape = ground->shape, .sea_level = ground->sea_level, .unresolved = INFINITY};

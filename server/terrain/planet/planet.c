@@ -80,6 +80,7 @@ static bool prepare_look(planet *world, const palette *given, problem *why) {
                                .sea_level = ground->sea_level,
                                .lowest = world->relief.lowest,
                                .highest = world->relief.highest,
+                               .has_landforms = ground->has_landforms,
                                .has_climate = world->geography,
                                .strata_span = world->caves ? world->caves->given.wavelength : 0};
     world->colours = palette_with_defaults(given, subject);

@@ -82,6 +82,7 @@ PD_KERNEL(fill, (const valley_plan *plan, nearby_water water, const strip *sampl
         float share = water.half_width[k] * per_spacing, root = sqrtf(share);
         float line =
             1 - pd_smoothstep(water.outside[k] * per_spacing + (1 - THIN_STREAM_CORE) * share);
+        line *= water.bank[k] > plan->sea_level ? 1.0f : 0.0f;
         s.about.river[k] = pd_clamp(THIN_STREAM_BOOST * root - THIN_STREAM_CUTOFF, 0, 1) * line *
                            (1 - pd_smoothstep(share - THIN_STREAM_LIMIT));
         float root_flow = water.half_width[k] * root_flow_per_metre;

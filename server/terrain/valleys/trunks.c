@@ -16,6 +16,8 @@ constexpr float RELIEF_PER_HEIGHT = 0.15f;
 // Sediment buries a seabed whose relief is below about this share of the greatest.
 constexpr float BURIED_RELIEF = 0.15f;
 
+constexpr float WANDER_IN_RELIEFS = 0.6f;
+
 // A trunk lies this many times its relief below the ground, at its head and when it is huge.
 constexpr float HEAD_DEPTH = 0.8f;
 constexpr float HUGE_DEPTH = 1.45f;
@@ -119,17 +121,33 @@ static void measure_relief(valley_plan *plan, const terrain *below, float depth,
     deallocate(rock);
 }
 
+// On a smooth slope all trunks would run side by side, so they drain over slightly random heights.
+static drainage_tree trace_wandering(const valley_plan *plan, float base_level) {
+    geography uneven = *plan->geo;
+    uneven.height = ALLOCATE(float, uneven.graph->count);
+    uint64_t seed = random_branch(plan->seed, "wandering");
+    for (int r = 0; r < uneven.graph->count; r++) {
+        float height = plan->geo->height[r];
+        float stray = pd_clamp(height - base_level, 0, WANDER_IN_RELIEFS * plan->trunks[r].relief);
+        uneven.height[r] = height + stray * (float)random_between(&seed, 0, 1);
+    }
+    drainage_tree tree = drainage_tree_trace(&uneven, plan->radius, base_level);
+    deallocate(uneven.height);
+    return tree;
+}
+
 // A trunk cuts through whatever is higher than its own bed, and then is given some fall.
 static void cut_beds(valley_plan *plan, const drainage_tree *tree, float base_level) {
     const geography *geo = plan->geo;
-    float own_area = plan->octaves[0].area, fall = LEAST_GRADIENT * plan->octaves[0].edge;
+    float rain = plan->rain, own_area = plan->octaves[0].area,
+          fall = LEAST_GRADIENT * plan->octaves[0].edge;
     for (int r = 0; r < geo->graph->count; r++) {
         trunk *t = &plan->trunks[r];
         t->receiver = tree->receiver[r];
         t->main_stem = DRAINS_NOWHERE;
         t->lake = NO_LAKE;
         t->area = own_area;
-        t->flow = tree->flow[r];
+        t->flow = rain * tree->flow[r];
         t->bed = t->receiver == DRAINS_NOWHERE ? geo->height[r] - t->relief : INFINITY;
     }
     for (int k = tree->count - 1; k >= 0; k--) {
@@ -228,14 +246,15 @@ void trunks_trace(valley_plan *plan, const terrain *below, double depth) {
     plan->trunks = ALLOCATE(trunk, plan->geo->graph->count);
     relax_sites(plan);
     double base_level = base_level_of(plan);
-    drainage_tree tree = drainage_tree_trace(plan->geo, plan->radius, base_level);
     measure_relief(plan, below, (float)depth, (float)base_level);
+    drainage_tree tree = trace_wandering(plan, (float)base_level);
     cut_beds(plan, &tree, (float)base_level);
     silt_up_mouths(plan, (float)depth, random_branch(plan->seed, "deltas"));
     raise_above_receivers(plan, &tree);
     drain_the_lowest(plan, &tree);
     flood_hollows(plan, &tree, random_branch(plan->seed, "lakes"));
-    plan->river_flow = fmaxf(plan->least_flow, drainage_tree_threshold(&tree, plan->water.density));
+    plan->river_flow =
+        fmaxf(plan->least_flow, plan->rain * drainage_tree_threshold(&tree, plan->water.density));
     drainage_tree_destroy(&tree);
 }
 

@@ -10,8 +10,8 @@ enum { LEAST_OCTAVES = 2, FINEST_GUIDE_DEPTH = GEOGRAPHY_DEPTH + 1 };
 constexpr double EDGE_PER_SPACING = 1.075; // in a lattice of equilateral triangles
 constexpr double SPACINGS_PER_EDGE = 5;    // at least, on the first grid that carries an octave
 // Valleys that are about this many metres apart have the most relief.
-constexpr double GULLY_EDGE = 300;
-constexpr double DEEPEST_EDGE = 900;
+constexpr double GULLY_EDGE = 2.5;
+constexpr double DEEPEST_EDGE = 7.5;
 
 // The mean height of the ground above the streams around it, over their sides' slope and their
 // edge.
@@ -28,9 +28,8 @@ constexpr double TRICKLE = 0.004;
 constexpr double CARVED_HALF_WIDTH = 2; // the narrowest water, in spacings of the finest grid
 
 // How much of the relief an octave adds, before the shares of all are made to sum to 1.
-static double relief_weight(double edge) {
-    double size = edge / DEEPEST_EDGE;
-    return size / (1 + size);
+static double relief_weight(double size) {
+    return size / (DEEPEST_EDGE + size);
 }
 
 static void plan_octaves(valley_plan *plan, double spacing) {
@@ -40,9 +39,10 @@ static void plan_octaves(valley_plan *plan, double spacing) {
            (plan->last_octave < LEAST_OCTAVES ||
             ldexp(edge, -plan->last_octave) > sqrt(2) * spacing)) {
         plan->last_octave++;
-        total += weights[plan->last_octave] = relief_weight(ldexp(edge, -plan->last_octave));
+        total += weights[plan->last_octave] =
+            relief_weight(ldexp(edge, -plan->last_octave) / spacing);
     }
-    weights[0] = relief_weight(edge);
+    weights[0] = relief_weight(edge / spacing);
     for (int k = 0; k <= plan->last_octave; k++) {
         to_come -= k > 0 ? weights[k] / total : 0;
         plan->octaves[k] = (valley_octave){
@@ -50,7 +50,7 @@ static void plan_octaves(valley_plan *plan, double spacing) {
             .slope_per_relief =
                 (float)(weights[k] / total / (MEAN_RISE - MEAN_OVERLAP * 0.65) / ldexp(edge, -k)),
             .wobble = (float)sqrt(ldexp(1, -k)),
-            .fineness = (float)(GULLY_EDGE / (GULLY_EDGE + ldexp(edge, -k))),
+            .fineness = (float)(GULLY_EDGE / (GULLY_EDGE + ldexp(edge, -k) / spacing)),
             .relief_to_come = (float)to_come,
             .area = (float)ldexp(side * side, -2 * k)};
     }
@@ -139,6 +139,7 @@ void valley_plan_create(valley_plan *plan, const valley_settings *given,
                       .steepness = (float)given->steepness,
                       .sea_level = isnan(below->sea_level) ? -INFINITY : (float)below->sea_level,
                       .water = *context->water,
+                      .rain = (float)(1 / relief_scale(below->shape)),
                       .least_flow = (float)least_flow(below, context->water->density),
                       .geo = context->geography};
     plan_octaves(plan, given->spacing);

@@ -67,6 +67,7 @@ typedef struct {
     float radius, steepness;
     float sea_level; // -INFINITY for none
     drainage_options water;
+    float rain;             // a factor on the flows, so that a small planet has rivers too
     float least_flow;       // that has water in it
     float river_flow;       // above which a trunk is listed as a river
     float least_half_width; // of that water
@@ -105,7 +106,7 @@ static inline float valley_half_width(const valley_plan *plan, float flow) {
 }
 
 // A stream ends where its banks are this many times its depth under the sea.
-constexpr float DROWNED_DEPTHS = 1;
+constexpr float DROWNED_DEPTHS = 0.4f;
 
 // How far the water lies below the top of its banks.
 PD_INLINE float valley_freeboard(float half_width) {

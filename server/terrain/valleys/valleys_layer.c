@@ -40,6 +40,7 @@ enum { PIECES_PER_REACH = 8 }; // a power of two, so that they end on nodes
 
 constexpr double DEFAULT_DEPTH = 1800; // metres, on a planet of Earth's size
 constexpr double DEFAULT_SPACING = 120;
+constexpr double DEFAULT_SPACING_IN_RADII = 0.008; // if that is less
 
 // A depth that follows the network moves the ground by at most the least of these three: so many
 // spacings on the steepest ground, so many of its octave's rises, and so many times the relief.
@@ -55,8 +56,7 @@ constexpr float BED_IN_EDGES = 0.55f; // the thickness of the beds of rock, over
 
 static const setting setting_table[] = {
     {SETTING(valley_settings, depth, SETTING_NUMBER), UNSET, 0, MAX_HEIGHT, "metres"},
-    {SETTING(valley_settings, spacing, SETTING_NUMBER), DEFAULT_SPACING, 1, MAX_WAVELENGTH,
-     "metres"},
+    {SETTING(valley_settings, spacing, SETTING_NUMBER), UNSET, 0.5, MAX_WAVELENGTH, "metres"},
     {SETTING(valley_settings, steepness, SETTING_NUMBER), 0.85, 0.05, 3},
     {0},
 };
@@ -64,6 +64,8 @@ static const setting setting_table[] = {
 static bool resolve(void *settings, const layer_scope *scope, problem *why) {
     valley_settings *given = settings;
     default_to(&given->depth, DEFAULT_DEPTH * relief_scale(scope->shape));
+    default_to(&given->spacing,
+               fmin(DEFAULT_SPACING, DEFAULT_SPACING_IN_RADII * scope->shape.radius));
     return !scope->repeated || FAIL(why, "may come only once");
 }
 
