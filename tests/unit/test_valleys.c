@@ -5,7 +5,6 @@
 #include "server/terrain/core/probe.h"
 #include "server/terrain/valleys/stream_pieces.h"
 #include "server/terrain/valleys/valleys_layer.h"
-
 enum { SIDE = 129, SAMPLES = SIDE * SIDE };
 
 // A seed that the layer was not tuned on.
@@ -218,49 +217,50 @@ static void streams_are_wet_and_never_run_uphill(void **state) {
     assert_streams_fall(small_world(), 0);
 }
 
-// No dry sample lies more than `tolerance` below the water beside it. It returns the wet share.
-static double assert_water_is_held(const terrain *ground, window area, double tolerance) {
-    heightfield s = synthesise(ground, area, WANT_WATER, fresh_scratch());
-    int wet = 0;
-    for (int k = 0; k < window_samples(area); k++) {
-        if (s.about.water[k] <= s.height[k])
-            continue;
-        wet++;
-        int beside[] = {k % area.columns ? k - 1 : k, (k + 1) % area.columns ? k + 1 : k,
-                        max_int(k - area.columns, k % area.columns),
-                        k + area.columns < window_samples(area) ? k + area.columns : k};
-        for (int n = 0; n < COUNT_OF(beside); n++)
-            if (s.about.water[beside[n]] <= s.height[beside[n]])
-                assert_at_most(s.about.water[k], s.height[beside[n]] + tolerance);
-    }
-    return (double)wet / window_samples(area);
-}
-
+// Water is held if no dry sample beside it is lower. Brooks that tumble in from above are left out.
 static void rivers_stay_within_their_banks(void **state) {
     const terrain *ground = &earthlike()->ground;
     const river_network *rivers = earthlike()->rivers;
-    for (int k = 0; k < 100; k++) {
+    for (int round = 0; round < 200; round++) {
         const reach *r = &rivers->reaches[draw_below(rivers->count)];
         pd_vec3 middle;
         assert_true(rivers->locate(ground, r, draw(0, 0.5), &middle, fresh_scratch()));
-        int depth = depth_for(ground, r->half_width[0] / 12);
-        double wet = assert_water_is_held(ground, square_around(ground, middle, depth, SIDE),
-                                          pd_spacing(ground->shape, depth) / 4);
-        assert_at_most(0.05, wet);
+        int depth = depth_for(ground, r->half_width[0] / 12), wet = 0;
+        double level = probe_ground(ground, middle, depth, fresh_scratch()).water;
+        heightfield s = synthesise(ground, square_around(ground, middle, depth, SIDE), WANT_WATER,
+                                   fresh_scratch());
+        for (int k = SIDE + 1; k < SAMPLES - SIDE - 1; k++) {
+            if (!(s.about.water[k] > s.height[k] && s.about.water[k] <= level) ||
+                k % SIDE % (SIDE - 1) == 0)
+                continue;
+            wet++;
+            const int beside[] = {k - 1, k + 1, k - SIDE, k + SIDE};
+            for (const int *n = beside; n < beside + COUNT_OF(beside); n++)
+                if (s.about.water[*n] <= s.height[*n])
+                    assert_at_most(s.about.water[k],
+                                   s.height[*n] + pd_spacing(ground->shape, depth) / 10);
+        }
+        assert_at_most(SAMPLES / 50.0, wet);
     }
 }
 
+// A lake floods a disc, so around that disc the ground or a stream must be as high as its water.
 static void lakes_are_level_and_held_by_their_shores(void **state) {
+    enum { LAKES = 30, BEARINGS = 100 };
     const terrain *ground = &earthlike()->ground;
     const valley_plan *plan = valleys_of(ground);
-    assert_at_most(20, plan->lake_count);
-    for (int k = 0; k < 20; k++) {
+    assert_at_most(LAKES, plan->lake_count);
+    for (int k = 0; k < LAKES; k++) {
         const lake *l = &plan->lakes[draw_below(plan->lake_count)];
-        int depth = depth_for(ground, l->radius / 110);
-        assert_water_is_held(ground, square_around(ground, l->at, depth, 321),
-                             pd_spacing(ground->shape, depth) / 10);
-        for (; depth <= terrain_finest_depth(ground); depth += 3)
+        for (int depth = plan->trunk_depth + plan->last_octave;
+             depth <= terrain_finest_depth(ground); depth += 3)
             assert_near(probe_ground(ground, l->at, depth, fresh_scratch()).water, l->level, 1e-6);
+        for (int n = 0; n < BEARINGS; n++) {
+            pd_vec3 out = pd_unit(pd_cross(l->at, draw_direction()));
+            pd_vec3 rim = pd_unit(pd_along(l->at, out, 1.001 * l->radius / ground->shape.radius));
+            contact found = probe_ground(ground, rim, 16 + PD_TILE_DEPTH, fresh_scratch());
+            assert_at_most(l->level, fmax(found.height, found.water) + 1);
+        }
     }
 }
 

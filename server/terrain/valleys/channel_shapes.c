@@ -27,7 +27,7 @@ PD_INLINE profile profile_at(const carving *how, nearby_water water, int k) {
     float ashore =
         pd_smoothstep(1 + (water.bank[k] - how->sea_level) / (DROWNED_DEPTHS * depth + FLT_MIN));
     return (profile){.height = water.bank[k] +
-                               resolved * depth * (across * across - BANK_EDGE * BANK_EDGE),
+                               resolved * depth * pd_at_most(across * across - (1 + FREEBOARD), 0),
                      .pull = ashore * pd_at_least(resolved, how->all_streams) *
                              (1 - pd_smoothstep(beyond * (1 / (BANK_REACH * how->scale.edge))))};
 }
@@ -73,8 +73,17 @@ PD_KERNEL(fill, (const valley_plan *plan, nearby_water water, const strip *sampl
         double level = wet ? water.bank[k] - valley_freeboard(half_width) : -INFINITY;
         s.about.water[k] = level > s.about.water[k] ? level : s.about.water[k];
     }
-    if (s.wanted < WANT_LOOK)
-        return;
+}
+
+void channels_fill(const valley_plan *plan, nearby_water water, const strip *samples) {
+    fill(plan, water, samples);
+}
+
+PD_KERNEL(draw, (const valley_plan *plan, nearby_water water, const strip *samples),
+          (plan, water, samples)) {
+    strip s = *samples;
+    valley_scale scale = valley_scale_of(plan, s.area.depth);
+    float sea_level = plan->sea_level;
     float per_spacing = 1 / scale.spacing, per_bank = 1 / (BANK_REACH * scale.edge);
     float root_flow_per_metre = (float)(2 / (plan->water.width * WIDTH_PER_ROOT_FLOW));
     PD_INDEPENDENT
@@ -82,7 +91,7 @@ PD_KERNEL(fill, (const valley_plan *plan, nearby_water water, const strip *sampl
         float share = water.half_width[k] * per_spacing, root = sqrtf(share);
         float line =
             1 - pd_smoothstep(water.outside[k] * per_spacing + (1 - THIN_STREAM_CORE) * share);
-        line *= water.bank[k] > plan->sea_level ? 1.0f : 0.0f;
+        line *= water.bank[k] > sea_level ? 1.0f : 0.0f;
         s.about.river[k] = pd_clamp(THIN_STREAM_BOOST * root - THIN_STREAM_CUTOFF, 0, 1) * line *
                            (1 - pd_smoothstep(share - THIN_STREAM_LIMIT));
         float root_flow = water.half_width[k] * root_flow_per_metre;
@@ -93,8 +102,8 @@ PD_KERNEL(fill, (const valley_plan *plan, nearby_water water, const strip *sampl
     }
 }
 
-void channels_fill(const valley_plan *plan, nearby_water water, const strip *samples) {
-    fill(plan, water, samples);
+void channels_draw(const valley_plan *plan, nearby_water water, const strip *samples) {
+    draw(plan, water, samples);
 }
 
 PD_KERNEL(fill_disc, (pd_vec3 middle, double chord, double level, const strip *samples),

@@ -25,6 +25,8 @@ void channels_carve_wanted(const carving *how, nearby_water water, float *wanted
 void channels_carve(const carving *how, nearby_water water, float limit, const strip *samples);
 
 void channels_fill(const valley_plan *plan, nearby_water water, const strip *samples);
+// Marks the streams in the strip's look, however thin they are.
+void channels_draw(const valley_plan *plan, nearby_water water, const strip *samples);
 void lake_fill(const valley_plan *plan, const lake *filled, const strip *samples);
 
 #endif

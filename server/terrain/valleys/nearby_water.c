@@ -1,5 +1,9 @@
 #include "server/terrain/valleys/nearby_water.h"
 
+// A stream counts in full within its water, and a quarter as much at the sum of these beyond it.
+constexpr float SPREAD_IN_SPACINGS = 0.4f;
+constexpr float SPREAD_IN_HALF_WIDTHS = 0.2f;
+
 typedef struct {
     const valley_plan *plan;
     float spacing, bank_reach;
@@ -12,8 +16,8 @@ static float reach_of(const stream_piece *piece, void *context) {
     return BANK_EDGE * valley_half_width(f->plan, piece->flow[1]) + f->bank_reach;
 }
 
-// Heights and widths are blended, so that they have no step where two streams meet. A sample that
-// is further from a line than its reach takes nothing from it.
+// Heights and widths are blended, so that they have no step where two streams meet, and the wider
+// counts for more. A sample that is further from a line than its reach takes nothing from it.
 PD_KERNEL(find_in_block, (const sample_block *b, void *context), (b, context)) {
     const finder f = *(const finder *)context;
     float weights[BLOCK_SAMPLES], bank[BLOCK_SAMPLES], half_width[BLOCK_SAMPLES],
@@ -32,16 +36,18 @@ PD_KERNEL(find_in_block, (const sample_block *b, void *context), (b, context)) {
               wide = valley_half_width(f.plan, p->flow[1]);
         const uint32_t *first = b->position[line.axes[0]], *second = b->position[line.axes[1]];
         float per_length = 1 / line.length;
-        float spread = 0.25f * (f.spacing + wide), least = spread * spread;
+        float spread = SPREAD_IN_SPACINGS * f.spacing + SPREAD_IN_HALF_WIDTHS * wide,
+              least = spread * spread;
         PD_INDEPENDENT
         for (int k = 0; k < count; k++) {
             line_position at = stream_line_locate(&line, first[k], second[k]);
             float fraction = at.down * per_length;
             float here = pd_mix(narrow, wide, fraction);
             float fade = pd_at_least(1 - at.distance_squared * inverse_reach, 0);
-            float weight = fade * least / (at.distance_squared + least);
-            float beyond = fade > 0 ? sqrtf(at.distance_squared) - here : INFINITY;
-            weight *= weight * here;
+            float beyond = sqrtf(at.distance_squared) - here, ashore = pd_at_least(beyond, 0);
+            float weight = here * fade * least / (ashore * ashore + least);
+            weight *= weight;
+            beyond = fade > 0 ? beyond : INFINITY;
             weights[k] += weight;
             bank[k] += weight * (top + fall * fraction);
             half_width[k] += weight * here;

@@ -228,13 +228,12 @@ static const node *routed_middle(network *mesh, triangle *t, int side, int octav
                             middle_of(mesh, other, next_side(other_side), octave),
                             middle_of(mesh, other, previous_side(other_side), octave)};
     // On level ground it drains to an end of its edge, so two sources never drain to each other.
-    const node *receiver =
-        around[around[1]->bed < around[0]->bed ||
-               (around[1]->bed == around[0]->bed && around[1]->id < around[0]->id)];
+    float drop = node_height_from(source, around[0]) - node_height_from(source, around[1]);
+    const node *receiver = around[drop > 0 || (drop == 0 && around[1]->id < around[0]->id)];
     float steepest = FLT_MIN;
     for (int k = 0; k < COUNT_OF(around); k++) {
         float3 apart = float3_from(pd_sub(around[k]->at, source->at));
-        float fall = source->bed - around[k]->bed;
+        float fall = source->bed - node_height_from(source, around[k]);
         float steepness = fall * fabsf(fall) / float3_dot(apart, apart);
         if (steepness > steepest || (steepness == steepest && around[k]->id < receiver->id)) {
             steepest = steepness;
@@ -323,7 +322,7 @@ static float stretch_of(const triangle *t) {
 static double margin_of(const valley_plan *plan, int octave) {
     static_assert((int)(100 * (MAX_STRAY_IN_EDGES + STRETCH_GROWTH * INFLUENCE_IN_EDGES)) <
                   (int)(200 * INFLUENCE_IN_EDGES));
-    return INFLUENCE_IN_EDGES * plan->octaves[octave].edge / plan->radius;
+    return network_margin(plan, octave, INFLUENCE_IN_EDGES * plan->octaves[octave].edge);
 }
 
 // Adds to a list whose room doubles as it fills.

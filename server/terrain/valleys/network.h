@@ -28,6 +28,14 @@ void network_close(network *mesh);
 // How far from a window a stream of an octave can matter, in that octave's edges.
 constexpr float INFLUENCE_IN_EDGES = 0.73f;
 
+// A distance in metres as a margin on the unit sphere. A stream's reach is measured on a plane, so
+// it may go a little further over the curve of the planet, the more so the longer the octave's
+// edges are.
+static inline double network_margin(const valley_plan *plan, int index, float metres) {
+    const float curving = 4;
+    return metres / plan->radius * (1 + curving * plan->octaves[index].edge / plan->radius);
+}
+
 // What can matter to a window, or to any finer window in it. The order of any two items is the same
 // for every window.
 typedef struct {

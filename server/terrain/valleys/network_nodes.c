@@ -38,6 +38,11 @@ constexpr float PROFILE_JITTER = 0.12f;  // of the share of a stream's fall that
 // A floor is this many metres wide to each side for the square root of each square metre that it
 // drains, and half as wide at FLOOR_GRADIENT.
 constexpr float FLOOR_PER_ROOT_AREA = 0.022f;
+constexpr float FLOOR_JITTER = 0.35f;
+constexpr float BANKS_IN_HALF_WIDTHS = 5;
+constexpr float LARGER_PLAIN = 2.5f;
+constexpr float FAN_TOE = 0.1f;
+constexpr float DAM_SLOPE = 0.12f;
 constexpr float WIDEST_FLOOR = 0.25f;
 constexpr float FLOOR_GRADIENT = 0.008f;
 constexpr float BLUFF_WIDTH = 0.35f; // in edges: ground this far outside a floodplain is free of it
@@ -58,19 +63,22 @@ static float3 heading_between(pd_vec3 from, pd_vec3 to) {
 }
 
 // How far the level floor of a valley extends to each side of its stream.
-static float floor_half_width(const valley_plan *plan, float area, float gradient) {
+static float floor_half_width(const valley_plan *plan, float area, float flow, float gradient,
+                              float relief) {
+    float confinement = fabsf(gradient) + relief * plan->octaves[1].slope_per_relief / 2;
     float width =
-        FLOOR_PER_ROOT_AREA * sqrtf(area) * FLOOR_GRADIENT / (FLOOR_GRADIENT + fabsf(gradient));
-    return width / (1 + width / (WIDEST_FLOOR * plan->octaves[0].edge));
+        FLOOR_PER_ROOT_AREA * sqrtf(area) * FLOOR_GRADIENT / (FLOOR_GRADIENT + confinement);
+    float half_width = valley_half_width(plan, flow);
+    float banks = 2 * half_width + pd_at_most(BANKS_IN_HALF_WIDTHS * half_width,
+                                              plan->octaves[plan->last_octave].edge);
+    return pd_at_least(width / (1 + width / (WIDEST_FLOOR * plan->octaves[0].edge)), banks);
 }
 
 static float trunk_floor(const valley_plan *plan, const trunk *t) {
     if (t->receiver == DRAINS_NOWHERE || t->lake != NO_LAKE || t->bed < plan->sea_level)
         return 0;
     float fall = t->bed - plan->trunks[t->receiver].bed;
-    return floor_half_width(plan, t->area,
-                            fall / plan->octaves[0].edge +
-                                t->relief * plan->octaves[1].slope_per_relief / 2);
+    return floor_half_width(plan, t->area, t->flow, fall / plan->octaves[0].edge, t->relief);
 }
 
 node node_of_trunk(const valley_plan *plan, int region) {
@@ -78,6 +86,7 @@ node node_of_trunk(const valley_plan *plan, int region) {
     return (node){.at = t->at,
                   .id = id_between(plan->seed, (uint64_t)region),
                   .bed = t->bed,
+                  .rim = t->lake == NO_LAKE ? -INFINITY : plan->lakes[t->lake].rim,
                   .guide = plan->geo->height[region],
                   .relief = t->relief,
                   .texture = t->texture,
@@ -85,6 +94,7 @@ node node_of_trunk(const valley_plan *plan, int region) {
                   .area = t->area,
                   .flow = t->flow,
                   .plain = pd_at_least(t->plain, trunk_floor(plan, t)),
+                  .plain_width = pd_at_least(t->plain, trunk_floor(plan, t)),
                   .lake = t->lake,
                   .region = region};
 }
@@ -121,20 +131,21 @@ static float lake_distance_squared(const valley_plan *plan, const node *n) {
     return float3_dot(apart, apart) * scale * scale;
 }
 
-// The lowest that a node may be: in a bowl under its lake, and level with the water around that.
+static float rim_at(const valley_plan *plan, const node *n) {
+    bool is_near = n->lake != NO_LAKE && lake_distance_squared(plan, n) <= LAKE_RIM * LAKE_RIM;
+    return is_near ? plan->lakes[n->lake].rim : -INFINITY;
+}
+
+// The lowest that a node may be: in a bowl under its lake, level with the rim around that, and on a
+// slope down from the rim further out.
 static float lowest_bed(const valley_plan *plan, const node *n) {
     if (n->lake == NO_LAKE)
         return -INFINITY;
     float squared = lake_distance_squared(plan, n);
-    if (squared > LAKE_RIM * LAKE_RIM)
-        return -INFINITY;
     const lake *l = &plan->lakes[n->lake];
+    if (squared > LAKE_RIM * LAKE_RIM)
+        return l->rim - DAM_SLOPE * l->radius * (sqrtf(squared) - LAKE_RIM);
     return l->rim - l->depth * pd_clamp(1 - squared * (1 + RAGGED_SHORE * fabsf(n->wobble)), 0, 1);
-}
-
-// The height that a stream falls from, which in a lake is that of its rim.
-static float node_level(const valley_plan *plan, const node *n) {
-    return lowest_bed(plan, n) > -INFINITY ? pd_at_least(n->bed, plan->lakes[n->lake].rim) : n->bed;
 }
 
 static int nearer_lake(const valley_plan *plan, pd_vec3 at, int one, int other) {
@@ -188,20 +199,22 @@ static node node_near_middle(const valley_plan *plan, int octave, diamond d, uin
                                   (pd_vec3){offset.x, offset.y, offset.z}, scale));
     bool guide_has_more = 2 * o->edge > plan->guide_spacing;
     float hardness = HARDNESS_JITTER * o->edge / (o->edge + FINEST_HARDNESS);
-    return (node){
-        .at = at,
-        .id = id,
-        .guide = guide_has_more
-                     ? guide_at(plan, at)
-                     : smooth_middle(d.a->guide, d.b->guide, d.left->guide, d.right->guide),
-        .relief = smooth_middle(d.a->relief, d.b->relief, d.left->relief, d.right->relief) *
-                  (1 + hardness * random_field(id, HARDNESS)),
-        .texture = smooth_middle(d.a->texture, d.b->texture, d.left->texture, d.right->texture) *
-                   (1 - hardness * random_field(id, RISE)),
-        .stretch = stretch_of(plan, octave, d),
-        .gradient = gradient_of(plan, d),
-        .wobble = (d.a->wobble + d.b->wobble) / 2 + o->wobble * random_field(id, ALONG),
-        .lake = nearer_lake(plan, at, d.a->lake, d.b->lake)};
+    node n = {.at = at,
+              .id = id,
+              .guide = guide_has_more
+                           ? guide_at(plan, at)
+                           : smooth_middle(d.a->guide, d.b->guide, d.left->guide, d.right->guide),
+              .relief = smooth_middle(d.a->relief, d.b->relief, d.left->relief, d.right->relief) *
+                        (1 + hardness * random_field(id, HARDNESS)),
+              .texture =
+                  smooth_middle(d.a->texture, d.b->texture, d.left->texture, d.right->texture) *
+                  (1 - hardness * random_field(id, RISE)),
+              .stretch = stretch_of(plan, octave, d),
+              .gradient = gradient_of(plan, d),
+              .wobble = (d.a->wobble + d.b->wobble) / 2 + o->wobble * random_field(id, ALONG),
+              .lake = nearer_lake(plan, at, d.a->lake, d.b->lake)};
+    n.rim = rim_at(plan, &n);
+    return n;
 }
 
 // The node of a diamond whose floodplain reaches furthest over `n`, and how far that is.
@@ -234,18 +247,21 @@ node node_between(const valley_plan *plan, int octave, diamond d) {
     float half_length = float3_length(chord) / 2;
     float slope = valley_slope(
         plan, octave, node_relief(plan, octave, &n) * (1 + RISE_JITTER * random_field(id, RISE)));
-    float around = (d.a->bed + d.b->bed) / 2, lower_end = pd_at_most(d.a->bed, d.b->bed);
+    float ends[] = {node_height_from(&n, d.a), node_height_from(&n, d.b)};
+    float around = (ends[0] + ends[1]) / 2, lower_end = pd_at_most(ends[0], ends[1]);
     slope *= pd_clamp((plan->highest - around) / (HEADROOM * n.relief + FLT_MIN), 0, 1);
     float cone = INFINITY;
     const node *corners[] = {d.a, d.b, d.left, d.right};
     for (int k = 0; k < COUNT_OF(corners); k++)
-        cone = pd_at_most(
-            corners[k]->bed + slope * float3_length(metres_between(plan, corners[k], &n)), cone);
+        cone = pd_at_most(node_height_from(&n, corners[k]) +
+                              slope * float3_length(metres_between(plan, corners[k], &n)),
+                          cone);
     float bed = pd_mix(around, cone, cone > around ? 1 : UNDERCUT * pd_at_most(2 * n.texture, 1));
     float gap = n.guide - n.relief * o->relief_to_come - bed;
     bed += gap * PULL_TO_GUIDE * o->edge / (o->edge + plan->guide_spacing / 4);
 
     const node *river = widest_plain(plan, d, &n, &n.plain);
+    n.plain_width = river->plain_width;
     float freedom = pd_smoothstep(-n.plain / (BLUFF_WIDTH * 2 * half_length));
     float on_plain = river->bed + PLAIN_SLOPE * half_length * (1 + random_field(id, RISE) / 2);
     bed = pd_mix(pd_at_most(around + PLAIN_SLOPE / 2 * half_length, on_plain), bed, freedom);
@@ -294,24 +310,30 @@ void stream_split(const valley_plan *plan, int octave, const stream *whole, diam
                             .gradient = gradient,
                             .turn = whole->turn,
                             .random = random_field(id, SIDEWAYS)};
-    float bend = stream_curve(bending) + stream_wander(plan, bending);
+    float bend =
+        stream_curve(bending) + (whole->wide_from == NEVER_WIDE ? stream_wander(plan, bending) : 0);
     bend =
         confine(bend, left, metres_between(plan, d.a, d.left), metres_between(plan, d.a, d.right));
     node n = node_near_middle(plan, octave, d, id, float3_scale(left, bend));
 
-    // A stream is steeper where it drains less.
-    float lower_share = 1 / (1 + sqrtf(sqrtf(whole->area[1] / whole->area[0])));
-    float top = node_level(plan, d.a);
-    n.bed = pd_mix(d.b->bed, lowest_bed(plan, &n) > -INFINITY ? d.a->bed : top,
-                   lower_share + PROFILE_JITTER * random_field(id, RISE));
-    n.bed = pd_at_least(n.bed, pd_at_most(lowest_bed(plan, &n), top));
     n.area = area;
     n.flow = flow;
-    widest_plain(plan, d, &n, &n.plain);
-    float confinement = gradient + n.relief * plan->octaves[1].slope_per_relief / 2;
-    if (n.bed > plan->sea_level)
-        n.plain = pd_at_least(n.plain, floor_half_width(plan, area, confinement) *
-                                           (1 + 0.4f * random_field(id, ALONG)));
+    n.plain_width = widest_plain(plan, d, &n, &n.plain)->plain_width;
+    float own_plain = floor_half_width(plan, area, flow, gradient, n.relief) *
+                      (1 + FLOOR_JITTER * random_field(id, ALONG));
+    // A stream is steeper where it drains less. On the plain of a larger one, it spreads a fan that
+    // flattens towards that river.
+    float lower_share = 1 / (1 + sqrtf(sqrtf(whole->area[1] / whole->area[0]))) +
+                        PROFILE_JITTER * random_field(id, RISE);
+    if (n.plain > 0 && d.b->plain > n.plain && n.plain_width > LARGER_PLAIN * own_plain) {
+        float up_the_fan = 1 - n.plain / n.plain_width;
+        lower_share *= pd_mix(FAN_TOE, 1, up_the_fan * up_the_fan);
+    }
+    n.bed = pd_mix(node_height_from(&n, d.b), node_height_from(&n, d.a), lower_share);
+    float top = pd_at_least(d.a->rim, d.a->bed);
+    n.bed = pd_at_least(n.bed, pd_at_most(lowest_bed(plan, &n), top));
+    if (n.bed > plan->sea_level && own_plain > n.plain)
+        n.plain = n.plain_width = own_plain;
     *middle = n;
 
     float3 heading = stream_middle_heading(whole->heading, along);

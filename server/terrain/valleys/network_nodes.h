@@ -12,15 +12,17 @@ typedef struct node {
     pd_vec3 at;            // its direction
     uint64_t id;           // random, and the source of all its other random values
     float bed;             // its height
+    float rim;             // of the lake that it lies in or beside, or -INFINITY
     float guide;           // the height of the layers below
     float relief, texture; // as for a trunk
-    float stretch;    // the longest edge around it when it was made, over the mean of that octave
-    float3 gradient;  // of the ground around it when it was made
-    float area, flow; // of the stream that leaves it
-    float plain;      // how far it lies inside a floodplain; negative outside
-    float wobble;     // noise of about -1 to 1, with detail at every octave
-    int lake;         // that may flood it, or NO_LAKE
-    int region;       // of a trunk's node
+    float stretch;     // the longest edge around it when it was made, over the mean of that octave
+    float3 gradient;   // of the ground around it when it was made
+    float area, flow;  // of the stream that leaves it
+    float plain;       // how far it lies inside a floodplain; negative outside
+    float plain_width; // from the river to the edge of that plain
+    float wobble;      // noise of about -1 to 1, with detail at every octave
+    int lake;          // that may flood it, or NO_LAKE
+    int region;        // of a trunk's node
 
     // For a source, which is a node that did not start on an older stream. Null until it is routed.
     const struct node *receiver;
@@ -84,6 +86,11 @@ float stream_curve(stream_chord c);
 
 // What wandering and meanders add to that.
 float stream_wander(const valley_plan *plan, stream_chord c);
+
+// From outside a lake, nothing can drain to below its rim.
+static inline float node_height_from(const node *from, const node *seen) {
+    return from->rim > -INFINITY ? seen->bed : pd_at_least(seen->rim, seen->bed);
+}
 
 // The relief that an octave works with. A smooth texture takes it from the finest ones.
 static inline float node_relief(const valley_plan *plan, int index, const node *n) {

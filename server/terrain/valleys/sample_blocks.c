@@ -2,6 +2,7 @@
 
 #include "server/base/attempt.h"
 
+constexpr double LARGE_SHARE = 0.2; // of a face
 constexpr double UNITS_PER_SPACING = 4096;
 // Allows for the curvature of the planet, which bends the way that a line measures a block.
 constexpr float RADIUS_SLACK = 1.02f;
@@ -9,6 +10,7 @@ constexpr float SLACK_PER_RADIAN = 2;
 
 typedef struct {
     window area;
+    pd_mapping mapping;
     uint32_t *const *position;
     float metres_per_unit, planet_radius, widest_reach;
     block_visitor visitor;
@@ -134,6 +136,9 @@ static void cut(const cutter *c, block_extent whole, const stream_line *const *l
     block_extent parts[PARTS];
     uint32_t centres[3][PARTS] = {};
     float radii[PARTS];
+    // A line's two axes cannot tell it from its mirror image, which may be in a large block.
+    bool is_large = max_int(whole.columns, whole.rows) > ldexp(LARGE_SHARE, c->area.depth);
+    pd_vec3 directions[PARTS];
     const stream_line **near[PARTS];
     int near_counts[PARTS] = {};
     for (int part = 0; part < PARTS; part++) {
@@ -141,6 +146,9 @@ static void cut(const cutter *c, block_extent whole, const stream_line *const *l
         int centre = (e.row + e.rows / 2) * c->area.columns + e.column + e.columns / 2;
         for (int axis = 0; axis < 3; axis++)
             centres[axis][part] = c->position[axis][centre];
+        if (is_large)
+            directions[part] =
+                window_direction(c->area, c->mapping, e.column + e.columns / 2, e.row + e.rows / 2);
         radii[part] = e.columns * e.rows > 0 ? radius_around(c, e, centre) : 0;
         near[part] = ARENA_ARRAY(c->scratch, const stream_line *, count + 1);
     }
@@ -154,6 +162,11 @@ static void cut(const cutter *c, block_extent whole, const stream_line *const *l
             is_near[part] = stream_line_locate(line, first[part], second[part]).distance_squared <
                             limit * limit;
         }
+        if (is_large)
+            for (int part = 0; part < PARTS; part++)
+                is_near[part] &=
+                    pd_distance(directions[part], line->piece->at[0]) * c->planet_radius <
+                    radii[part] + line->reach + line->length + c->widest_reach;
         for (int part = 0; part < PARTS; part++) {
             near[part][near_counts[part]] = line;
             near_counts[part] += is_near[part];
@@ -171,6 +184,7 @@ void sample_blocks_visit(const valley_plan *plan, const sample_grid *grid, piece
     cutter c = {.area = grid->area,
                 .position = grid->position,
                 .metres_per_unit = (float)(plan->radius / grid->scale),
+                .mapping = plan->shape.mapping,
                 .planet_radius = plan->radius,
                 .visitor = visitor,
                 .scratch = scratch};

@@ -132,7 +132,7 @@ static void add_valley(collector *c, const stream *s) {
     stream_piece piece = piece_of(s);
     piece.range = SIDE_REACH * s->stretch * plan->octaves[c->scale.octave].edge;
     float margin = piece.range + MAX_BEND * plan->octaves[c->scale.octave].edge;
-    if (!window_box_is_near(&c->box, piece.at, 2, margin / plan->radius))
+    if (!window_box_is_near(&c->box, piece.at, 2, network_margin(plan, c->scale.octave, margin)))
         return;
     piece.gradient = s->gradient;
     piece.bed[0] += lift_at(plan, c->scale.octave, s->upper);
@@ -174,7 +174,7 @@ static void add_water(collector *c, curve *whole, int splits) {
     const stream_piece *p = &whole->straight;
     float half_width = valley_half_width(plan, p->flow[1]);
     float margin = BANK_EDGE * half_width + BANK_REACH * c->scale.edge + 2 * whole->max_bend;
-    if (!window_box_is_near(&c->box, p->at, 2, margin / plan->radius))
+    if (!window_box_is_near(&c->box, p->at, 2, network_margin(plan, c->scale.octave, margin)))
         return;
     if (splits == 0 || length_of(plan, p) < SHORTEST_PIECE * half_width) {
         if (c->scratch)

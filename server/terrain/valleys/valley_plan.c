@@ -25,6 +25,7 @@ constexpr float RANGE_MARGIN = 0.01f;
 
 // At the default density, a brook starts at this flow, in cubic metres a second.
 constexpr double TRICKLE = 0.004;
+constexpr double MAX_RAIN = 40;         // times Earth's
 constexpr double CARVED_HALF_WIDTH = 2; // the narrowest water, in spacings of the finest grid
 
 // How much of the relief an octave adds, before the shares of all are made to sum to 1.
@@ -139,7 +140,7 @@ void valley_plan_create(valley_plan *plan, const valley_settings *given,
                       .steepness = (float)given->steepness,
                       .sea_level = isnan(below->sea_level) ? -INFINITY : (float)below->sea_level,
                       .water = *context->water,
-                      .rain = (float)(1 / relief_scale(below->shape)),
+                      .rain = (float)fmin(1 / relief_scale(below->shape), MAX_RAIN),
                       .least_flow = (float)least_flow(below, context->water->density),
                       .geo = context->geography};
     plan_octaves(plan, given->spacing);

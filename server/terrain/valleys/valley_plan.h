@@ -108,9 +108,11 @@ static inline float valley_half_width(const valley_plan *plan, float flow) {
 // A stream ends where its banks are this many times its depth under the sea.
 constexpr float DROWNED_DEPTHS = 0.4f;
 
+constexpr float FREEBOARD = 0.25f; // in the depths of a channel
+
 // How far the water lies below the top of its banks.
 PD_INLINE float valley_freeboard(float half_width) {
-    return (BANK_EDGE * BANK_EDGE - 1) * channel_depth(half_width);
+    return FREEBOARD * channel_depth(half_width);
 }
 
 // Streams with no more than the flow that this returns are dry, or narrower than `half_width`.

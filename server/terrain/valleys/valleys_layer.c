@@ -22,6 +22,7 @@ typedef struct {
     int first_depth, last_depth; // that take their heights from the network
     int last_carved, finest_depth;
     limit limits[MAX_DEPTH + 1];
+    octaves ranges; // stand in for the trunks on the grids that are too coarse for them
     octaves roughness;
 } valleys;
 
@@ -32,7 +33,9 @@ enum { RUGGED, RELIEF, OWN, DAMP, CHANNELS };
 // What a depth has worked out for its whole window.
 typedef struct {
     hillslopes slopes;
-    nearby_water water; // its arrays are null if there is none
+    // The streams that shape the ground, and those that colour it. Their arrays are null if there
+    // are none.
+    nearby_water water, drawn;
     lake_list lakes;
 } gathered;
 
@@ -44,14 +47,15 @@ constexpr double DEFAULT_SPACING_IN_RADII = 0.008; // if that is less
 
 // A depth that follows the network moves the ground by at most the least of these three: so many
 // spacings on the steepest ground, so many of its octave's rises, and so many times the relief.
-constexpr float LIMIT_IN_SPACINGS = 1.2f;
+constexpr float LIMIT_IN_SPACINGS = 1.6f;
 constexpr float LIMIT_IN_RISES = 1.3f;
 constexpr float LIMIT_IN_RELIEFS = 1.2f;
 // Carving may always move it by this many spacings, or by the depth of the deepest channel.
 constexpr float CARVE_LIMIT = 0.35f;
 
 constexpr float SPACINGS_PER_NARROWEST = 3; // in its half width, on the last grid that is carved
-constexpr float DAMP_RENEWAL = 0.3f;        // the share of DAMP that each depth decides
+constexpr double RANGE_IN_RELIEFS = 0.35;
+constexpr float DAMP_RENEWAL = 0.3f;  // the share of DAMP that each depth decides
 constexpr float BED_IN_EDGES = 0.55f; // the thickness of the beds of rock, over the finest edge
 
 static const setting setting_table[] = {
@@ -93,7 +97,7 @@ static void draw_relief(valleys *v) {
 }
 
 static float carve_limit(const valleys *v, int depth) {
-    float deepest = BANK_EDGE * BANK_EDGE * channel_depth(valley_half_width(&v->plan, FLT_MAX));
+    float deepest = (1 + FREEBOARD) * channel_depth(valley_half_width(&v->plan, FLT_MAX));
     return pd_at_most(CARVE_LIMIT * (float)pd_spacing(v->plan.shape, depth), deepest);
 }
 
@@ -136,6 +140,11 @@ static void prepare(void *layer, const void *settings, const layer_context *cont
     while (v->last_carved < finest && narrowest > 0 &&
            SPACINGS_PER_NARROWEST * pd_spacing(plan->shape, v->last_carved) > narrowest)
         v->last_carved++;
+    spectrum ranges = {.wavelength = 1.01 * SPACINGS_PER_CELL * plan->guide_spacing / 2,
+                       .amplitude = RANGE_IN_RELIEFS,
+                       .gain = 0.5};
+    octaves_plan(&v->ranges, ranges, SPACINGS_PER_CELL, plan->shape, v->first_depth - 1,
+                 random_branch(context->seed, "ranges"));
     v->finest_depth = finest;
     for (int depth = v->first_depth; depth <= finest; depth++)
         v->limits[depth] = limit_at(v, depth);
@@ -176,21 +185,26 @@ static const void *gather(const void *layer, window area, bool described, want w
     if (area.depth < v->first_depth)
         return all;
     const valley_plan *plan = &v->plan;
-    float thinnest = described && wanted == WANT_LOOK ? THINNEST_DRAWN : THINNEST_CARVED;
-    thinnest =
-        area.depth >= v->last_depth ? 0 : thinnest * (float)pd_spacing(plan->shape, area.depth);
-    piece_list streams = {};
+    float spacing = (float)pd_spacing(plan->shape, area.depth);
+    bool all_carved = area.depth >= v->last_depth, coloured = described && wanted == WANT_LOOK;
+    piece_list carved = {}, drawn = {};
     if (area.depth <= v->last_carved || described)
-        streams = pieces_of_water(plan, area, valley_least_flow(plan, thinnest), scratch);
+        carved = pieces_of_water(
+            plan, area, valley_least_flow(plan, all_carved ? 0 : THINNEST_CARVED * spacing),
+            scratch);
+    if (coloured && !all_carved)
+        drawn =
+            pieces_of_water(plan, area, valley_least_flow(plan, THINNEST_DRAWN * spacing), scratch);
     if (described)
         all->lakes = lakes_near(plan, area, scratch);
-    if (area.depth > v->last_depth && streams.count == 0)
+    if (area.depth > v->last_depth && carved.count == 0)
         return all;
     sample_grid grid = sample_grid_make(plan, area, scratch);
     if (area.depth <= v->last_depth)
         all->slopes = hillslopes_make(plan, &grid, scratch);
-    if (streams.count > 0)
-        all->water = nearby_water_find(plan, &grid, streams, scratch);
+    if (carved.count > 0)
+        all->water = nearby_water_find(plan, &grid, carved, scratch);
+    all->drawn = drawn.count > 0 ? nearby_water_find(plan, &grid, drawn, scratch) : all->water;
     return all;
 }
 
@@ -224,6 +238,19 @@ PD_KERNEL(follow, (const valley_plan *plan, hillslopes slopes, limit most, const
         damp[k] = pd_mix(damp[k], 1 - 2 * slopes.crest[k], DAMP_RENEWAL);
 }
 
+PD_KERNEL(add_ranges, (const octave *next, float greatest_relief, const strip *samples),
+          (next, greatest_relief, samples)) {
+    strip s = *samples;
+    float amplitude = next->amplitude, *own = s.channels[OWN];
+    const float *noise = noise_under(next, samples), *relief = s.channels[RELIEF];
+    PD_INDEPENDENT
+    for (int k = 0; k < s.count; k++) {
+        float change = amplitude * pd_clamp(relief[k], 0, greatest_relief) * noise[k];
+        own[k] += change;
+        s.height[k] += change;
+    }
+}
+
 // The arrays that were gathered are changed only within the strip, since its padding is the start
 // of the next.
 static void refine(const void *layer, const strip *s) {
@@ -236,6 +263,8 @@ static void refine(const void *layer, const strip *s) {
         cube_raster_add(&v->relief, s->area, relief);
     if (depth == plan->guide.depth)
         cube_raster_add(&plan->guide, s->area, s->channels[OWN]);
+    for (int k = v->ranges.first[depth]; k < v->ranges.first[depth + 1]; k++)
+        add_ranges(&v->ranges.at[k], v->greatest_relief, s);
     if (depth < v->first_depth)
         return;
 
@@ -270,6 +299,8 @@ static void describe(const void *layer, const strip *s) {
         weathering_describe(v->plan.sea_level, s->channels[RELIEF], s->channels[RUGGED], s);
         memcpy(s->about.damp, s->channels[DAMP], (size_t)s->count * sizeof(float));
     }
+    if (all->drawn.outside && s->wanted == WANT_LOOK)
+        channels_draw(&v->plan, nearby_water_from(all->drawn, s->start), s);
     if (all->water.outside)
         channels_fill(&v->plan, nearby_water_from(all->water, s->start), s);
     for (int k = 0; k < all->lakes.count; k++)
@@ -283,7 +314,8 @@ typedef struct {
 } worst_case;
 
 static double displacement(const valleys *v, int depth, worst_case here) {
-    double sum = 0;
+    double sum =
+        octaves_amplitude(&v->ranges, depth) * pd_clamp(here.relief, 0, v->greatest_relief);
     for (int k = v->roughness.first[depth]; k < v->roughness.first[depth + 1]; k++)
         sum += v->roughness.at[k].amplitude *
                weathering_roughness(v->roughness.at[k].amplitude, here.ruggedness);

@@ -16,6 +16,10 @@ constexpr float SOIL_ROUGHNESS = 0.0015f;
 constexpr float BURIED_ROUGHNESS = 0.22f;
 constexpr float BURIED_WAVELENGTH = 25;
 
+// Clods and tufts add this, at wavelengths below the second in metres.
+constexpr float CLOD_ROUGHNESS = 0.005f;
+constexpr float CLOD_WAVELENGTH = 3;
+
 // Ledges start at this steepness and are deepest after this much more. They then change the slope
 // by up to LEDGE_DEPTH of itself. A second, thicker series of beds breaks their rhythm.
 constexpr float LEDGE_START = 0.3f;
@@ -85,8 +89,9 @@ PD_INLINE float bare_share(float ruggedness) {
 }
 
 PD_INLINE float roughness(float wavelength, float ruggedness) {
+    float soil = SOIL_ROUGHNESS + CLOD_ROUGHNESS * CLOD_WAVELENGTH / (wavelength + CLOD_WAVELENGTH);
     float showing = BURIED_ROUGHNESS * wavelength / (wavelength + BURIED_WAVELENGTH);
-    return pd_mix(SOIL_ROUGHNESS + showing * pd_clamp(ruggedness, 0, ROCK_START), ROCK_ROUGHNESS,
+    return pd_mix(soil + showing * pd_clamp(ruggedness, 0, ROCK_START), ROCK_ROUGHNESS,
                   bare_share(ruggedness));
 }
 
