@@ -20,7 +20,7 @@ const producer_revision producer_revisions[] = {
     {.name = "mesh", .revision = 4},
     {.name = "voxel", .revision = 2, .layers = {"caves"}},
     {.name = "tile", .revision = 3},
-    {.name = "tileset", .revision = 4},
+    {.name = "tileset", .revision = 5},
     {.name = "xyz", .revision = 2},
     {.name = "select", .revision = 2},
     {.name = "sample", .revision = 2},

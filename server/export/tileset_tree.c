@@ -36,14 +36,18 @@ static double chunk_error(const planet *world, int level) {
         CELLS_OF_ERROR * pd_spacing(ground->shape, level + PD_CHUNK_DEPTH));
 }
 
+static double texture_error(const terrain *ground, int level) {
+    return TEXELS_OF_ERROR * pd_spacing(ground->shape, level + PD_TILE_DEPTH);
+}
+
 static double level_error(const planet *world, int level) {
     const terrain *ground = &world->ground;
     if (level == terrain_finest_mesh(ground))
         return 0;
     if (level >= caves_first_level(world->caves))
         return chunk_error(world, level);
-    double error = fmax(bounds_level_error(ground, level, world->max_height),
-                        TEXELS_OF_ERROR * pd_spacing(ground->shape, level + PD_TILE_DEPTH));
+    double error =
+        fmax(bounds_level_error(ground, level, world->max_height), texture_error(ground, level));
     return world->caves ? fmax(error, ERROR_MARGIN * chunk_error(world, level + 1)) : error;
 }
 
@@ -53,8 +57,15 @@ static pd_box chunk_box(const planet *world, pd_chunk chunk) {
                         world->max_height);
 }
 
-static pd_box tile_box(const builder *b, pd_tile tile) {
-    return tile_bounds_among_siblings(b->world, tile, b->ancestors).box;
+// Gentle ground has less error than the worst of its level, so clients need fewer tiles of it.
+// Where chunks follow, their errors are by level, and the meshes' must stay above those.
+static tileset_node tile_node(const builder *b, pd_tile tile, content_kind kind) {
+    tile_bounds extent = tile_bounds_among_siblings(b->world, tile, b->ancestors);
+    double error = level_error(b->world, tile.level);
+    if (!b->world->caves)
+        error = fmin(error, fmax(extent.loose_error, texture_error(&b->world->ground, tile.level)));
+    return (tileset_node){
+        .box = extent.box, .error = error, .content = {.kind = kind, .at = {.tile = tile}}};
 }
 
 static int node_count(const builder *b) {
@@ -62,8 +73,7 @@ static int node_count(const builder *b) {
 }
 
 // Returns the node's index. Those added before end_node is called with it are its descendants.
-static int add_node(builder *b, pd_box box, double error, tileset_content content) {
-    tileset_node node = {.box = box, .error = error, .content = content};
+static int add_node(builder *b, tileset_node node) {
     buffer_append(&b->nodes, &node, sizeof node);
     return node_count(b) - 1;
 }
@@ -73,8 +83,9 @@ static void end_node(builder *b, int index) {
 }
 
 static int add_content(builder *b, pd_box box, content_kind kind, pd_chunk at) {
-    return add_node(b, box, level_error(b->world, at.tile.level),
-                    (tileset_content){.kind = kind, .at = at});
+    return add_node(b, (tileset_node){.box = box,
+                                      .error = level_error(b->world, at.tile.level),
+                                      .content = {.kind = kind, .at = at}});
 }
 
 static void add_chunk(builder *b, pd_chunk chunk, const density_bounds *known) {
@@ -113,13 +124,14 @@ static void add_tile(builder *b, pd_tile tile) {
         add_chunks_over(b, tile);
         return;
     }
-    pd_box box = tile_box(b, tile);
-    int node = add_content(b, box, CONTENT_MESH, (pd_chunk){.tile = tile});
+    tileset_node mesh_node = tile_node(b, tile, CONTENT_MESH);
+    int node = add_node(b, mesh_node);
     if (tile.level < min_int(b->last_level, first_chunk_level - 1)) {
         for (int k = 0; k < 4; k++)
             add_tile(b, pd_tile_child(tile, k));
     } else if (tile.level < terrain_finest_mesh(&b->world->ground)) {
-        add_content(b, box, CONTENT_TILE_TILESET, (pd_chunk){.tile = tile});
+        mesh_node.content.kind = CONTENT_TILE_TILESET;
+        add_node(b, mesh_node);
     }
     end_node(b, node);
 }
@@ -132,14 +144,15 @@ static void add_planet_root(builder *b) {
     double equator = shape.radius + world->max_height + level_skirt_depth(world, 0);
     pd_box box = {.axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
                   .half = {equator, equator, equator - shape.radius + shape.polar_radius}};
-    int root = add_node(b, box, error, (tileset_content){.kind = CONTENT_NONE});
+    int root =
+        add_node(b, (tileset_node){.box = box, .error = error, .content = {.kind = CONTENT_NONE}});
     for (int face = 0; face < PD_FACES; face++)
         add_tile(b, (pd_tile){face});
     end_node(b, root);
 }
 
 static void add_tile_root(builder *b, pd_tile parent) {
-    int root = add_content(b, tile_box(b, parent), CONTENT_NONE, (pd_chunk){.tile = parent});
+    int root = add_node(b, tile_node(b, parent, CONTENT_NONE));
     for (int k = 0; k < 4; k++)
         add_tile(b, pd_tile_child(parent, k));
     end_node(b, root);

@@ -45,7 +45,8 @@ static void assert_below(const ancestor *above, const ancestor *below, const mod
     for (int k = 0; k < window_samples(area); k += 3) {
         double coarse = height_on_mesh(&above->samples, area.depth, area.i + k % area.columns,
                                        area.j + k / area.columns);
-        assert_near(below->samples.height[k], coarse, fmin(above->error, above->level_error));
+        assert_near(below->samples.height[k], coarse,
+                    fmin(fmin(above->error, above->level_error), above->extent.loose_error));
     }
     assert_at_most(below->skirt, above->skirt);
     assert_in_box(&above->extent.box, m, &m->ground);
@@ -165,7 +166,7 @@ static void skirts_and_errors_follow_the_ground_under_the_tile(void **state) {
 // Single cells stand out of level ground, at the poles and on the map's edge too. Coarse grids
 // hardly see them, so only the stored values can warn of them.
 static void a_heightmap_is_bounded_by_the_cells_nearby(void **state) {
-    enum { WIDTH = 1501, HEIGHT = 749, SPIKES = 12, TILES = 100 };
+    enum { WIDTH = 1501, HEIGHT = 749, SPIKES = 12, LEVEL = 3, TILES = PD_FACES << 2 * LEVEL };
     static int16_t cells[HEIGHT][WIDTH];
     pd_vec3 spikes[SPIKES];
     for (int k = 0; k < SPIKES; k++) {
@@ -189,11 +190,16 @@ static void a_heightmap_is_bounded_by_the_cells_nearby(void **state) {
     int level_tiles = 0;
     for (int k = 0; k < TILES; k++) {
         arena *scratch = fresh_scratch();
-        double error = tile_error(world, draw_tile(3), tile_bounds_cache(world, scratch));
-        level_tiles += error <= pd_sag(shape, 3 + PD_MESH_DEPTH, 0) + 2 * pd_height_step(shape, 3);
+        pd_tile tile = {.face = k % PD_FACES,
+                        .level = LEVEL,
+                        .x = k / PD_FACES % (1 << LEVEL),
+                        .y = k / PD_FACES >> LEVEL};
+        double error = tile_error(world, tile, tile_bounds_cache(world, scratch));
+        level_tiles +=
+            error <= pd_sag(shape, LEVEL + PD_MESH_DEPTH, 0) + 2 * pd_height_step(shape, LEVEL);
     }
-    // Of the 384 tiles of that level, each spike may widen its own and the eight around it.
-    assert_at_most((1 - SPIKES * 9 / 384.0) * TILES, level_tiles);
+    // Each spike may widen its own and the eight around it.
+    assert_at_most(TILES - SPIKES * 9, level_tiles);
     planet_destroy(world);
 }
 

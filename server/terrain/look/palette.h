@@ -7,7 +7,7 @@
 
 // Part of every planet's version. Raise it when the default gradients, the tint, the climate or the
 // painting change.
-enum { COLOUR_REVISION = 4 };
+enum { COLOUR_REVISION = 5 };
 
 // Each gradient is laid over the one before by its alpha.
 typedef struct {

@@ -11,6 +11,10 @@ enum {
     LEAST_LOCAL_DETAIL = 4, // for smaller windows, asking the layers costs more than it saves
 };
 
+// A mesh strays from finer ones by less than a coarser grid does, and by at most this share of
+// that.
+constexpr double ERROR_DECAY = 0.9;
+
 static int side_with_margin(int detail) {
     return (1 << detail) + 1 + 2 * MAX_MARGIN;
 }
@@ -38,7 +42,7 @@ double level_skirt_depth(const planet *world, int level) {
 
 typedef struct {
     bounds ground;
-    double skirt;
+    double skirt, error;
 } narrowed;
 
 // Two surfaces that each lie within some error of a coarser one lie within twice that of each
@@ -47,13 +51,16 @@ static narrowed narrow_down_to(const planet *world, pd_tile tile, int detail,
                                refinement_goal last_goal, ancestor_cache *cache) {
     window footprint = window_of_tile(tile, PD_MESH_DEPTH);
     int last = tile.level + detail, coarsest_neighbour = footprint.depth - COARSER_NEIGHBOUR;
-    narrowed found = {.ground = bounds_of_planet(world), .skirt = widest_gap(world, tile.level)};
+    narrowed found = {.ground = bounds_of_planet(world),
+                      .error = INFINITY,
+                      .skirt = widest_gap(world, tile.level)};
     for (int depth = BASE_DEPTH; depth <= last; depth++) {
         window area = window_covering(footprint, depth);
         const heightfield *samples = ancestor_cache_cover(cache, window_grow(area, MAX_MARGIN),
                                                           depth == last ? last_goal : GOAL_REFINED);
         bounds here = bounds_of_window(&world->ground, samples, area);
         found.ground = bounds_narrow(found.ground, here);
+        found.error = fmin(ERROR_DECAY * found.error, here.error);
         if (depth <= coarsest_neighbour && !world->caves)
             found.skirt = fmin(found.skirt, 2 * here.error);
     }
@@ -85,8 +92,10 @@ tile_bounds tile_bounds_of(const planet *world, pd_tile tile, ancestor_cache *ca
         pd_tile_box(world->ground.shape, tile, extent.min_height - found.skirt, extent.max_height);
     for (int axis = 0; axis < COUNT_OF(box.half); axis++)
         box.half[axis] += SKIRT_FLARE * found.skirt;
-    return (tile_bounds){
-        .min_height = extent.min_height, .max_height = extent.max_height, .box = box};
+    return (tile_bounds){.min_height = extent.min_height,
+                         .max_height = extent.max_height,
+                         .box = box,
+                         .loose_error = found.error};
 }
 
 tile_bounds tile_bounds_among_siblings(const planet *world, pd_tile tile, ancestor_cache *cache) {

@@ -16,6 +16,9 @@ ancestor_cache *tile_bounds_cache(const planet *world, arena *scratch);
 typedef struct {
     double min_height, max_height; // within those of the parent and the planet
     pd_box box;                    // also holds the skirts of the tile and of its descendants
+    // Bounds how far any finer mesh strays from the tile's, more loosely than tile_error. It is
+    // less than its parent's, unless both are 0.
+    double loose_error;
 } tile_bounds;
 
 tile_bounds tile_bounds_of(const planet *world, pd_tile tile, ancestor_cache *cache);

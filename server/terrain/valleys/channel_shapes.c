@@ -10,6 +10,9 @@ constexpr float THIN_STREAM_CUTOFF = 0.12f;
 constexpr float THIN_STREAM_CORE = 0.6f;  // in half widths, within which it has that full strength
 constexpr float THIN_STREAM_LIMIT = 1.6f; // the half width, in spacings, at which it starts to go
 
+// In spacings, so that the thinnest stream marks an unbroken line.
+constexpr float FLOW_REACH = 0.6f;
+
 // The banks are fully damp once the fourth root of the half width in spacings reaches this.
 constexpr float DAMP_ROOT = 0.4f;
 
@@ -32,19 +35,22 @@ PD_INLINE profile profile_at(const carving *how, nearby_water water, int k) {
                              (1 - pd_smoothstep(beyond * (1 / (BANK_REACH * how->scale.edge))))};
 }
 
-PD_KERNEL(carve_wanted, (carving how, nearby_water water, float *wanted, int count),
-          (how, water, wanted, count)) {
+PD_KERNEL(carve_wanted,
+          (carving how, nearby_water water, const float *own, float *wanted, const strip *samples),
+          (how, water, own, wanted, samples)) {
+    const double *height = samples->height;
+    int count = window_samples(samples->area);
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
         profile p = profile_at(&how, water, k);
-        wanted[k] = pd_mix(wanted[k], p.height, p.pull);
+        wanted[k] = pd_mix(wanted[k], p.height - (float)(height[k] - own[k]), p.pull);
         how.ruggedness[k] *= 1 - p.pull;
     }
 }
 
-void channels_carve_wanted(const carving *how, nearby_water water, float *wanted,
+void channels_carve_wanted(const carving *how, nearby_water water, const float *own, float *wanted,
                            const strip *samples) {
-    carve_wanted(*how, water, wanted, window_samples(samples->area));
+    carve_wanted(*how, water, own, wanted, samples);
 }
 
 PD_KERNEL(carve, (carving how, nearby_water water, float limit, double *height, int count),
@@ -95,7 +101,7 @@ PD_KERNEL(draw, (const valley_plan *plan, nearby_water water, const strip *sampl
         s.about.river[k] = pd_clamp(THIN_STREAM_BOOST * root - THIN_STREAM_CUTOFF, 0, 1) * line *
                            (1 - pd_smoothstep(share - THIN_STREAM_LIMIT));
         float root_flow = water.half_width[k] * root_flow_per_metre;
-        s.about.flow[k] = water.outside[k] * per_spacing < 0.6f ? root_flow * root_flow : 0;
+        s.about.flow[k] = water.outside[k] * per_spacing < FLOW_REACH ? root_flow * root_flow : 0;
         float damp = (1 - pd_smoothstep(water.outside[k] * per_bank)) *
                      pd_at_most(sqrtf(root) * (1 / DAMP_ROOT), 1);
         s.about.damp[k] = pd_mix(s.about.damp[k], 1, damp);

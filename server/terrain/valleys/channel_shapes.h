@@ -17,8 +17,9 @@ typedef struct {
     float *ruggedness; // is lowered along the water
 } carving;
 
-// Moves heights that are wanted for the strip to the channels' beds and banks.
-void channels_carve_wanted(const carving *how, nearby_water water, float *wanted,
+// Moves the heights that are wanted in place of `own` to the channels' beds and banks. It allows
+// for whatever else the strip's heights hold, such as rough rock.
+void channels_carve_wanted(const carving *how, nearby_water water, const float *own, float *wanted,
                            const strip *samples);
 
 // Moves the strip's own heights towards them, by at most `limit`.

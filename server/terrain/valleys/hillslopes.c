@@ -6,8 +6,12 @@ constexpr float BED_SPREAD = 0.1f;
 // Crests are round on gentle ground, and sharpen between these shares of the greatest steepness.
 constexpr float ROUND_CRESTS = 0.1f;
 constexpr float SHARP_CRESTS = 0.4f;
-constexpr float TILT = 0.8f;
 constexpr float SHARPEST = 0.85f;
+// In edges: how much more a gentle valley's bottom is rounded.
+constexpr float SWALE_ROUNDING = 0.3f;
+// Each bed is extended by this share of the gradient around it, or the blend would make terraces.
+constexpr float TILT = 0.8f;
+constexpr float FAINTEST = 1e-3f; // in reciprocal reaches: the least weight that counts in full
 constexpr float CREST_DISTANCE = 0.4f; // from the streams, typically, in edges
 
 typedef struct {
@@ -53,7 +57,7 @@ PD_INLINE void add_line(const shaper *s, const sample_block *b, const stream_lin
 PD_KERNEL(shape_block, (const sample_block *b, void *context), (b, context)) {
     const shaper s = *(const shaper *)context;
     float range = SIDE_REACH * s.edge;
-    float faintest = 1e-3f / range; // of the weights that count in full
+    float faintest = FAINTEST / range;
     sums sum;
     int count = b->count;
     for (int k = 0; k < count; k++) {
@@ -68,12 +72,12 @@ PD_KERNEL(shape_block, (const sample_block *b, void *context), (b, context)) {
     for (int k = 0; k < count; k++) {
         float scale = 1 / (sum.weight[k] + FLT_MIN), side = sum.side[k] * scale;
         steep[k] = side * (1 / s.steepness);
-        float sharp =
-            pd_mix(0, SHARPEST,
-                   pd_smoothstep((steep[k] - ROUND_CRESTS) * (1 / (SHARP_CRESTS - ROUND_CRESTS))));
+        float sharp = SHARPEST * pd_smoothstep((steep[k] - ROUND_CRESTS) *
+                                               (1 / (SHARP_CRESTS - ROUND_CRESTS)));
         float distance = pd_mix(sum.presence[k] * scale - BED_SPREAD * s.spacing,
                                 pd_at_least(sum.nearest[k], 0), sharp);
-        float rounding = ROUNDING * s.spacing + 0.3f * s.edge * (1 - sharp * (1 / SHARPEST));
+        float rounding =
+            ROUNDING * s.spacing + SWALE_ROUNDING * s.edge * (1 - sharp * (1 / SHARPEST));
         float rounded = sqrtf(distance * distance + rounding * rounding) - rounding;
         height[k] = sum.bed[k] * scale + side * rounded;
         cover[k] = pd_clamp(sum.weight[k] * (1 / faintest), 0, 1);

@@ -11,7 +11,7 @@
 #define NETWORK_H
 
 #include "server/terrain/core/window_box.h"
-#include "server/terrain/valleys/network_nodes.h"
+#include "server/terrain/valleys/streams.h"
 
 typedef struct {
     const stream **at;

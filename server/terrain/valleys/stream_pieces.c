@@ -1,7 +1,5 @@
 #include "server/terrain/valleys/stream_pieces.h"
 
-#include "server/terrain/core/window_box.h"
-
 // A curve bends from its chord by at most this many of its octave's edges, and half as much with
 // each split. All splits together then keep it within the network's margin.
 constexpr float MAX_BEND = 0.045f;
@@ -11,10 +9,14 @@ static_assert((int)(1000 * (SIDE_REACH + 2 * MAX_BEND)) <= (int)(1000 * INFLUENC
 constexpr float MAX_BROOK_BEND = 0.1f;
 constexpr float SHORTEST_PIECE = 0.7f; // in half widths of its water
 
-constexpr float SIDE_JITTER = 0.45f;
+constexpr float SIDE_JITTER = 0.45f;   // of the slope of a valley's sides
+constexpr float LEAST_SIDE = 0.45f;    // the share of that slope that they keep on steep ground
+constexpr float USUAL_STRETCH = 1.25f; // beyond this, wider valleys are no deeper
+
+// The shares of its octave's lift that the smallest and the largest valleys get.
 constexpr float HEAD_LIFT = 0.7f;
-constexpr float LIFT_FLOOR = 0.3f;
-constexpr float LEAST_SIDE = 0.45f;
+constexpr float TRUNK_LIFT = 0.385f;
+constexpr float LIFT_FLOOR = 0.3f; // in edges: a node this far inside a floodplain gets none
 
 valley_scale valley_scale_of(const valley_plan *plan, int depth) {
     int octave = depth - plan->trunk_depth;
@@ -57,7 +59,8 @@ static stream_piece *add_piece(collector *c) {
 static stream_piece piece_of(const stream *s) {
     return (stream_piece){.at = {s->upper->at, s->lower->at},
                           .bed = {s->upper->bed, s->lower->bed},
-                          .flow = {s->flow[0], s->flow[1]}};
+                          .flow = {s->flow[0], s->flow[1]},
+                          .floor = pd_at_least((s->upper->plain + s->lower->plain) / 2, 0)};
 }
 
 static curve curve_of(const stream *s, stream_piece straight, float max_bend) {
@@ -87,7 +90,7 @@ static void split(const valley_plan *plan, curve *whole, float freedom, curve ha
                             .half_width = valley_half_width(plan, p->flow[1]),
                             .gradient = fabsf(p->bed[0] - p->bed[1]) / length,
                             .turn = whole->turn,
-                            .random = random_field(whole->id, 0)};
+                            .random = random_of(whole->id, RANDOM_SIDEWAYS)};
     float bend = stream_curve(bending) + (freedom > 0 ? freedom * stream_wander(plan, bending) : 0);
     bend = pd_clamp(bend, -whole->max_bend, whole->max_bend);
     for (int k = 0; k < 2; k++) {
@@ -105,12 +108,12 @@ static void split(const valley_plan *plan, curve *whole, float freedom, curve ha
     halve(p->flow, upper->flow, lower->flow);
 }
 
-// A floodplain has no sides.
+// A floodplain has no sides, and ground that is already steep has little room for them.
 static float side_at(const valley_plan *plan, int octave, const node *n, float3 gradient) {
     float outside = pd_smoothstep(1 - n->plain / (SIDE_REACH * plan->octaves[octave].edge));
     float slope = valley_slope(plan, octave, SIDE_PER_SLOPE * node_relief(plan, octave, n));
     float squared = slope * slope;
-    outside *= 1 + SIDE_JITTER * random_field(n->id, 0);
+    outside *= 1 + SIDE_JITTER * random_of(n->id, RANDOM_ALONG);
     return outside * sqrtf(pd_at_least(squared - float3_dot(gradient, gradient),
                                        LEAST_SIDE * LEAST_SIDE * squared));
 }
@@ -121,9 +124,9 @@ static float lift_at(const valley_plan *plan, int octave, const node *n) {
     const valley_octave *o = &plan->octaves[octave];
     float slope =
         valley_slope(plan, octave, node_relief(plan, min_int(octave + 1, plan->last_octave), n));
-    float smallness = pd_mix(0.55f, 1, sqrtf(sqrtf(o->area / n->area)));
+    float share = pd_mix(TRUNK_LIFT, HEAD_LIFT, sqrtf(sqrtf(o->area / n->area)));
     float outside = 1 - pd_smoothstep(n->plain / (LIFT_FLOOR * o->edge));
-    return HEAD_LIFT * smallness * outside * slope * o->edge *
+    return share * outside * slope * o->edge *
            pd_mix(o->lift, o->steep_lift, pd_at_most(2 * slope / plan->steepness, 1));
 }
 
@@ -137,9 +140,9 @@ static void add_valley(collector *c, const stream *s) {
     piece.gradient = s->gradient;
     piece.bed[0] += lift_at(plan, c->scale.octave, s->upper);
     piece.bed[1] += lift_at(plan, c->scale.octave, s->lower);
-    piece.side[0] = side_at(plan, c->scale.octave, s->upper, piece.gradient);
-    piece.side[1] = side_at(plan, c->scale.octave, s->lower, piece.gradient);
-    piece.floor = pd_clamp((s->upper->plain + s->lower->plain) / 2, 0, INFINITY);
+    float evening = pd_at_most(USUAL_STRETCH / s->stretch, 1);
+    piece.side[0] = evening * side_at(plan, c->scale.octave, s->upper, piece.gradient);
+    piece.side[1] = evening * side_at(plan, c->scale.octave, s->lower, piece.gradient);
     if (c->scale.extra_splits == 0) {
         *add_piece(c) = piece;
         return;
@@ -197,11 +200,9 @@ static void add_stream(collector *c, const stream *s, int octave, float least_fl
         s->upper->bed <
             plan->sea_level - DROWNED_DEPTHS * channel_depth(valley_half_width(plan, s->flow[1])))
         return;
-    stream_piece piece = piece_of(s);
-    piece.floor = pd_clamp((s->upper->plain + s->lower->plain) / 2, 0, INFINITY);
     int splits = c->scale.octave + c->scale.extra_splits - octave;
     float bend = splits == 0 ? 0 : MAX_BROOK_BEND * plan->octaves[octave].edge;
-    curve whole = curve_of(s, piece, bend);
+    curve whole = curve_of(s, piece_of(s), bend);
     add_water(c, &whole, splits);
 }
 

@@ -4,7 +4,7 @@
 #include "server/base/random.h"
 #include "server/terrain/core/noise.h"
 
-enum { RELAXING_ROUNDS = 2 };
+enum { RELAXING_ROUNDS = 2, ROCK_OCTAVES = 2 };
 
 // A planet with no shore drains to the basins in this share of its ground, which is the lowest.
 constexpr double BASIN_SHARE = 0.04;
@@ -16,6 +16,12 @@ constexpr float RELIEF_PER_HEIGHT = 0.15f;
 // Sediment buries a seabed whose relief is below about this share of the greatest.
 constexpr float BURIED_RELIEF = 0.15f;
 
+constexpr float PLAINS_SHARE = 0.3f; // of the relief that their ruggedness would give them
+constexpr float SMOOTHEST = 0.15f;   // of the textures
+constexpr float SHARPEST = 1.3f;
+static const spectrum rock_types = {.wavelength = 0.15, .amplitude = 0.7, .gain = 0.7}; // in radii
+
+// The most that is added at random to the heights that drain.
 constexpr float WANDER_IN_RELIEFS = 0.6f;
 
 // A trunk lies this many times its relief below the ground, at its head and when it is huge.
@@ -99,26 +105,34 @@ static const float *ruggedness_of(const terrain *below) {
     return nullptr;
 }
 
+// Soft rock and dry or steep land are cut into fine gullies, and the rest is rounded.
+static float texture_of(float softness, float moisture, float share_of_greatest_relief) {
+    const float mean = 0.7f, per_softness = 0.9f, per_moisture = -0.5f, per_relief = 0.5f;
+    return pd_clamp(mean + per_softness * softness + per_moisture * moisture +
+                        per_relief * share_of_greatest_relief,
+                    SMOOTHEST, SHARPEST);
+}
+
 static void measure_relief(valley_plan *plan, const terrain *below, float depth, float base_level) {
     const geography *geo = plan->geo;
     const float *ruggedness = ruggedness_of(below);
     uint64_t seed = random_branch(plan->seed, "rock");
-    float *rock =
-        noise_field(geo->graph->sites, geo->graph->count,
-                    (spectrum){.wavelength = 0.15, .amplitude = 0.7, .gain = 0.7}, 2, &seed);
+    float *softness =
+        noise_field(geo->graph->sites, geo->graph->count, rock_types, ROCK_OCTAVES, &seed);
     for (int r = 0; r < geo->graph->count; r++) {
-        float relief = ruggedness ? depth * ruggedness[r] * (0.3f + 0.7f * sqrtf(ruggedness[r]))
-                                  : relief_of_slopes(geo, r, base_level);
+        float relief = ruggedness
+                           ? depth * ruggedness[r] * pd_mix(PLAINS_SHARE, 1, sqrtf(ruggedness[r]))
+                           : relief_of_slopes(geo, r, base_level);
         relief = pd_clamp(relief, 0, depth);
-        if (geo->height[r] < plan->sea_level && relief > 0)
+        bool is_seabed = geo->height[r] < plan->sea_level;
+        if (is_seabed && relief > 0)
             relief *= relief / (relief + BURIED_RELIEF * depth);
         plan->trunks[r].relief = relief;
-        float sharpness = 0.45f + 0.9f * rock[r] + 0.5f * (0.5f - geo->moisture[r]) +
-                          0.5f * relief / (depth + FLT_MIN);
         plan->trunks[r].texture =
-            geo->height[r] < plan->sea_level ? 0.15f : pd_clamp(sharpness, 0.15f, 1.3f);
+            is_seabed ? SMOOTHEST
+                      : texture_of(softness[r], geo->moisture[r], relief / (depth + FLT_MIN));
     }
-    deallocate(rock);
+    deallocate(softness);
 }
 
 // On a smooth slope all trunks would run side by side, so they drain over slightly random heights.

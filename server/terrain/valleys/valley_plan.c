@@ -9,13 +9,17 @@ enum { LEAST_OCTAVES = 2, FINEST_GUIDE_DEPTH = GEOGRAPHY_DEPTH + 1 };
 
 constexpr double EDGE_PER_SPACING = 1.075; // in a lattice of equilateral triangles
 constexpr double SPACINGS_PER_EDGE = 5;    // at least, on the first grid that carries an octave
-// Valleys that are about this many metres apart have the most relief.
-constexpr double GULLY_EDGE = 2.5;
+// Edges in the finest spacing. Octaves add less relief below the first, and are gullies below the
+// second.
 constexpr double DEEPEST_EDGE = 7.5;
+constexpr double GULLY_EDGE = 2.5;
 
-// The mean height of the ground above the streams around it, over their sides' slope and their
-// edge.
+// These were fitted to the mean heights that the network gives. An octave raises the mean by its
+// edge times its slope times MEAN_RISE, less MEAN_OVERLAP of the slope before. That is NET_RISE in
+// all, on gentle ground. The sides of the last octave add MEAN_SIDE times their slope.
+constexpr float MEAN_RISE = 0.5f;
 constexpr float MEAN_OVERLAP = 0.33f;
+constexpr double NET_RISE = 0.2855;
 constexpr float MEAN_SIDE = 0.1f;
 
 // The highest peak is this many times its relief above the layers below. The range is wider by the
@@ -23,8 +27,11 @@ constexpr float MEAN_SIDE = 0.1f;
 constexpr float PEAK_IN_RELIEFS = 2;
 constexpr float RANGE_MARGIN = 0.01f;
 
+constexpr float HARDEST_ROCK = 1.3f; // the greatest relief, over the `depth` setting
+
 // At the default density, a brook starts at this flow, in cubic metres a second.
 constexpr double TRICKLE = 0.004;
+constexpr double WIDEST_TRICKLE = 0.1;  // half width, in the finest edges, however coarse the grid
 constexpr double MAX_RAIN = 40;         // times Earth's
 constexpr double CARVED_HALF_WIDTH = 2; // the narrowest water, in spacings of the finest grid
 
@@ -48,8 +55,7 @@ static void plan_octaves(valley_plan *plan, double spacing) {
         to_come -= k > 0 ? weights[k] / total : 0;
         plan->octaves[k] = (valley_octave){
             .edge = (float)ldexp(edge, -k),
-            .slope_per_relief =
-                (float)(weights[k] / total / (MEAN_RISE - MEAN_OVERLAP * 0.65) / ldexp(edge, -k)),
+            .slope_per_relief = (float)(weights[k] / total / NET_RISE / ldexp(edge, -k)),
             .wobble = (float)sqrt(ldexp(1, -k)),
             .fineness = (float)(GULLY_EDGE / (GULLY_EDGE + ldexp(edge, -k) / spacing)),
             .relief_to_come = (float)to_come,
@@ -138,15 +144,16 @@ void valley_plan_create(valley_plan *plan, const valley_settings *given,
                       .shape = below->shape,
                       .radius = (float)below->shape.radius,
                       .steepness = (float)given->steepness,
+                      .greatest_relief = HARDEST_ROCK * (float)given->depth,
                       .sea_level = isnan(below->sea_level) ? -INFINITY : (float)below->sea_level,
                       .water = *context->water,
                       .rain = (float)fmin(1 / relief_scale(below->shape), MAX_RAIN),
                       .least_flow = (float)least_flow(below, context->water->density),
                       .geo = context->geography};
     plan_octaves(plan, given->spacing);
-    plan_lifts(plan, (float)given->depth + 1e-3f);
+    plan_lifts(plan, pd_at_least((float)given->depth, 1));
     plan->least_half_width = (float)fmin(CARVED_HALF_WIDTH * finest_spacing,
-                                         0.1 * plan->octaves[plan->last_octave].edge);
+                                         WIDEST_TRICKLE * plan->octaves[plan->last_octave].edge);
     while (SPACINGS_PER_EDGE * pd_spacing(plan->shape, plan->trunk_depth) > plan->octaves[0].edge)
         plan->trunk_depth++;
     plan->guide = draw_guide(below);

@@ -11,9 +11,6 @@
 
 enum { MAX_VALLEY_OCTAVES = 24, NO_LAKE = -1 };
 
-// An octave's sources are raised by its slope over half the edge that they split. On average, that
-// lifts the ground by this share of their rise.
-constexpr float MEAN_RISE = 0.5f;
 constexpr float MAX_STRETCH = 2.5f; // of the edges around a node, over their octave's mean
 // The slope of a valley's sides, over that of its octave.
 constexpr float SIDE_PER_SLOPE = 1.6f;
@@ -50,7 +47,7 @@ typedef struct {
 typedef struct {
     float edge;             // the mean distance between its nodes, in metres
     float slope_per_relief; // of the ground that it raises, until that nears `steepness`
-    float wobble;           // what it adds to that noise
+    float wobble;           // what it adds to a node's wobble
     float fineness;         // from 0 for large valleys to 1 for gullies
     float relief_to_come;   // the share of the relief that finer octaves add
     float area;             // that each of its sources drains
@@ -65,12 +62,13 @@ typedef struct {
     uint64_t seed;
     pd_shape shape;
     float radius, steepness;
-    float sea_level; // -INFINITY for none
+    float greatest_relief; // of the hardest rock
+    float sea_level;       // -INFINITY for none
     drainage_options water;
     float rain;             // a factor on the flows, so that a small planet has rivers too
     float least_flow;       // that has water in it
     float river_flow;       // above which a trunk is listed as a river
-    float least_half_width; // of that water
+    float least_half_width; // of any water
 
     const geography *geo;
     trunk *trunks; // one for each region

@@ -3,27 +3,17 @@
 // are finer than the network only roughen the rock, and sharpen the banks of the water.
 #include "server/terrain/valleys/valleys_layer.h"
 
-#include "server/base/random.h"
 #include "server/terrain/core/bounds.h"
 #include "server/terrain/valleys/channel_shapes.h"
 #include "server/terrain/valleys/trunks.h"
+#include "server/terrain/valleys/valley_depths.h"
 #include "server/terrain/valleys/weathering.h"
-
-// How far a depth that follows the network may move the ground.
-typedef struct {
-    float per_relief, least, greatest;
-} limit;
 
 typedef struct {
     valley_plan plan;
     river_network rivers;
     cube_raster relief;
-    float greatest_relief;
-    int first_depth, last_depth; // that take their heights from the network
-    int last_carved, finest_depth;
-    limit limits[MAX_DEPTH + 1];
-    octaves ranges; // stand in for the trunks on the grids that are too coarse for them
-    octaves roughness;
+    valley_depths depths;
 } valleys;
 
 // RELIEF is at least that of the trunks around, and OWN is the height without any later layers.
@@ -45,16 +35,6 @@ constexpr double DEFAULT_DEPTH = 1800; // metres, on a planet of Earth's size
 constexpr double DEFAULT_SPACING = 120;
 constexpr double DEFAULT_SPACING_IN_RADII = 0.008; // if that is less
 
-// A depth that follows the network moves the ground by at most the least of these three: so many
-// spacings on the steepest ground, so many of its octave's rises, and so many times the relief.
-constexpr float LIMIT_IN_SPACINGS = 1.6f;
-constexpr float LIMIT_IN_RISES = 1.3f;
-constexpr float LIMIT_IN_RELIEFS = 1.2f;
-// Carving may always move it by this many spacings, or by the depth of the deepest channel.
-constexpr float CARVE_LIMIT = 0.35f;
-
-constexpr float SPACINGS_PER_NARROWEST = 3; // in its half width, on the last grid that is carved
-constexpr double RANGE_IN_RELIEFS = 0.35;
 constexpr float DAMP_RENEWAL = 0.3f;  // the share of DAMP that each depth decides
 constexpr float BED_IN_EDGES = 0.55f; // the thickness of the beds of rock, over the finest edge
 
@@ -74,8 +54,9 @@ static bool resolve(void *settings, const layer_scope *scope, problem *why) {
 }
 
 // A trunk's relief is widened to its depth below the ground and to the slopes beside it, and then
-// to the greatest around it.
-static void draw_relief(valleys *v) {
+// to the greatest around it. Returns the greatest of all.
+static float draw_relief(valleys *v) {
+    float greatest = 0;
     const valley_plan *plan = &v->plan;
     const regions *graph = plan->geo->graph;
     float *own = ALLOCATE(float, graph->count), *widest = ALLOCATE(float, graph->count);
@@ -89,31 +70,12 @@ static void draw_relief(valleys *v) {
         widest[r] = own[r];
         for (int edge = graph->first[r]; edge < graph->first[r + 1]; edge++)
             widest[r] = pd_at_least(own[graph->around[edge]], widest[r]);
-        v->greatest_relief = pd_at_least(own[r], v->greatest_relief);
+        greatest = pd_at_least(own[r], greatest);
     }
     cube_raster_draw(graph, plan->shape.mapping, GEOGRAPHY_DEPTH, &widest, 1, &v->relief);
     deallocate(own);
     deallocate(widest);
-}
-
-static float carve_limit(const valleys *v, int depth) {
-    float deepest = (1 + FREEBOARD) * channel_depth(valley_half_width(&v->plan, FLT_MAX));
-    return pd_at_most(CARVE_LIMIT * (float)pd_spacing(v->plan.shape, depth), deepest);
-}
-
-static limit limit_at(const valleys *v, int depth) {
-    const valley_plan *plan = &v->plan;
-    valley_scale scale = valley_scale_of(plan, depth);
-    limit l = {
-        .per_relief = LIMIT_IN_RELIEFS, .least = carve_limit(v, depth), .greatest = INFINITY};
-    if (depth > v->first_depth) {
-        l.per_relief =
-            pd_at_most(LIMIT_IN_RISES * scale.edge * plan->octaves[scale.octave].slope_per_relief,
-                       LIMIT_IN_RELIEFS);
-        l.greatest = LIMIT_IN_SPACINGS * scale.spacing * plan->steepness;
-    }
-    l.greatest = pd_at_least(pd_at_most(l.per_relief * v->greatest_relief, l.greatest), l.least);
-    return l;
+    return greatest;
 }
 
 static bool locate_river(const terrain *ground, const reach *r, double fraction, pd_vec3 *direction,
@@ -131,27 +93,7 @@ static void prepare(void *layer, const void *settings, const layer_context *cont
     v->rivers = trunks_list_rivers(plan);
     v->rivers.locate = locate_river;
     v->rivers.pieces_per_reach = PIECES_PER_REACH;
-    draw_relief(v);
-    int finest = terrain_finest_depth(context->below);
-    v->first_depth = max_int(plan->guide.depth, plan->trunk_depth);
-    v->last_depth = max_int(v->first_depth, plan->trunk_depth + plan->last_octave + 1);
-    v->last_carved = v->last_depth;
-    float narrowest = valley_half_width(plan, 2 * plan->least_flow);
-    while (v->last_carved < finest && narrowest > 0 &&
-           SPACINGS_PER_NARROWEST * pd_spacing(plan->shape, v->last_carved) > narrowest)
-        v->last_carved++;
-    spectrum ranges = {.wavelength = 1.01 * SPACINGS_PER_CELL * plan->guide_spacing / 2,
-                       .amplitude = RANGE_IN_RELIEFS,
-                       .gain = 0.5};
-    octaves_plan(&v->ranges, ranges, SPACINGS_PER_CELL, plan->shape, v->first_depth - 1,
-                 random_branch(context->seed, "ranges"));
-    v->finest_depth = finest;
-    for (int depth = v->first_depth; depth <= finest; depth++)
-        v->limits[depth] = limit_at(v, depth);
-    double wavelength = SPACINGS_PER_CELL * 1.01 * pd_spacing(plan->shape, v->last_depth - 1);
-    octaves_plan(&v->roughness,
-                 (spectrum){.wavelength = wavelength, .amplitude = wavelength, .gain = 0.5},
-                 SPACINGS_PER_CELL, plan->shape, finest, random_branch(context->seed, "roughness"));
+    v->depths = valley_depths_plan(plan, draw_relief(v), terrain_finest_depth(context->below));
 }
 
 static const valleys *find(const terrain *ground) {
@@ -172,9 +114,9 @@ static int takes_over_after(const void *layer) {
 }
 
 static int channel_count(const void *layer, int depth, want wanted) {
-    return wanted == WANT_LOOK                             ? CHANNELS
-           : depth <= ((const valleys *)layer)->last_depth ? OWN + 1
-                                                           : RELIEF + 1;
+    return wanted == WANT_LOOK                              ? CHANNELS
+           : depth <= ((const valleys *)layer)->depths.last ? OWN + 1
+                                                            : RELIEF + 1;
 }
 
 static const void *gather(const void *layer, window area, bool described, want wanted,
@@ -182,13 +124,13 @@ static const void *gather(const void *layer, window area, bool described, want w
     const valleys *v = layer;
     gathered *all = ARENA_ARRAY(scratch, gathered, 1);
     *all = (gathered){};
-    if (area.depth < v->first_depth)
+    if (area.depth < v->depths.first)
         return all;
     const valley_plan *plan = &v->plan;
     float spacing = (float)pd_spacing(plan->shape, area.depth);
-    bool all_carved = area.depth >= v->last_depth, coloured = described && wanted == WANT_LOOK;
+    bool all_carved = area.depth >= v->depths.last, coloured = described && wanted == WANT_LOOK;
     piece_list carved = {}, drawn = {};
-    if (area.depth <= v->last_carved || described)
+    if (area.depth <= v->depths.last_carved || described)
         carved = pieces_of_water(
             plan, area, valley_least_flow(plan, all_carved ? 0 : THINNEST_CARVED * spacing),
             scratch);
@@ -197,10 +139,10 @@ static const void *gather(const void *layer, window area, bool described, want w
             pieces_of_water(plan, area, valley_least_flow(plan, THINNEST_DRAWN * spacing), scratch);
     if (described)
         all->lakes = lakes_near(plan, area, scratch);
-    if (area.depth > v->last_depth && carved.count == 0)
+    if (area.depth > v->depths.last && carved.count == 0)
         return all;
     sample_grid grid = sample_grid_make(plan, area, scratch);
-    if (area.depth <= v->last_depth)
+    if (area.depth <= v->depths.last)
         all->slopes = hillslopes_make(plan, &grid, scratch);
     if (carved.count > 0)
         all->water = nearby_water_find(plan, &grid, carved, scratch);
@@ -208,23 +150,16 @@ static const void *gather(const void *layer, window area, bool described, want w
     return all;
 }
 
-static bool follows_network(const valleys *v, int depth) {
-    return depth >= v->first_depth && depth <= v->last_depth;
-}
-
-PD_INLINE float limit_for(limit l, float relief) {
-    return pd_clamp(l.per_relief * relief, l.least, l.greatest);
-}
-
 // What the limit holds back is made up at the next depth.
-PD_KERNEL(follow, (const valley_plan *plan, hillslopes slopes, limit most, const strip *samples),
+PD_KERNEL(follow,
+          (const valley_plan *plan, hillslopes slopes, depth_limit most, const strip *samples),
           (plan, slopes, most, samples)) {
     strip s = *samples;
     float *own = s.channels[OWN], *relief = s.channels[RELIEF];
     float lowest = plan->lowest, highest = plan->highest;
     PD_INDEPENDENT
     for (int k = 0; k < s.count; k++) {
-        float furthest = limit_for(most, relief[k]),
+        float furthest = depth_limit_for(most, relief[k]),
               wanted = pd_clamp(slopes.height[k], lowest, highest);
         float change = pd_clamp(slopes.cover[k] * (wanted - own[k]), -furthest, furthest);
         own[k] += change;
@@ -263,33 +198,33 @@ static void refine(const void *layer, const strip *s) {
         cube_raster_add(&v->relief, s->area, relief);
     if (depth == plan->guide.depth)
         cube_raster_add(&plan->guide, s->area, s->channels[OWN]);
-    for (int k = v->ranges.first[depth]; k < v->ranges.first[depth + 1]; k++)
-        add_ranges(&v->ranges.at[k], v->greatest_relief, s);
-    if (depth < v->first_depth)
+    for (int k = v->depths.ranges.first[depth]; k < v->depths.ranges.first[depth + 1]; k++)
+        add_ranges(&v->depths.ranges.at[k], v->depths.greatest_relief, s);
+    if (depth < v->depths.first)
         return;
 
     carving how = {.scale = valley_scale_of(plan, depth),
                    .sea_level = plan->sea_level,
-                   .all_streams = depth >= v->last_depth,
+                   .all_streams = depth >= v->depths.last,
                    .ruggedness = ruggedness};
     nearby_water water = all->water.outside ? nearby_water_from(all->water, s->start) : all->water;
     if (water.outside)
         weathering_cut_coast(plan->sea_level, relief, water.bank, count);
-    if (follows_network(v, depth)) {
+    if (valley_depths_follow_network(&v->depths, depth)) {
         hillslopes slopes = hillslopes_from(all->slopes, s->start);
         weathering_measure(slopes, ruggedness, s->count);
-        if (depth >= v->last_depth - 1)
+        if (depth >= v->depths.last - 1)
             weathering_cut_ledges(slopes, BED_IN_EDGES * plan->octaves[plan->last_octave].edge,
                                   count);
         weathering_cut_coast(plan->sea_level, relief, slopes.height, count);
         if (water.outside)
-            channels_carve_wanted(&how, water, slopes.height, s);
-        follow(plan, slopes, v->limits[depth], s);
+            channels_carve_wanted(&how, water, s->channels[OWN], slopes.height, s);
+        follow(plan, slopes, v->depths.limits[depth], s);
     }
-    for (int k = v->roughness.first[depth]; k < v->roughness.first[depth + 1]; k++)
-        weathering_roughen(&v->roughness.at[k], ruggedness, s);
-    if (water.outside && depth > v->last_depth && depth <= v->last_carved)
-        channels_carve(&how, water, v->limits[depth].least, s);
+    for (int k = v->depths.roughness.first[depth]; k < v->depths.roughness.first[depth + 1]; k++)
+        weathering_roughen(&v->depths.roughness.at[k], ruggedness, s);
+    if (water.outside && depth > v->depths.last && depth <= v->depths.last_carved)
+        channels_carve(&how, water, v->depths.limits[depth].least, s);
 }
 
 static void describe(const void *layer, const strip *s) {
@@ -307,28 +242,10 @@ static void describe(const void *layer, const strip *s) {
         lake_fill(&v->plan, all->lakes.at[k], s);
 }
 
-// The most that can be said of some ground.
-typedef struct {
-    float relief, ruggedness;
-    bool has_water;
-} worst_case;
-
-static double displacement(const valleys *v, int depth, worst_case here) {
-    double sum =
-        octaves_amplitude(&v->ranges, depth) * pd_clamp(here.relief, 0, v->greatest_relief);
-    for (int k = v->roughness.first[depth]; k < v->roughness.first[depth + 1]; k++)
-        sum += v->roughness.at[k].amplitude *
-               weathering_roughness(v->roughness.at[k].amplitude, here.ruggedness);
-    if (follows_network(v, depth))
-        return sum + limit_for(v->limits[depth], here.relief);
-    return sum + (here.has_water && depth > v->last_depth && depth <= v->last_carved
-                      ? v->limits[depth].least
-                      : 0);
-}
-
 static double max_displacement(const void *layer, int depth) {
-    return displacement(layer, depth,
-                        (worst_case){.relief = FLT_MAX, .ruggedness = FLT_MAX, .has_water = true});
+    return valley_depths_displacement(
+        &((const valleys *)layer)->depths, depth,
+        (worst_case){.relief = FLT_MAX, .ruggedness = FLT_MAX, .has_water = true});
 }
 
 // The relief never changes once it is drawn, and the ruggedness only falls after the last depth
@@ -339,17 +256,17 @@ static double local_displacement(const void *layer, const layer_window *here, do
     if (depth < v->relief.depth)
         return anywhere;
     worst_case worst = {.ruggedness = FLT_MAX, .has_water = true};
-    if (depth < v->last_depth) {
+    if (depth < v->depths.last) {
         worst.relief =
             layer_window_interpolate(here, layer_window_range(here, here->channels[RELIEF])).high;
     } else {
         worst.ruggedness =
             layer_window_interpolate(here, layer_window_range(here, here->channels[RUGGED])).high;
-        worst.has_water = depth < v->last_carved && water_is_near(&v->plan, here->area);
+        worst.has_water = depth < v->depths.last_carved && water_is_near(&v->plan, here->area);
     }
     double sum = 0;
-    while (++depth <= v->finest_depth)
-        sum += displacement(v, depth, worst);
+    while (++depth <= v->depths.finest)
+        sum += valley_depths_displacement(&v->depths, depth, worst);
     return sum;
 }
 
@@ -357,7 +274,7 @@ static double local_displacement(const void *layer, const layer_window *here, do
 static interval height_range_of(const void *layer) {
     const valleys *v = layer;
     double beyond = 0;
-    for (int depth = v->last_depth - 1; depth <= v->finest_depth; depth++)
+    for (int depth = v->depths.last - 1; depth <= v->depths.finest; depth++)
         beyond += UPSAMPLE_OVERSHOOT * max_displacement(v, depth);
     return (interval){.low = v->plan.lowest - (float)beyond,
                       .high = v->plan.highest + (float)beyond};
