@@ -15,6 +15,9 @@ constexpr int TEXELS_OF_ERROR = 6;
 // A chunk's error is this many cells, which is about how far its walls move. A strict bound would
 // be useless, because a finer level may open a passage in solid ground.
 constexpr double CELLS_OF_ERROR = 1.5;
+// The bounds of valleys allow for the deepest gorge everywhere. Stating no more than this many
+// cells, which only such gorges exceed, saves clients two thirds of their tiles.
+constexpr double VALLEY_ERROR_IN_CELLS = 3;
 // A mesh's error exceeds its chunks' by this factor. 3d-tiles-renderer stalls where they are equal.
 constexpr double ERROR_MARGIN = 1.01;
 // The planet's own error is this many radii. That is 16 diameters, so it spans those 16 pixels, and
@@ -64,6 +67,9 @@ static tileset_node tile_node(const builder *b, pd_tile tile, content_kind kind)
     double error = level_error(b->world, tile.level);
     if (!b->world->caves)
         error = fmin(error, fmax(extent.loose_error, texture_error(&b->world->ground, tile.level)));
+    if (!b->world->caves && b->world->ground.has_landforms)
+        error = fmin(error, VALLEY_ERROR_IN_CELLS *
+                                pd_spacing(b->world->ground.shape, tile.level + PD_MESH_DEPTH));
     return (tileset_node){
         .box = extent.box, .error = error, .content = {.kind = kind, .at = {.tile = tile}}};
 }

@@ -5,8 +5,6 @@
 constexpr float MAX_BEND = 0.045f;
 static_assert((int)(1000 * (SIDE_REACH + 2 * MAX_BEND)) <= (int)(1000 * INFLUENCE_IN_EDGES));
 
-// A brook that is finer than the network wanders by up to this many edges at its first split.
-constexpr float MAX_BROOK_BEND = 0.1f;
 constexpr float SHORTEST_PIECE = 0.7f; // in half widths of its water
 
 constexpr float SIDE_JITTER = 0.45f;   // of the slope of a valley's sides
@@ -187,7 +185,7 @@ static void add_water(collector *c, curve *whole, int splits) {
         return;
     }
     // Only a brook on a floor has room to wander.
-    float room = pd_clamp(p->floor / (MAX_BROOK_BEND * length_of(plan, p)), 0, 1);
+    float room = pd_clamp(p->floor / (MAX_WATER_BEND * length_of(plan, p)), 0, 1);
     curve halves[2];
     split(plan, whole, splits <= c->scale.extra_splits - 1 ? room : 0, halves);
     add_water(c, &halves[0], splits - 1);
@@ -201,7 +199,7 @@ static void add_stream(collector *c, const stream *s, int octave, float least_fl
             plan->sea_level - DROWNED_DEPTHS * channel_depth(valley_half_width(plan, s->flow[1])))
         return;
     int splits = c->scale.octave + c->scale.extra_splits - octave;
-    float bend = splits == 0 ? 0 : MAX_BROOK_BEND * plan->octaves[octave].edge;
+    float bend = splits == 0 ? 0 : MAX_WATER_BEND * plan->octaves[octave].edge;
     curve whole = curve_of(s, piece_of(s), bend);
     add_water(c, &whole, splits);
 }

@@ -119,10 +119,13 @@ void stream_split(const valley_plan *plan, int index, const stream *whole, diamo
                             .gradient = fabsf(d.a->bed - d.b->bed) / length,
                             .turn = whole->turn,
                             .random = random_of(id_between(d.a->id, d.b->id), RANDOM_SIDEWAYS)};
-    float bend =
-        stream_curve(bending) + (whole->wide_from == NEVER_WIDE ? stream_wander(plan, bending) : 0);
-    bend = pd_clamp(bend, MAX_SIDEWAYS * float3_dot(metres_between(plan, d.a, d.right), left),
-                    MAX_SIDEWAYS * float3_dot(metres_between(plan, d.a, d.left), left));
+    float bend = stream_curve(bending), furthest = MAX_WATER_BEND * plan->octaves[index - 1].edge;
+    if (whole->wide_from == NEVER_WIDE)
+        bend = pd_clamp(bend + stream_wander(plan, bending),
+                        MAX_SIDEWAYS * float3_dot(metres_between(plan, d.a, d.right), left),
+                        MAX_SIDEWAYS * float3_dot(metres_between(plan, d.a, d.left), left));
+    else
+        bend = pd_clamp(bend, -furthest, furthest);
     *middle = node_in_diamond(plan, index, d, float3_scale(left, bend),
                               (whole->area[0] + whole->area[1]) / 2);
     middle->flow = flow;

@@ -8,6 +8,9 @@
 // from that octave, since the finer ones near a bank may not reach its middle.
 constexpr float WIDE_IN_EDGES = 0.12f;
 enum { NEVER_WIDE = -1 };
+// Water that is drawn from a coarser octave bends by at most this many edges at each split. A wide
+// stream's nodes keep to that too, so that they lie in its water.
+constexpr float MAX_WATER_BEND = 0.125f;
 
 // A valley from one node down to the next, with or without water.
 typedef struct stream {

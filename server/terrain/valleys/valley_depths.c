@@ -8,8 +8,10 @@
 constexpr float LIMIT_IN_SPACINGS = 2.8f;
 constexpr float LIMIT_IN_RISES = 1.3f;
 constexpr float LIMIT_IN_RELIEFS = 1.2f;
+// The last has more room, since nothing makes up for what it holds back.
+constexpr float LAST_LIMIT_IN_SPACINGS = 4;
 // Carving may always move it by this many spacings, or by the depth of the deepest channel.
-constexpr float CARVE_LIMIT = 0.35f;
+constexpr float CARVE_LIMIT = 0.55f;
 
 constexpr float SPACINGS_PER_NARROWEST = 3; // in its half width, on the last grid that is carved
 // The amplitude of the noise that stands in for the trunks.
@@ -24,7 +26,8 @@ static depth_limit limit_at(const valley_plan *plan, const valley_depths *depths
     if (depth > depths->first) {
         float rise = scale.edge * plan->octaves[scale.octave].slope_per_relief;
         l.per_relief = pd_at_most(LIMIT_IN_RISES * rise, LIMIT_IN_RELIEFS);
-        l.greatest = LIMIT_IN_SPACINGS * scale.spacing * plan->steepness;
+        l.greatest = (depth == depths->last ? LAST_LIMIT_IN_SPACINGS : LIMIT_IN_SPACINGS) *
+                     scale.spacing * plan->steepness;
     }
     l.greatest =
         pd_at_least(pd_at_most(l.per_relief * depths->greatest_relief, l.greatest), l.least);
