@@ -1,29 +1,31 @@
-// One hash of decoded heights and densities, for every instruction set, compiler, CPU and worker count.
+// Hashes of decoded heights and densities, each for every instruction set, compiler, CPU and worker
+// count.
 //
-// If the terrain is meant to change, raise a revision and run `make golden` before changing the hash.
+// If the terrain is meant to change, raise a revision and run `make golden` before changing a hash.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { build, plain, withDaemon, writeTemporary } from "../support/daemon.mjs";
 import { range } from "../support/expect.mjs";
 import { decodePtile } from "../support/formats.mjs";
+import { builtInPlanet, erodedIsles, erodedTerra } from "../support/planets.mjs";
 
 const PINNED = "3f59f31c1daf651758bef95c8e538f366bb799ef27f499a58bf801209ffe6932";
+const PINNED_VALLEYS = "626a70a1c19544e513c5d1037a5c7b71f5a5452cf0b2e64037e89bb89a8f5ab3";
 
 const rough = [
   { type: "fbm", amplitude: 9 },
   { type: "ridged", above: 0 },
 ];
 const ramp = writeTemporary(Buffer.from(Uint16Array.from(range(128 * 64), (k) => k * k).buffer));
-const planets = [
-  JSON.parse(readFileSync("config/planets/terra.json")),
+const withoutValleys = [
+  erodedTerra,
   plain,
-  { ...JSON.parse(readFileSync("config/planets/grotto.json")), max_level: 8 },
-  { ...JSON.parse(readFileSync("config/planets/luna.json")), max_level: 18 },
-  { ...JSON.parse(readFileSync("config/planets/isles.json")), max_level: 15 },
+  { ...builtInPlanet("grotto"), max_level: 8 },
+  { ...builtInPlanet("luna"), max_level: 18 },
+  { ...erodedIsles, max_level: 15 },
   {
     id: "dem",
     seed: 0,
@@ -41,6 +43,19 @@ const planets = [
     mapping: "s2",
     max_level: 22,
     terrain: rough,
+  },
+];
+
+const withValleys = [
+  builtInPlanet("terra"),
+  { ...builtInPlanet("isles"), max_level: 15 },
+  {
+    id: "hamlet",
+    seed: 4,
+    radius: 5000,
+    sea_level: 0,
+    max_level: 10,
+    terrain: [{ type: "plates", land: 0.7 }, { type: "valleys" }],
   },
 ];
 
@@ -80,28 +95,33 @@ async function generate(command, planet, simd) {
   return (await running).stdout;
 }
 
-async function assertPinned(command, simd) {
-  const outputs = await Promise.all(planets.map((planet) => generate(command, planet, simd)));
-  assert.equal(hashOf(outputs), PINNED);
-}
+for (const { name, planets, pinned } of [
+  { name: "without valleys", planets: withoutValleys, pinned: PINNED },
+  { name: "with valleys", planets: withValleys, pinned: PINNED_VALLEYS },
+]) {
+  async function assertPinned(command, simd) {
+    const outputs = await Promise.all(planets.map((planet) => generate(command, planet, simd)));
+    assert.equal(hashOf(outputs), pinned);
+  }
 
-for (const simd of ["baseline", "avx2", "avx512"]) {
-  for (const workers of [1, 8]) {
-    test(`the daemon with ${workers} workers, capped at ${simd}`, async () => {
-      const paths = planets.flatMap((planet) =>
-        tilesOf(planet).flatMap((tile) => pathsOf(planet, tile)),
-      );
-      const fetchAll = (daemon) => Promise.all(paths.map((path) => daemon.bytes(path)));
-      const files = await withDaemon({ planets, workers }, fetchAll, {
-        env: { PLANETD_SIMD: simd },
+  for (const simd of ["baseline", "avx2", "avx512"]) {
+    for (const workers of [1, 8]) {
+      test(`${name}: the daemon with ${workers} workers, capped at ${simd}`, async () => {
+        const paths = planets.flatMap((planet) =>
+          tilesOf(planet).flatMap((tile) => pathsOf(planet, tile)),
+        );
+        const fetchAll = (daemon) => Promise.all(paths.map((path) => daemon.bytes(path)));
+        const files = await withDaemon({ planets, workers }, fetchAll, {
+          env: { PLANETD_SIMD: simd },
+        });
+        assert.equal(hashOf(files.map(decode)), pinned);
       });
-      assert.equal(hashOf(files.map(decode)), PINNED);
-    });
+    }
+    for (const program of [`${build}/heights`, "build/clang/heights"]) {
+      test(`${name}: ${program}, capped at ${simd}`, () => assertPinned([program], simd));
+    }
   }
-  for (const program of [`${build}/heights`, "build/clang/heights"]) {
-    test(`${program}, capped at ${simd}`, () => assertPinned([program], simd));
-  }
-}
 
-test("an arm64 build under qemu", () =>
-  assertPinned(["qemu-aarch64", "build/arm64/heights"], "baseline"));
+  test(`${name}: an arm64 build under qemu`, () =>
+    assertPinned(["qemu-aarch64", "build/arm64/heights"], "baseline"));
+}

@@ -5,6 +5,25 @@ import { asymmetricHeight, equirectRaster, pngFile } from "./rasters.mjs";
 
 export const builtInPlanet = (id) => JSON.parse(readFileSync(`config/planets/${id}.json`));
 
+/** `terra` as release 0.1.0 defined it, with `erosion` and `rivers`. Its heights must not change. */
+export const erodedTerra = {
+  id: "eroded-terra",
+  seed: 3,
+  radius: 6371000,
+  max_level: 20,
+  sea_level: 0,
+  terrain: [{ type: "plates" }, { type: "erosion" }, { type: "rivers" }],
+};
+
+/** `isles` as release 0.1.0 defined it, with `erosion`. Its heights must not change. */
+export const erodedIsles = {
+  id: "eroded-isles",
+  seed: 1,
+  radius: 200000,
+  sea_level: 0,
+  terrain: [{ type: "deposition", range: 26000, deposit: 70 }, { type: "erosion" }],
+};
+
 /** A planet whose heights are those of `asymmetricHeight`, so that tests can work them out. */
 export const analyticPlanet = () => ({
   id: "analytic",
