@@ -11,6 +11,7 @@ export const config = {
 };
 
 const HASH_DIGITS = 12;
+const PLACE_DECIMALS = 5;
 
 // A planet lacks some routes, levels and options. It has no hash for those.
 async function hashOf(daemon, path, { method, body }) {
@@ -22,12 +23,19 @@ async function hashOf(daemon, path, { method, body }) {
   return hash.digest("hex").slice(0, HASH_DIGITS);
 }
 
+// It is rounded, because the last digits of a latitude and a longitude depend on libm.
+function listedPoint(manifest, wanted) {
+  const { lat, lon } = manifest.places.find(({ name }) => name === wanted);
+  return { lat: Number(lat.toFixed(PLACE_DECIMALS)), lon: Number(lon.toFixed(PLACE_DECIMALS)) };
+}
+
 /** Asks the daemon for everything that pins one of `planets`. */
 export async function observe(daemon, planet) {
   const root = `/v1/planets/${planet.definition.id}`;
   const manifest = await daemon.json(root);
   const places = {};
-  for (const [name, place] of Object.entries(planet.places)) {
+  for (const [name, given] of Object.entries(planet.places)) {
+    const place = given.listed ? { ...given, ...listedPoint(manifest, given.listed) } : given;
     const sample = await daemon.json(`${root}/sample?lat=${place.lat}&lon=${place.lon}`);
     places[name] = locate(place, manifest, sample);
   }

@@ -1,6 +1,7 @@
 // The planets whose output is pinned, and the places on each that are asked for.
 import { readdirSync, readFileSync } from "node:fs";
 import { range } from "../support/expect.mjs";
+import { erodedIsles, erodedTerra } from "../support/planets.mjs";
 import { pngFile } from "../support/rasters.mjs";
 
 const BUILT_IN = "config/planets";
@@ -51,6 +52,20 @@ const layered = [
     { type: "erosion", wavelength: 200 },
   ]),
   small("rivers", [hills, { type: "rivers" }], { regions, sea_level: 0 }),
+  small("valleys", [hills, { type: "valleys" }], { sea_level: 0 }),
+  small("dry-valleys", [hills, { type: "valleys", depth: 900, spacing: 60, steepness: 1.5 }], {
+    regions,
+    mapping: "s2",
+    polar_radius: 27000,
+  }),
+  small(
+    "wide-rivers",
+    [{ type: "plates" }, { type: "valleys" }, { type: "rivers", width: 3, lakes: 1 }],
+    {
+      regions,
+      sea_level: 0,
+    },
+  ),
   small("craters", [{ type: "craters", maria: 0.3, transition: 3000 }], {
     color: blueAndWhite,
   }),
@@ -73,20 +88,33 @@ const everywhere = {
   deepest: { lat: -50, lon: -100, level: -1 },
 };
 
-// The first place of a planet is the one at which options are tried.
+// The first place of a planet is the one at which options are tried. One that has `listed` instead
+// of a point is the manifest's place of that name.
+const onValleys = {
+  river: { listed: "river", level: 7 },
+  summit: { listed: "summit", level: 5 },
+};
 const sights = {
   terra: {
+    coast: { listed: "coast", level: 9 },
+    river: { listed: "river", level: 13 },
+    summit: { listed: "summit", level: 7 },
+  },
+  isles: { island: { listed: "summit", level: 3 } },
+  valleys: onValleys,
+  "wide-rivers": onValleys,
+  [erodedTerra.id]: {
     coast: { lat: -30.325351, lon: -73.384823, level: 9 },
     river: { lat: -11.240754, lon: -23.059743, level: 13 },
     summit: { lat: 40.79309, lon: 43.566865, level: 7 },
   },
-  isles: { island: { lat: 61.272936, lon: 101.312903, level: 3 } },
+  [erodedIsles.id]: { island: { lat: 61.272936, lon: 101.312903, level: 3 } },
   grotto: { cave: { lat: -36.873459, lon: 102.113551, height: -73.6, level: 5 } },
   rivers: { river: { lat: -40.031272, lon: -112.803932, level: 7 } },
 };
 
 /** Options are tried on the built-in planets, and exports at their default sizes on one planet. */
-export const planets = [...builtIn, ...layered].map((definition) => ({
+export const planets = [...builtIn, erodedTerra, erodedIsles, ...layered].map((definition) => ({
   definition,
   places: { ...sights[definition.id], ...everywhere },
   withOptions: builtIn.includes(definition),
