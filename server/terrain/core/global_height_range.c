@@ -13,7 +13,7 @@ static bool check_steepness(const terrain *ground, problem *why) {
     return steepness <= MAX_STEEPNESS ||
            FAIL(why,
                 "terrain: too steep, with slopes of up to %.0f to 1 (at most %.0f to 1); lower "
-                "a gain, an amplitude, a scale or max_level",
+                "a gain, an amplitude, a depth, a scale or max_level",
                 steepness, MAX_STEEPNESS);
 }
 
