@@ -13,23 +13,36 @@ import {
   range,
 } from "../support/expect.mjs";
 import * as f from "../support/formats.mjs";
-import { builtInPlanet } from "../support/planets.mjs";
+import { builtInPlanet, erodedTerra } from "../support/planets.mjs";
 import { sharedDaemon } from "../support/shared-daemon.mjs";
 
 const terra = builtInPlanet("terra");
-const [plates, erosion, rivers] = terra.terrain;
-const withFewRivers = [plates, erosion, { ...rivers, density: 0.06 }];
-const planets = [
-  ...[1, 2, 3].map((seed) => ({ ...terra, id: `s${seed}`, seed, terrain: withFewRivers })),
-  { id: "small", radius: 50000, sea_level: 0, regions: { count: 3000 }, terrain: terra.terrain },
-  { id: "tiny", radius: 500, sea_level: 0, regions: { count: 3000 }, terrain: terra.terrain },
-  {
-    id: "noise",
-    sea_level: 0,
-    regions: { count: 5000 },
-    terrain: [plain.terrain[0], erosion, rivers],
-  },
-];
+const [plates, erosion, rivers] = erodedTerra.terrain;
+const [, valleys] = terra.terrain;
+const fewRivers = { ...rivers, density: 0.06 };
+
+/** Planets of each size whose ground `carver` shapes, and whose ids start with `prefix`. */
+function planetsWith(carver, prefix) {
+  const small = { sea_level: 0, regions: { count: 3000 }, terrain: [plates, carver, rivers] };
+  return [
+    ...[1, 2, 3].map((seed) => ({
+      ...erodedTerra,
+      id: `${prefix}s${seed}`,
+      seed,
+      terrain: [plates, carver, fewRivers],
+    })),
+    { ...small, id: `${prefix}small`, radius: 50000 },
+    { ...small, id: `${prefix}tiny`, radius: 500 },
+    {
+      id: `${prefix}noise`,
+      sea_level: 0,
+      regions: { count: 5000 },
+      terrain: [plain.terrain[0], carver, rivers],
+    },
+  ];
+}
+
+const planets = [...planetsWith(erosion, ""), ...planetsWith(valleys, "valleys-")];
 const coarse = { id: "coarse", regions: { count: 100, jitter: 0 }, terrain: [plates] };
 const daemon = await sharedDaemon({ planets: [...planets, coarse, plain] });
 
@@ -46,7 +59,8 @@ for (const { id } of planets) {
     );
     const levels = (await sampleAll(id, points)).water_heights;
     const known = new Map(features.map(({ properties }) => [properties.river, properties]));
-    assert.equal(features.length, RIVER_FEATURES[id]);
+    if (id in RIVER_FEATURES) assert.equal(features.length, RIVER_FEATURES[id]);
+    else assertAbove(features.length, 0);
     for (const [k, { geometry, properties }] of features.entries()) {
       const water = levels.splice(0, geometry.coordinates.length);
       const context = JSON.stringify([properties, water, geometry.coordinates]);
@@ -65,24 +79,28 @@ for (const { id } of planets) {
   });
 }
 
-test("a river is in one place on every level: carved and wet, or else coloured", async () => {
-  const BASE = "/v1/planets/s2";
-  const { lat, lon } = (await daemon.json(BASE)).places.find(({ name }) => name === "river");
-  const finest = await daemon.json(`${BASE}/sample?lat=${lat}&lon=${lon}`);
-  assert.equal(finest.biome, "fresh_water");
-  for (const level of [4, 6, 8, 12, 14, 17, 20]) {
-    const at = await daemon.json(`${BASE}/sample?lat=${lat}&lon=${lon}&level=${level}`);
-    const index = Math.round(at.row) * 257 + Math.round(at.column);
-    const blue = async (query) =>
-      PNG.sync.read(await daemon.bytes(`${BASE}/color/${at.tile}.png${query}`)).data[4 * index + 2];
-    assertAbove(await blue(""), (await blue("?water=0")) + 5, `level ${level}`);
-    if (level < 12) continue;
-    const { heights } = f.decodePtile(await daemon.bytes(`${BASE}/water/${at.tile}.ptile`));
-    near([at.water_height, heights[index]], [finest.water_height, finest.water_height], 0.1);
-    const { water } = f.readGlb(await daemon.bytes(`${BASE}/mesh/${at.tile}.glb`));
-    if (level >= 14) assert.ok(water, `the mesh of level ${level} is dry`);
-  }
-});
+for (const id of ["s2", "valleys-s2"]) {
+  test(`a river of ${id} is in one place on every level: carved and wet, or else coloured`, async () => {
+    const BASE = `/v1/planets/${id}`;
+    const { lat, lon } = (await daemon.json(BASE)).places.find(({ name }) => name === "river");
+    const finest = await daemon.json(`${BASE}/sample?lat=${lat}&lon=${lon}`);
+    assert.equal(finest.biome, "fresh_water");
+    for (const level of [4, 6, 8, 12, 14, 17, 20]) {
+      const at = await daemon.json(`${BASE}/sample?lat=${lat}&lon=${lon}&level=${level}`);
+      const index = Math.round(at.row) * 257 + Math.round(at.column);
+      const blue = async (query) =>
+        PNG.sync.read(await daemon.bytes(`${BASE}/color/${at.tile}.png${query}`)).data[
+          4 * index + 2
+        ];
+      assertAbove(await blue(""), (await blue("?water=0")) + 5, `level ${level}`);
+      if (level < 12) continue;
+      const { heights } = f.decodePtile(await daemon.bytes(`${BASE}/water/${at.tile}.ptile`));
+      near([at.water_height, heights[index]], [finest.water_height, finest.water_height], 0.1);
+      const { water } = f.readGlb(await daemon.bytes(`${BASE}/mesh/${at.tile}.glb`));
+      if (level >= 14) assert.ok(water, `the mesh of level ${level} is dry`);
+    }
+  });
+}
 
 // Earth, from NOAA's ETOPO 2022: 29% land; 53% between -6,000 and -3,000 m, 22% between 0 and
 // 1,000 m, and 6% between -2,000 and -200 m.
@@ -90,6 +108,9 @@ for (const { id, plateCount, summitHeight } of [
   { id: "s1", plateCount: 16, summitHeight: 9539.47 },
   { id: "s2", plateCount: 16, summitHeight: 10488.04 },
   { id: "s3", plateCount: 15, summitHeight: 8966.02 },
+  { id: "valleys-s1", plateCount: 16 },
+  { id: "valleys-s2", plateCount: 16 },
+  { id: "valleys-s3", plateCount: 15 },
 ]) {
   test(`${id} has Earth's two-peaked heights, and climates in their places`, async () => {
     // A Fibonacci spiral spreads the points evenly over the sphere.
@@ -122,7 +143,8 @@ for (const { id, plateCount, summitHeight } of [
       id,
       [summit, coast].map(({ lat, lon }) => [lat, lon]),
     );
-    near(found.heights[0], summitHeight, 0.01);
+    if (summitHeight) near(found.heights[0], summitHeight, 0.01);
+    assertAtLeast(found.heights[0], Math.max(...heights), "the summit");
     near(found.heights[1], 0, 0.01);
   });
 }
@@ -203,7 +225,7 @@ test("every setting's extremes make a planet", () => {
       { radius: 100, max_level: 0 },
       { radius: 1e8, max_level: 22 },
     ]) {
-      const terrain = terra.terrain.map((layer, at) => ({ ...layer, ...settings[at] }));
+      const terrain = erodedTerra.terrain.map((layer, at) => ({ ...layer, ...settings[at] }));
       const planet = {
         id: "a",
         sea_level: 0,

@@ -6,9 +6,8 @@ import { assertAbove, near, range } from "../support/expect.mjs";
 import { typed } from "../support/formats.mjs";
 import { pngFile } from "../support/rasters.mjs";
 
-const [plates, erosion, rivers, fbm] = ["plates", "erosion", "rivers", "fbm"].map((type) => ({
-  type,
-}));
+const TYPES = ["plates", "erosion", "rivers", "valleys", "fbm"];
+const [plates, erosion, rivers, valleys, fbm] = TYPES.map((type) => ({ type }));
 const world = { seed: 3, max_level: 10, sea_level: 0, regions: { count: 3000 } };
 
 /** Asks each list of layers for the same paths, and gives each planet's answers joined. */
@@ -36,6 +35,8 @@ for (const terrain of [
   [plates, erosion, rivers],
   [plates, fbm, rivers],
   [fbm, erosion, fbm],
+  [plates, valleys],
+  [fbm, valleys, rivers],
 ]) {
   const name = terrain.map(({ type }) => type).join(", ");
   test(`a layer of amplitude 0 changes nothing after ${name}`, async () => {
@@ -58,6 +59,17 @@ for (const terrain of [
     }
   });
 }
+
+test("beside valleys, a rivers layer carves nothing and only sets their water", async () => {
+  const paths = [...HEIGHTS, ...TILES.map((tile) => `water/${tile}.f32`), "rivers.geojson"];
+  const terrains = [
+    [plates, valleys],
+    [plates, valleys, rivers],
+    [plates, valleys, { ...rivers, density: 0.5 }],
+  ];
+  const [alone, withDefaults, denser] = await answersOf(terrains, paths);
+  assert.deepEqual([withDefaults.equals(alone), denser.equals(alone)], [true, false]);
+});
 
 test("a second erosion follows the slope of a layer that comes after the first", async () => {
   const silent = { ...erosion, amplitude: 0 };

@@ -55,6 +55,8 @@ static void a_producer_counts_only_where_it_can_be_used(void **state) {
     assert_false(is_counted("voxel", "fbm"));
     assert_true(is_counted("regions", "plates"));
     assert_true(is_counted("regions", "rivers"));
+    assert_true(is_counted("regions", "valleys"));
+    assert_true(is_counted("rivers", "valleys"));
     assert_false(is_counted("rivers", "plates"));
 }
 

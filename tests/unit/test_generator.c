@@ -44,6 +44,10 @@ static const char small_planet[] =
     ","
     "\"terrain\":[{\"type\":\"plates\"},{\"type\":\"rivers\"},{\"type\":\"caves\"}]}";
 
+static const char valley_planet[] =
+    "{\"id\":\"valleys\",\"radius\":3000,\"sea_level\":0,\"max_level\":2,"
+    "\"terrain\":[{\"type\":\"plates\"},{\"type\":\"valleys\"}]}";
+
 static pd_planet *prepare(const char *json, pd_error *error) {
     pd_definition *definition = pd_definition_parse(json, strlen(json), "", error);
     pd_planet *prepared = definition ? pd_planet_prepare(definition, error) : nullptr;
@@ -168,6 +172,7 @@ static void fail_each_allocation(const char *json) {
 
 static void each_allocation_of_a_planet_may_fail(void **state) {
     fail_each_allocation(small_planet);
+    fail_each_allocation(valley_planet);
 }
 
 static int lowest_free_descriptor(void) {
@@ -189,6 +194,19 @@ static void running_out_of_memory_closes_a_heightmap(void **state) {
     assert_int_equal(lowest_free_descriptor(), before);
 }
 
+// Fails each allocation of a job in turn, and returns the answer of the run in which none fails.
+static answer make_despite_failures(const pd_planet *prepared, pd_request request) {
+    for (long failing = 1;; failing++) {
+        pd_error error = {};
+        allocations_left = failing;
+        answer made = make(prepared, request, &error);
+        bool failed = ran_out_of_memory(&error);
+        assert_int_equal(!made.bytes, failed);
+        if (!failed)
+            return made;
+    }
+}
+
 static void each_allocation_of_a_job_may_fail(void **state) {
     const char points[] = "{\"points\":[[1,2],[3,4]]}";
     const char rays[] = "{\"rays\":[{\"origin\":[9000,0,0],\"direction\":[-1,0,0]}]}";
@@ -207,17 +225,27 @@ static void each_allocation_of_a_job_may_fail(void **state) {
         {.path = "sample", .body = points, .body_size = strlen(points)},
         {.path = "raycast", .body = rays, .body_size = strlen(rays)},
     };
-    for (int k = 0; k < COUNT_OF(requests); k++) {
-        bool failed = true;
-        for (long failing = 1; failed; failing++) {
-            pd_error error = {};
-            allocations_left = failing;
-            answer made = make(*state, requests[k], &error);
-            failed = ran_out_of_memory(&error);
-            assert_int_equal(!made.bytes, failed);
-            free(made.bytes);
-        }
+    for (int k = 0; k < COUNT_OF(requests); k++)
+        free(make_despite_failures(*state, requests[k]).bytes);
+}
+
+// A thread keeps its part of the valleys' network between jobs, also when one stops part-way.
+static void a_job_that_fails_leaves_the_valleys_as_they_were(void **state) {
+    const char *paths[] = {"height/0/2/1/1.f32", "color/3/0/0/0.png", "streams/2/1/0/0.geojson",
+                           "rivers.geojson", "tileset.json"};
+    pd_error error;
+    pd_planet *troubled = prepare(valley_planet, &error), *calm = prepare(valley_planet, &error);
+    for (int k = 0; k < COUNT_OF(paths); k++) {
+        pd_request request = {.path = paths[k]};
+        answer found = make_despite_failures(troubled, request);
+        answer expected = make(calm, request, &error);
+        assert_int_equal(found.size, expected.size);
+        assert_memory_equal(found.bytes, expected.bytes, expected.size);
+        free(found.bytes);
+        free(expected.bytes);
     }
+    pd_planet_release(troubled);
+    pd_planet_release(calm);
 }
 
 int main(void) {
@@ -229,6 +257,7 @@ int main(void) {
         cmocka_unit_test(each_allocation_of_a_planet_may_fail),
         cmocka_unit_test(running_out_of_memory_closes_a_heightmap),
         cmocka_unit_test(each_allocation_of_a_job_may_fail),
+        cmocka_unit_test(a_job_that_fails_leaves_the_valleys_as_they_were),
     };
     return cmocka_run_group_tests(tests, prepare_small_planet, release_small_planet);
 }

@@ -7,7 +7,7 @@
 #include "server/terrain/planet/occupied_chunks.h"
 #include "server/terrain/query/raycast.h"
 
-enum { SIDE = PD_CHUNK_SIDE, CAVE_PLANETS = 5 };
+enum { SIDE = PD_CHUNK_SIDE, CAVE_PLANETS = 6 };
 
 static const planet *cave_planet(int index) {
     static const char *const definitions[CAVE_PLANETS] = {
@@ -18,6 +18,8 @@ static const planet *cave_planet(int index) {
         "'amplitude':400,'tunnels':0}]",
         "'radius':4000,'polar_radius':2500,'mapping':'s2','terrain':[{'type':'caves',"
         "'threshold':9,'plane_height':-300,'plane_lat':35,'plane_lon':45,'depth':300}]",
+        "'radius':20000,'sea_level':0,'terrain':[{'type':'plates','land':0.7},{'type':'valleys'},"
+        "{'type':'caves'}]",
         // Whole planes of samples lie exactly on the threshold.
         "'radius':100,'terrain':[{'type':'caves','amplitude':0,'ledges':0}]",
     };
