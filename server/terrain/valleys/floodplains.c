@@ -3,7 +3,7 @@
 // A floor is this many metres wide to each side for the square root of each square metre that it
 // drains. It is half as wide where the stream and the land around it are as steep as the second.
 constexpr float WIDTH_PER_ROOT_AREA = 0.022f;
-constexpr float CONFINING_SLOPE = 0.008f;
+constexpr float CONFINING_SLOPE = 0.0045f;
 constexpr float WIDEST_IN_EDGES = 0.25f; // of the trunks
 // Even in a gorge it holds its river twice over, and this many half widths more, or one finest
 // edge.

@@ -2,10 +2,10 @@
 
 // In spacings: a valley's bottom is rounded over the first, and its bed spreads over the second.
 constexpr float ROUNDING = 0.45f;
-constexpr float BED_SPREAD = 0.1f;
+constexpr float BED_SPREAD = 0.7f;
 // Crests are round on gentle ground, and sharpen between these shares of the greatest steepness.
-constexpr float ROUND_CRESTS = 0.1f;
-constexpr float SHARP_CRESTS = 0.4f;
+constexpr float ROUND_CRESTS = 0.2f;
+constexpr float SHARP_CRESTS = 0.55f;
 constexpr float SHARPEST = 0.85f;
 // In edges: how much more a gentle valley's bottom is rounded.
 constexpr float SWALE_ROUNDING = 0.3f;
@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     float weight[BLOCK_SAMPLES], bed[BLOCK_SAMPLES], side[BLOCK_SAMPLES], presence[BLOCK_SAMPLES];
-    float nearest[BLOCK_SAMPLES];
+    float steepness[BLOCK_SAMPLES], nearest[BLOCK_SAMPLES];
 } sums;
 
 PD_INLINE void add_line(const shaper *s, const sample_block *b, const stream_line *from,
@@ -34,7 +34,7 @@ PD_INLINE void add_line(const shaper *s, const sample_block *b, const stream_lin
     float floor = p->floor, inverse_reach = 1 / (line.reach * line.reach);
     float tilt_along = TILT * float3_dot(p->gradient, line.heading),
           tilt_across = TILT * float3_dot(p->gradient, line.left);
-    float spread = BED_SPREAD * s->spacing;
+    float steepness = p->steepness, spread = BED_SPREAD * s->spacing;
     const uint32_t *first = b->position[line.axes[0]], *second = b->position[line.axes[1]];
     int count = b->count;
     PD_INDEPENDENT
@@ -49,6 +49,7 @@ PD_INLINE void add_line(const shaper *s, const sample_block *b, const stream_lin
         sum->bed[k] +=
             weight * (bed + fall * at.down + tilt_along * at.beyond + tilt_across * at.across);
         sum->side[k] += weight * side;
+        sum->steepness[k] += weight * steepness;
         sum->presence[k] += presence;
         sum->nearest[k] = outside < sum->nearest[k] ? outside : sum->nearest[k];
     }
@@ -61,7 +62,7 @@ PD_KERNEL(shape_block, (const sample_block *b, void *context), (b, context)) {
     sums sum;
     int count = b->count;
     for (int k = 0; k < count; k++) {
-        sum.weight[k] = sum.bed[k] = sum.side[k] = sum.presence[k] = 0;
+        sum.weight[k] = sum.bed[k] = sum.side[k] = sum.presence[k] = sum.steepness[k] = 0;
         sum.nearest[k] = range;
     }
     for (int k = 0; k < b->near_count; k++)
@@ -71,7 +72,7 @@ PD_KERNEL(shape_block, (const sample_block *b, void *context), (b, context)) {
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
         float scale = 1 / (sum.weight[k] + FLT_MIN), side = sum.side[k] * scale;
-        steep[k] = side * (1 / s.steepness);
+        steep[k] = sum.steepness[k] * scale * (1 / s.steepness);
         float sharp = SHARPEST * pd_smoothstep((steep[k] - ROUND_CRESTS) *
                                                (1 / (SHARP_CRESTS - ROUND_CRESTS)));
         float distance = pd_mix(sum.presence[k] * scale - BED_SPREAD * s.spacing,

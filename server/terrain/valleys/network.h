@@ -26,7 +26,7 @@ network *network_open(const valley_plan *plan);
 void network_close(network *mesh);
 
 // How far from a window a stream of an octave can matter, in that octave's edges.
-constexpr float INFLUENCE_IN_EDGES = 0.73f;
+constexpr float INFLUENCE_IN_EDGES = 0.82f;
 
 // A distance in metres as a margin on the unit sphere. A stream's reach is measured on a plane, so
 // it may go a little further over the curve of the planet, the more so the longer the octave's

@@ -9,6 +9,8 @@
 constexpr float HARDNESS_JITTER = 0.45f;
 constexpr float FINEST_HARDNESS = 1500;
 
+constexpr float TEXTURE_JITTER = 1.7f; // over that of the relief
+
 // A sliver of a diamond would give any gradient at all, so the sine of the angle between its
 // diagonals counts as at least this.
 constexpr float LEAST_SINE = 0.6f;
@@ -79,7 +81,8 @@ node node_in_diamond(const valley_plan *plan, int index, diamond d, float3 offse
               .id = id,
               .guide = guide_has_more ? guide_at(plan, at) : SMOOTH_MIDDLE(d, guide),
               .relief = pd_at_most(relief, plan->greatest_relief),
-              .texture = SMOOTH_MIDDLE(d, texture) * (1 - jitter * random_of(id, RANDOM_RISE)),
+              .texture = SMOOTH_MIDDLE(d, texture) *
+                         (1 - TEXTURE_JITTER * jitter * random_of(id, RANDOM_RISE)),
               .area = area,
               .gradient = gradient_of(plan, d),
               .stretch = stretch_of(plan, index, d),

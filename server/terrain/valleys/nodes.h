@@ -76,7 +76,8 @@ static inline float node_height_from(const node *from, const node *seen) {
 
 // The relief that the octave of this index works with. A smooth texture takes it from the finest.
 static inline float node_relief(const valley_plan *plan, int index, const node *n) {
-    return n->relief * pd_mix(1, n->texture, plan->octaves[index].fineness);
+    return n->relief *
+           pd_mix(1, pd_at_most(n->texture, SHARPEST_TEXTURE), plan->octaves[index].fineness);
 }
 
 #endif

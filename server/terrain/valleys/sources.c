@@ -8,17 +8,21 @@
 // stray by FINE_JITTER times as much, which hides the lattice.
 constexpr float JITTER_ALONG = 0.06f;
 constexpr float JITTER_SIDEWAYS = 0.08f;
-constexpr float FINE_JITTER = 3.3f;
+constexpr float FINE_JITTER = 3.4f;
 // It also goes this share of the way to both corners, which evens out the triangles.
 constexpr float EVENING = 0.125f;
 
-constexpr float RISE_JITTER = 0.45f; // as a share of the relief
+constexpr float RISE_JITTER = 0.3f; // as a share of the relief
 // On a side that is steeper than its octave's slope, a source cuts this share of the way down to
 // that.
-constexpr float UNDERCUT = 0.4f;
+constexpr float UNDERCUT = 0.35f;
 // It lies at most this far above or below its edge, over the greatest steepness and the octave's
 // edge.
 constexpr float MAX_STEP = 0.45f;
+// Below this share of the greatest steepness, soil creeps and rounds the hills. A source is then
+// raised by DOME_RISE of its slope wherever it is, which makes domes in place of cones.
+constexpr float ROUNDED_SLOPE = 0.4f;
+constexpr float DOME_RISE = 0.28f;
 constexpr float HEADROOM = 0.5f; // in reliefs: peaks flatten this far below the planet's highest
 constexpr float PULL_TO_GUIDE = 0.35f; // the share of its gap to the layers below that it closes
 // In the guide's spacings: finer octaves are pulled less and less.
@@ -26,7 +30,8 @@ constexpr float FINEST_PULL = 0.25f;
 constexpr float LEAST_SLOPE = 0.1f; // down to its lower end, over the octave's slope
 
 constexpr float PLAIN_SLOPE = 0.0008f; // of a floodplain towards its river, on average
-constexpr float BLUFF_WIDTH = 0.7f; // in half edges: ground this far outside a plain is free of it
+constexpr float APRON_SLOPE = 0.2f; // that it gains towards its edge, over the slope of the hills
+constexpr float BLUFF_WIDTH = 1.1f; // in half edges: ground this far outside a plain is free of it
 
 static float3 stray(const valley_plan *plan, int index, diamond d) {
     uint64_t id = id_between(d.a->id, d.b->id);
@@ -53,9 +58,13 @@ static float hill_height(const valley_plan *plan, int index, diamond d, const no
         float distance = float3_length(metres_between(plan, corners[k], n));
         cone = pd_at_most(node_height_from(n, corners[k]) + slope * distance, cone);
     }
-    float share = cone > middle ? 1 : UNDERCUT * pd_at_most(2 * n->texture, 1);
+    float share = cone > middle ? 1
+                                : UNDERCUT * (1 - o->fineness) * (1 - o->fineness) *
+                                      pd_at_most(2 * n->texture, 1);
     float furthest = MAX_STEP * plan->steepness * o->edge;
-    float height = middle + pd_clamp(share * (cone - middle), -furthest, furthest);
+    float softness = o->softness * (1 - pd_smoothstep(slope / (ROUNDED_SLOPE * plan->steepness)));
+    float rise = pd_mix(share * (cone - middle), DOME_RISE * slope * o->edge, softness);
+    float height = middle + pd_clamp(rise, -furthest, furthest);
     float pull = PULL_TO_GUIDE * o->edge / (o->edge + FINEST_PULL * plan->guide_spacing);
     return pd_mix(height, n->guide - n->relief * o->relief_to_come, pull);
 }
@@ -74,7 +83,9 @@ node source_between(const valley_plan *plan, int index, diamond d) {
     const node *river = floodplain_enter(plan, d, &n);
     float half_edge = float3_length(metres_between(plan, d.a, d.b)) / 2;
     float outside = pd_smoothstep(-n.plain / (BLUFF_WIDTH * half_edge)),
-          rise = PLAIN_SLOPE * half_edge;
+          rise = (PLAIN_SLOPE +
+                  APRON_SLOPE * slope * (1 - pd_clamp(n.plain / (n.plain_width + FLT_MIN), 0, 1))) *
+                 half_edge;
     float on_plain = pd_at_most(middle + rise / 2, river->bed + rise * (1 + random / 2));
     float height = pd_mix(on_plain, hill_height(plan, index, d, &n, middle, slope), outside);
     float least =

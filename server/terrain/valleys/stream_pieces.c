@@ -7,13 +7,13 @@ static_assert((int)(1000 * (SIDE_REACH + 2 * MAX_BEND)) <= (int)(1000 * INFLUENC
 
 constexpr float SHORTEST_PIECE = 0.7f; // in half widths of its water
 
-constexpr float SIDE_JITTER = 0.45f;   // of the slope of a valley's sides
-constexpr float LEAST_SIDE = 0.45f;    // the share of that slope that they keep on steep ground
+constexpr float SIDE_JITTER = 0.35f;   // of the slope of a valley's sides
+constexpr float LEAST_SIDE = 0.55f;    // the share of that slope that they keep on steep ground
 constexpr float USUAL_STRETCH = 1.25f; // beyond this, wider valleys are no deeper
 
 // The shares of its octave's lift that the smallest and the largest valleys get.
-constexpr float HEAD_LIFT = 0.7f;
-constexpr float TRUNK_LIFT = 0.385f;
+constexpr float HEAD_LIFT = 1.08f;
+constexpr float TRUNK_LIFT = 0.55f;
 constexpr float LIFT_FLOOR = 0.3f; // in edges: a node this far inside a floodplain gets none
 
 valley_scale valley_scale_of(const valley_plan *plan, int depth) {
@@ -88,6 +88,7 @@ static void split(const valley_plan *plan, curve *whole, float freedom, curve ha
                             .half_width = valley_half_width(plan, p->flow[1]),
                             .gradient = fabsf(p->bed[0] - p->bed[1]) / length,
                             .turn = whole->turn,
+                            .plain = p->floor,
                             .random = random_of(whole->id, RANDOM_SIDEWAYS)};
     float bend = stream_curve(bending) + (freedom > 0 ? freedom * stream_wander(plan, bending) : 0);
     bend = pd_clamp(bend, -whole->max_bend, whole->max_bend);
@@ -125,7 +126,7 @@ static float lift_at(const valley_plan *plan, int octave, const node *n) {
     float share = pd_mix(TRUNK_LIFT, HEAD_LIFT, sqrtf(sqrtf(o->area / n->area)));
     float outside = 1 - pd_smoothstep(n->plain / (LIFT_FLOOR * o->edge));
     return share * outside * slope * o->edge *
-           pd_mix(o->lift, o->steep_lift, pd_at_most(2 * slope / plan->steepness, 1));
+           pd_mix(o->lift, o->steep_lift, pd_at_most(2 * slope / o->steepest, 1));
 }
 
 static void add_valley(collector *c, const stream *s) {
@@ -141,6 +142,8 @@ static void add_valley(collector *c, const stream *s) {
     float evening = pd_at_most(USUAL_STRETCH / s->stretch, 1);
     piece.side[0] = evening * side_at(plan, c->scale.octave, s->upper, piece.gradient);
     piece.side[1] = evening * side_at(plan, c->scale.octave, s->lower, piece.gradient);
+    float side = (piece.side[0] + piece.side[1]) / 2;
+    piece.steepness = sqrtf(side * side + float3_dot(s->gradient, s->gradient));
     if (c->scale.extra_splits == 0) {
         *add_piece(c) = piece;
         return;

@@ -11,8 +11,9 @@ typedef struct {
     float side[2];   // the slope of the valley's sides
     float3 gradient; // of the ground around it
     float flow[2];
-    float range; // how far from it its sides count
-    float floor; // the half width of the valley's level floor
+    float steepness; // of the sides and that ground together
+    float range;     // how far from it its sides count
+    float floor;     // the half width of the valley's level floor
 } stream_piece;
 
 typedef struct {
@@ -31,7 +32,7 @@ typedef struct {
 valley_scale valley_scale_of(const valley_plan *plan, int depth);
 
 // In the edges of the scale's octave: how far from its stream a valley's side counts.
-constexpr float SIDE_REACH = 0.63f;
+constexpr float SIDE_REACH = 0.72f;
 // In the scale's edges: how far beyond its banks a channel is blended into the ground.
 constexpr float BANK_REACH = 0.3f;
 

@@ -4,13 +4,14 @@
 #include "server/terrain/valleys/lake_basins.h"
 
 // A stream wanders by up to this share of its length, on level ground and on steep.
-constexpr float LOWLAND_BEND = 0.18f;
-constexpr float STEEP_BEND = 0.11f;
+constexpr float LOWLAND_BEND = 0.15f;
+constexpr float STEEP_BEND = 0.12f;
 constexpr float STEEP_GRADIENT = 0.08f;
 // On level ground, pieces of up to LONGEST_LOOP half widths loop to either side in turn instead.
 constexpr float LONGEST_LOOP = 70;
-constexpr float LOOP_BEND = 0.26f;
-constexpr float LOOP_JITTER = 0.7f;
+constexpr float LOOP_BEND = 0.22f;
+constexpr float LOOP_ROOM = 0.5f; // the floor that they need to each side, in their lengths
+constexpr float LOOP_JITTER = 1.1f;
 // Both fade out as a piece shortens from the first of these to the second.
 constexpr float MEANDER_HALF_WIDTHS = 14;
 constexpr float STRAIGHT_HALF_WIDTHS = 6;
@@ -82,6 +83,7 @@ float stream_wander(const valley_plan *plan, stream_chord c) {
                                   (MEANDER_HALF_WIDTHS - STRAIGHT_HALF_WIDTHS));
     float level = STEEP_GRADIENT / (STEEP_GRADIENT + c.gradient);
     float looping = level * level * (1 - pd_smoothstep(2 * in_half_widths / LONGEST_LOOP - 1));
+    looping *= pd_clamp(c.plain / (LOOP_ROOM * c.length), 0, 1);
     float bend = pd_mix(pd_mix(STEEP_BEND, LOWLAND_BEND, level) * c.random,
                         LOOP_BEND * (c.turn + LOOP_JITTER * c.random), looping);
     return c.length * (float)plan->water.meander * freedom * bend;
@@ -118,6 +120,7 @@ void stream_split(const valley_plan *plan, int index, const stream *whole, diamo
                             .half_width = valley_half_width(plan, flow),
                             .gradient = fabsf(d.a->bed - d.b->bed) / length,
                             .turn = whole->turn,
+                            .plain = (d.a->plain + d.b->plain) / 2,
                             .random = random_of(id_between(d.a->id, d.b->id), RANDOM_SIDEWAYS)};
     float bend = stream_curve(bending), furthest = MAX_WATER_BEND * plan->octaves[index - 1].edge;
     if (whole->wide_from == NEVER_WIDE)

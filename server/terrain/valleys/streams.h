@@ -41,6 +41,7 @@ typedef struct {
     const float3 *heading; // at its two ends
     float3 left;
     float length, half_width, gradient, turn;
+    float plain;  // how far its floor extends
     float random; // from -1 to 1
 } stream_chord;
 

@@ -16,17 +16,16 @@ constexpr float RELIEF_PER_HEIGHT = 0.15f;
 // Sediment buries a seabed whose relief is below about this share of the greatest.
 constexpr float BURIED_RELIEF = 0.15f;
 
-constexpr float PLAINS_SHARE = 0.3f; // of the relief that their ruggedness would give them
-constexpr float SMOOTHEST = 0.15f;   // of the textures
-constexpr float SHARPEST = 1.3f;
+constexpr float PLAINS_SHARE = 0.12f; // of the relief that their ruggedness would give them
+constexpr float SMOOTHEST = 0.15f;    // of the textures
 static const spectrum rock_types = {.wavelength = 0.15, .amplitude = 0.7, .gain = 0.7}; // in radii
 
 // The most that is added at random to the heights that drain.
 constexpr float WANDER_IN_RELIEFS = 0.6f;
 
 // A trunk lies this many times its relief below the ground, at its head and when it is huge.
-constexpr float HEAD_DEPTH = 0.8f;
-constexpr float HUGE_DEPTH = 1.45f;
+constexpr float HEAD_DEPTH = 0.6f;
+constexpr float HUGE_DEPTH = 1.15f;
 constexpr float LOWEST_BED = 0.12f;       // as a share of the region's height above the base level
 constexpr float LEAST_GRADIENT = 1.5e-5f; // of any trunk on land
 constexpr float MAX_RELIEF_IN_DEPTHS = 1.5f; // where the base level keeps a trunk from cutting down
@@ -110,7 +109,7 @@ static float texture_of(float softness, float moisture, float share_of_greatest_
     const float mean = 0.7f, per_softness = 0.9f, per_moisture = -0.5f, per_relief = 0.5f;
     return pd_clamp(mean + per_softness * softness + per_moisture * moisture +
                         per_relief * share_of_greatest_relief,
-                    SMOOTHEST, SHARPEST);
+                    SMOOTHEST, SHARPEST_TEXTURE);
 }
 
 static void measure_relief(valley_plan *plan, const terrain *below, float depth, float base_level) {

@@ -11,8 +11,17 @@ constexpr double EDGE_PER_SPACING = 1.075; // in a lattice of equilateral triang
 constexpr double SPACINGS_PER_EDGE = 5;    // at least, on the first grid that carries an octave
 // Edges in the finest spacing. Octaves add less relief below the first, and are gullies below the
 // second.
-constexpr double DEEPEST_EDGE = 7.5;
-constexpr double GULLY_EDGE = 2.5;
+constexpr double DEEPEST_EDGE = 2.6;
+constexpr double GULLY_EDGE = 1.0;
+
+constexpr double SOFT_EDGE = 14; // and are rounded below this
+// Those above this add up to MASSIF_WEIGHT more.
+constexpr double MASSIF_EDGE = 45;
+constexpr double MASSIF_WEIGHT = 1.8;
+// An octave's slope nears this many times the `steepness` setting, if its edge is well below the
+// second.
+constexpr double STEEPEST_GULLY = 1.6;
+constexpr double STEEP_EDGE = 1.6;
 
 // These were fitted to the mean heights that the network gives. An octave raises the mean by its
 // edge times its slope times MEAN_RISE, less MEAN_OVERLAP of the slope before. That is NET_RISE in
@@ -20,7 +29,7 @@ constexpr double GULLY_EDGE = 2.5;
 constexpr float MEAN_RISE = 0.5f;
 constexpr float MEAN_OVERLAP = 0.33f;
 constexpr double NET_RISE = 0.2855;
-constexpr float MEAN_SIDE = 0.1f;
+constexpr float MEAN_SIDE = 0.12f;
 
 // The highest peak is this many times its relief above the layers below. The range is wider by the
 // second share, at each end.
@@ -37,7 +46,8 @@ constexpr double CARVED_HALF_WIDTH = 2; // the narrowest water, in spacings of t
 
 // How much of the relief an octave adds, before the shares of all are made to sum to 1.
 static double relief_weight(double size) {
-    return size / (DEEPEST_EDGE + size);
+    double ratio = size / DEEPEST_EDGE, power = ratio * ratio;
+    return power / (1 + power) * (1 + MASSIF_WEIGHT * size / (MASSIF_EDGE + size));
 }
 
 static void plan_octaves(valley_plan *plan, double spacing) {
@@ -56,8 +66,11 @@ static void plan_octaves(valley_plan *plan, double spacing) {
         plan->octaves[k] = (valley_octave){
             .edge = (float)ldexp(edge, -k),
             .slope_per_relief = (float)(weights[k] / total / NET_RISE / ldexp(edge, -k)),
+            .steepest = (float)(STEEPEST_GULLY * plan->steepness /
+                                sqrt(1 + ldexp(edge, -k) / spacing / STEEP_EDGE)),
             .wobble = (float)sqrt(ldexp(1, -k)),
             .fineness = (float)(GULLY_EDGE / (GULLY_EDGE + ldexp(edge, -k) / spacing)),
+            .softness = (float)(SOFT_EDGE / (SOFT_EDGE + ldexp(edge, -k) / spacing)),
             .relief_to_come = (float)to_come,
             .area = (float)ldexp(side * side, -2 * k)};
     }
@@ -81,7 +94,7 @@ static void plan_lifts(valley_plan *plan, float depth) {
     const float gentle = 0.001f, steep = 1; // as slopes would be if they had no limit
     for (int k = 0; k <= plan->last_octave; k++) {
         valley_octave *o = &plan->octaves[k];
-        float unit = plan->steepness / o->slope_per_relief;
+        float unit = o->steepest / o->slope_per_relief;
         o->steepening =
             valley_slope(plan, plan->last_octave, 2 * depth) / valley_slope(plan, k, 2 * depth);
         o->lift = lift_at(plan, k, gentle * unit);

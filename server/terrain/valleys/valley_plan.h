@@ -11,9 +11,10 @@
 
 enum { MAX_VALLEY_OCTAVES = 24, NO_LAKE = -1 };
 
+constexpr float SHARPEST_TEXTURE = 1.2f;
 constexpr float MAX_STRETCH = 2.5f; // of the edges around a node, over their octave's mean
 // The slope of a valley's sides, over that of its octave.
-constexpr float SIDE_PER_SLOPE = 1.6f;
+constexpr float SIDE_PER_SLOPE = 1.1f;
 
 typedef struct {
     double depth;     // of the trunk valleys in the most rugged land, in metres
@@ -46,9 +47,11 @@ typedef struct {
 // Octave 0 is the trunks, and each later one has nodes half as far apart.
 typedef struct {
     float edge;             // the mean distance between its nodes, in metres
-    float slope_per_relief; // of the ground that it raises, until that nears `steepness`
+    float slope_per_relief; // of the ground that it raises, until that nears `steepest`
+    float steepest;         // a larger stream has a gentler slope, however high the land is
     float wobble;           // what it adds to a node's wobble
     float fineness;         // from 0 for large valleys to 1 for gullies
+    float softness;         // how far creeping soil can round it, from 0 to 1
     float relief_to_come;   // the share of the relief that finer octaves add
     float area;             // that each of its sources drains
     // How far the finer octaves will raise its valleys' sides, over their slope and its edge. The
@@ -91,7 +94,7 @@ void valley_plan_destroy(valley_plan *plan);
 // The slope of the ground that the octave of this index raises, where the relief is as given.
 static inline float valley_slope(const valley_plan *plan, int index, float relief) {
     float slope = relief * plan->octaves[index].slope_per_relief;
-    return slope / (1 + slope / plan->steepness);
+    return slope / (1 + slope / plan->octaves[index].steepest);
 }
 
 // In metres, or 0 for a dry valley.

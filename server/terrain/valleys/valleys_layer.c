@@ -31,7 +31,7 @@ typedef struct {
 
 enum { PIECES_PER_REACH = 8 }; // a power of two, so that they end on nodes
 
-constexpr double DEFAULT_DEPTH = 1800; // metres, on a planet of Earth's size
+constexpr double DEFAULT_DEPTH = 2400; // metres, on a planet of Earth's size
 constexpr double DEFAULT_SPACING = 120;
 constexpr double DEFAULT_SPACING_IN_RADII = 0.008; // if that is less
 
@@ -212,7 +212,7 @@ static void refine(const void *layer, const strip *s) {
         weathering_cut_coast(plan->sea_level, relief, water.bank, count);
     if (valley_depths_follow_network(&v->depths, depth)) {
         hillslopes slopes = hillslopes_from(all->slopes, s->start);
-        weathering_measure(slopes, ruggedness, s->count);
+        weathering_measure(slopes, plan->sea_level, relief, ruggedness, s->count);
         if (depth >= v->depths.last - 1)
             weathering_cut_ledges(slopes, BED_IN_EDGES * plan->octaves[plan->last_octave].edge,
                                   count);

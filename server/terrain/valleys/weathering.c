@@ -3,17 +3,17 @@
 #include "server/terrain/water/drainage.h"
 
 // The ruggedness of a valley's floor and of a crest, over their steepness.
-constexpr float FLOOR_RUGGEDNESS = 0.45f;
-constexpr float CREST_RUGGEDNESS = 1.2f;
+constexpr float FLOOR_RUGGEDNESS = 0.6f;
+constexpr float CREST_RUGGEDNESS = 1.15f;
 
 // Rock starts to show at this ruggedness, and is bare after this much more.
-constexpr float ROCK_START = 0.38f;
-constexpr float ROCK_SPAN = 0.25f;
+constexpr float ROCK_START = 0.58f;
+constexpr float ROCK_SPAN = 0.3f;
 
 // Soil is this rough itself. It hides the bumps of the rock below if they are shorter than about
 // BURIED_WAVELENGTH metres, and lets the longer ones show by BURIED_ROUGHNESS times the ruggedness.
 constexpr float SOIL_ROUGHNESS = 0.0015f;
-constexpr float BURIED_ROUGHNESS = 0.22f;
+constexpr float BURIED_ROUGHNESS = 0.2f;
 constexpr float BURIED_WAVELENGTH = 25;
 
 // Clods and tufts add this, at wavelengths below the second in metres.
@@ -22,8 +22,8 @@ constexpr float CLOD_WAVELENGTH = 3;
 
 // Ledges start at this steepness and are deepest after this much more. They then change the slope
 // by up to LEDGE_DEPTH of itself. A second, thicker series of beds breaks their rhythm.
-constexpr float LEDGE_START = 0.3f;
-constexpr float LEDGE_SPAN = 0.25f;
+constexpr float LEDGE_START = 0.6f;
+constexpr float LEDGE_SPAN = 0.3f;
 constexpr float LEDGE_DEPTH = 0.5f;
 constexpr float THICKER_BEDS = 1.73f;
 
@@ -32,22 +32,35 @@ constexpr float THICKER_BEDS = 1.73f;
 constexpr float CLIFF_PER_RELIEF = 0.014f;
 constexpr float CLIFF_FACE = 0.35f;
 constexpr float PLATFORM_EDGE = 2;
-constexpr float PLATFORM_SLOPE = 0.1f; // over that of the uncut ground
+constexpr float PLATFORM_SLOPE = 0.1f;       // over that of the uncut ground
+constexpr float PLATFORM_RUGGEDNESS = 0.15f; // likewise
 
 // The height at which a beach ends, over the relief, and its limits in metres.
 constexpr float BEACH_PER_RELIEF = 0.004f;
 constexpr float LOWEST_BEACH = 0.3f;
 constexpr float HIGHEST_BEACH = 2.2f;
 
-PD_KERNEL(measure, (hillslopes slopes, float *ruggedness, int count), (slopes, ruggedness, count)) {
-    PD_INDEPENDENT
-    for (int k = 0; k < count; k++)
-        ruggedness[k] =
-            slopes.steepness[k] * pd_mix(FLOOR_RUGGEDNESS, CREST_RUGGEDNESS, slopes.crest[k]);
+// The height above the sea up to which a coast is cut.
+PD_INLINE float cliff_top(float relief) {
+    return 1 + CLIFF_PER_RELIEF * pd_at_least(relief, 0);
 }
 
-void weathering_measure(hillslopes slopes, float *ruggedness, int count) {
-    measure(slopes, ruggedness, count);
+PD_KERNEL(measure,
+          (hillslopes slopes, float sea_level, const float *relief, float *ruggedness, int count),
+          (slopes, sea_level, relief, ruggedness, count)) {
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++) {
+        float off_platform =
+            pd_smoothstep(2 * fabsf(slopes.height[k] - sea_level) / cliff_top(relief[k]) - 1);
+        ruggedness[k] = slopes.steepness[k] *
+                        pd_mix(FLOOR_RUGGEDNESS, CREST_RUGGEDNESS, slopes.crest[k]) *
+                        pd_mix(PLATFORM_RUGGEDNESS, 1, off_platform);
+    }
+}
+
+void weathering_measure(hillslopes slopes, float sea_level, const float *relief, float *ruggedness,
+                        int count) {
+    measure(slopes, sea_level, relief, ruggedness, count);
 }
 
 PD_KERNEL(cut_ledges, (hillslopes slopes, float thickness, int count), (slopes, thickness, count)) {
@@ -71,11 +84,11 @@ PD_KERNEL(cut_coast, (float sea_level, const float *relief, float *heights, int 
           (sea_level, relief, heights, count)) {
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
-        float cliff = CLIFF_PER_RELIEF * pd_at_least(relief[k], 0), top = 1 + cliff;
+        float top = cliff_top(relief[k]);
         float above = heights[k] - sea_level, size = fabsf(above);
         float per_face = above > 0 ? 1 / CLIFF_FACE : 1 / PLATFORM_EDGE;
         float cut = pd_clamp(top + (top - size) * per_face, 0, size);
-        heights[k] -= copysignf(cut * (1 - PLATFORM_SLOPE) * cliff / top, above);
+        heights[k] -= copysignf(cut * (1 - PLATFORM_SLOPE) * (1 - 1 / top), above);
     }
 }
 

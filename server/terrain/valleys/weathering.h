@@ -10,7 +10,9 @@
 // The amplitude of an octave of roughness over its wavelength, on bare rock.
 constexpr float ROCK_ROUGHNESS = 0.15f;
 
-void weathering_measure(hillslopes slopes, float *ruggedness, int count);
+// Call it before the heights are cut.
+void weathering_measure(hillslopes slopes, float sea_level, const float *relief, float *ruggedness,
+                        int count);
 
 // Steps rugged sides into cliffs and ledges. The beds of rock are `thickness` metres apart.
 void weathering_cut_ledges(hillslopes slopes, float thickness, int count);
