@@ -13,7 +13,7 @@ import { decodePtile } from "../support/formats.mjs";
 import { builtInPlanet, erodedIsles, erodedTerra } from "../support/planets.mjs";
 
 const PINNED = "3f59f31c1daf651758bef95c8e538f366bb799ef27f499a58bf801209ffe6932";
-const PINNED_VALLEYS = "626a70a1c19544e513c5d1037a5c7b71f5a5452cf0b2e64037e89bb89a8f5ab3";
+const PINNED_VALLEYS = "587c168c4cc66d93dccc55488b0c71e7348a74aa39e4883e2833324b9ed3498e";
 
 const rough = [
   { type: "fbm", amplitude: 9 },
