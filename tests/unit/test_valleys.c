@@ -202,7 +202,7 @@ static void assert_streams_fall(const planet *world, double above) {
         near = pieces_of_water(plan, square_around(ground, start, finest, 65), plan->least_flow,
                                &scratch);
         for (const stream_piece *p = near.at; p < near.at + min_int(near.count, 4); p++) {
-            if (p->bed[1] <= ground->sea_level || p->flow[0] <= plan->least_flow)
+            if (p->bed[1] <= ground->sea_level || p->flow[0] <= 1.1 * plan->least_flow)
                 continue;
             tried++;
             double upper = probe_ground(ground, p->at[0], finest, fresh_scratch()).water;

@@ -7,9 +7,9 @@
 // Each octave varies the hardness of the rock, and so the relief, by up to this share. Those whose
 // edges are shorter than the second, in metres, vary it less and less.
 constexpr float HARDNESS_JITTER = 0.45f;
-constexpr float FINEST_HARDNESS = 1500;
+constexpr float FINEST_HARDNESS = 900;
 
-constexpr float TEXTURE_JITTER = 1.7f; // over that of the relief
+constexpr float TEXTURE_JITTER = 2.1f; // over that of the relief
 
 // A sliver of a diamond would give any gradient at all, so the sine of the angle between its
 // diagonals counts as at least this.

@@ -15,13 +15,13 @@ constexpr float EVENING = 0.125f;
 constexpr float RISE_JITTER = 0.3f; // as a share of the relief
 // On a side that is steeper than its octave's slope, a source cuts this share of the way down to
 // that.
-constexpr float UNDERCUT = 0.35f;
+constexpr float UNDERCUT = 0.7f;
 // It lies at most this far above or below its edge, over the greatest steepness and the octave's
 // edge.
 constexpr float MAX_STEP = 0.45f;
 // Below this share of the greatest steepness, soil creeps and rounds the hills. A source is then
 // raised by DOME_RISE of its slope wherever it is, which makes domes in place of cones.
-constexpr float ROUNDED_SLOPE = 0.4f;
+constexpr float ROUNDED_SLOPE = 0.3f;
 constexpr float DOME_RISE = 0.28f;
 constexpr float HEADROOM = 0.5f; // in reliefs: peaks flatten this far below the planet's highest
 constexpr float PULL_TO_GUIDE = 0.35f; // the share of its gap to the layers below that it closes
@@ -31,7 +31,8 @@ constexpr float LEAST_SLOPE = 0.1f; // down to its lower end, over the octave's 
 
 constexpr float PLAIN_SLOPE = 0.0008f; // of a floodplain towards its river, on average
 constexpr float APRON_SLOPE = 0.2f; // that it gains towards its edge, over the slope of the hills
-constexpr float BLUFF_WIDTH = 1.1f; // in half edges: ground this far outside a plain is free of it
+// Ground is free of a plain this far outside it: in its widths, or in half edges if that is less.
+constexpr float BLUFF_WIDTH = 1.1f;
 
 static float3 stray(const valley_plan *plan, int index, diamond d) {
     uint64_t id = id_between(d.a->id, d.b->id);
@@ -62,7 +63,9 @@ static float hill_height(const valley_plan *plan, int index, diamond d, const no
                                 : UNDERCUT * (1 - o->fineness) * (1 - o->fineness) *
                                       pd_at_most(2 * n->texture, 1);
     float furthest = MAX_STEP * plan->steepness * o->edge;
-    float softness = o->softness * (1 - pd_smoothstep(slope / (ROUNDED_SLOPE * plan->steepness)));
+    float finest_slope = n->relief * plan->octaves[plan->last_octave].slope_per_relief;
+    float softness =
+        o->softness * (1 - pd_smoothstep(finest_slope / (ROUNDED_SLOPE * plan->steepness)));
     float rise = pd_mix(share * (cone - middle), DOME_RISE * slope * o->edge, softness);
     float height = middle + pd_clamp(rise, -furthest, furthest);
     float pull = PULL_TO_GUIDE * o->edge / (o->edge + FINEST_PULL * plan->guide_spacing);
@@ -82,7 +85,8 @@ node source_between(const valley_plan *plan, int index, diamond d) {
 
     const node *river = floodplain_enter(plan, d, &n);
     float half_edge = float3_length(metres_between(plan, d.a, d.b)) / 2;
-    float outside = pd_smoothstep(-n.plain / (BLUFF_WIDTH * half_edge)),
+    float outside = pd_smoothstep(-n.plain /
+                                  (BLUFF_WIDTH * pd_at_most(n.plain_width, half_edge) + FLT_MIN)),
           rise = (PLAIN_SLOPE +
                   APRON_SLOPE * slope * (1 - pd_clamp(n.plain / (n.plain_width + FLT_MIN), 0, 1))) *
                  half_edge;

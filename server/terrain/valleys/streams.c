@@ -7,6 +7,7 @@
 constexpr float LOWLAND_BEND = 0.15f;
 constexpr float STEEP_BEND = 0.12f;
 constexpr float STEEP_GRADIENT = 0.08f;
+constexpr float WINDING_BEND = 0.06f; // more, to either side in turn, round the spurs
 // On level ground, pieces of up to LONGEST_LOOP half widths loop to either side in turn instead.
 constexpr float LONGEST_LOOP = 70;
 constexpr float LOOP_BEND = 0.22f;
@@ -16,6 +17,7 @@ constexpr float LOOP_JITTER = 1.1f;
 constexpr float MEANDER_HALF_WIDTHS = 14;
 constexpr float STRAIGHT_HALF_WIDTHS = 6;
 
+constexpr float CONCAVITY = 0.06f;
 constexpr float PROFILE_JITTER = 0.12f; // of the share of a stream's fall that its lower half has
 constexpr float FLOOR_JITTER = 0.35f;   // of the width of its floor
 // On a plain that is this many times as wide as its own, a stream spreads a fan. At the river, that
@@ -84,7 +86,8 @@ float stream_wander(const valley_plan *plan, stream_chord c) {
     float level = STEEP_GRADIENT / (STEEP_GRADIENT + c.gradient);
     float looping = level * level * (1 - pd_smoothstep(2 * in_half_widths / LONGEST_LOOP - 1));
     looping *= pd_clamp(c.plain / (LOOP_ROOM * c.length), 0, 1);
-    float bend = pd_mix(pd_mix(STEEP_BEND, LOWLAND_BEND, level) * c.random,
+    float bend = pd_mix(pd_mix(STEEP_BEND, LOWLAND_BEND, level) * c.random +
+                            WINDING_BEND * c.winding * (c.turn + c.random),
                         LOOP_BEND * (c.turn + LOOP_JITTER * c.random), looping);
     return c.length * (float)plan->water.meander * freedom * bend;
 }
@@ -95,8 +98,11 @@ static void set_bed(const valley_plan *plan, const stream *whole, diamond d, flo
     floodplain_enter(plan, d, n);
     float own_plain = floodplain_width(plan, n->area, n->flow, gradient, n->relief) *
                       (1 + FLOOR_JITTER * random_of(n->id, RANDOM_ALONG));
-    float lower_share = 1 / (1 + sqrtf(sqrtf(whole->area[1] / whole->area[0]))) +
-                        PROFILE_JITTER * random_of(n->id, RANDOM_RISE);
+    float growth = whole->area[1] / whole->area[0];
+    float lower_share =
+        1 / (1 + sqrtf(growth)) -
+        CONCAVITY * plan->octaves[0].area / (plan->octaves[0].area + 1e3f * n->area) +
+        PROFILE_JITTER * random_of(n->id, RANDOM_RISE);
     if (n->plain > 0 && d.b->plain > n->plain && n->plain_width > LARGER_PLAIN * own_plain) {
         float up_the_fan = 1 - n->plain / n->plain_width;
         lower_share *= pd_mix(FAN_TOE, 1, up_the_fan * up_the_fan);
@@ -120,6 +126,7 @@ void stream_split(const valley_plan *plan, int index, const stream *whole, diamo
                             .half_width = valley_half_width(plan, flow),
                             .gradient = fabsf(d.a->bed - d.b->bed) / length,
                             .turn = whole->turn,
+                            .winding = plan->octaves[index].softness,
                             .plain = (d.a->plain + d.b->plain) / 2,
                             .random = random_of(id_between(d.a->id, d.b->id), RANDOM_SIDEWAYS)};
     float bend = stream_curve(bending), furthest = MAX_WATER_BEND * plan->octaves[index - 1].edge;

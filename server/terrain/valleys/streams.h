@@ -41,8 +41,9 @@ typedef struct {
     const float3 *heading; // at its two ends
     float3 left;
     float length, half_width, gradient, turn;
-    float plain;  // how far its floor extends
-    float random; // from -1 to 1
+    float winding; // from 0 for a long piece to 1 for one as short as the spurs beside it
+    float plain;   // how far its floor extends
+    float random;  // from -1 to 1
 } stream_chord;
 
 // How far to the left of the chord's middle the stream runs, for a smooth curve and no more.

@@ -24,17 +24,18 @@ static const spectrum rock_types = {.wavelength = 0.15, .amplitude = 0.7, .gain 
 constexpr float WANDER_IN_RELIEFS = 0.6f;
 
 // A trunk lies this many times its relief below the ground, at its head and when it is huge.
-constexpr float HEAD_DEPTH = 0.6f;
-constexpr float HUGE_DEPTH = 1.15f;
+constexpr float HEAD_DEPTH = 0.5f;
+constexpr float HUGE_DEPTH = 1.05f;
 constexpr float LOWEST_BED = 0.12f;       // as a share of the region's height above the base level
 constexpr float LEAST_GRADIENT = 1.5e-5f; // of any trunk on land
 constexpr float MAX_RELIEF_IN_DEPTHS = 1.5f; // where the base level keeps a trunk from cutting down
 
-// A river of this many regions or more builds a delta, on a coast that is low and shallow enough.
+// A river of this many regions or more has a delta or an estuary, on a coast that is low and
+// shallow enough.
 constexpr float DELTA_REGIONS = 6;
 constexpr float DELTA_DEPTH = 0.06f;  // the deepest water and greatest relief, over the most rugged
-constexpr float DELTA_SHARE = 0.5f;   // of such rivers
-constexpr float DELTA_HEIGHT = 2.5f;  // metres above the sea, on a planet of Earth's size
+constexpr float DELTA_SHARE = 0.4f;   // of such rivers
+constexpr float DELTA_HEIGHT = 4;     // metres above the sea, on a planet of Earth's size
 constexpr float PLAIN_RADIUS = 0.16f; // in edges, of a delta or of a basin's floor
 
 // In edges.
@@ -185,9 +186,9 @@ static int lowest_neighbour(const valley_plan *plan, int r) {
     return lowest == r ? DRAINS_NOWHERE : lowest;
 }
 
-// On a low and shallow coast, a river's silt lifts the first region of the sea that it reaches.
-// That makes a delta if it rises above the water, and else a long, shallow estuary.
-static void silt_up_mouths(valley_plan *plan, float depth, uint64_t seed) {
+// On a low and shallow coast, a river either builds a delta in the first region of the sea that it
+// reaches, or is drowned in its last region of land, which makes an estuary.
+static void shape_mouths(valley_plan *plan, float depth, uint64_t seed) {
     const geography *geo = plan->geo;
     float height = DELTA_HEIGHT * (float)relief_scale(plan->shape);
     for (int r = 0; r < geo->graph->count; r++) {
@@ -196,9 +197,13 @@ static void silt_up_mouths(valley_plan *plan, float depth, uint64_t seed) {
         if (water <= 0 || t->area < DELTA_REGIONS * plan->octaves[0].area ||
             pd_at_least(water, plan->trunks[t->main_stem].relief) > DELTA_DEPTH * depth)
             continue;
-        bool is_delta = random_between(&seed, 0, 1) < DELTA_SHARE;
-        t->bed = plan->sea_level + (is_delta ? height : -height);
-        t->plain = is_delta ? PLAIN_RADIUS * plan->octaves[0].edge : 0;
+        if (random_between(&seed, 0, 1) < DELTA_SHARE) {
+            t->bed = plan->sea_level + height;
+            t->plain = PLAIN_RADIUS * plan->octaves[0].edge;
+        } else {
+            plan->trunks[t->main_stem].bed = plan->sea_level - height;
+            t->bed = pd_at_most(t->bed, plan->sea_level - 2 * height);
+        }
     }
 }
 
@@ -262,7 +267,7 @@ void trunks_trace(valley_plan *plan, const terrain *below, double depth) {
     measure_relief(plan, below, (float)depth, (float)base_level);
     drainage_tree tree = trace_wandering(plan, (float)base_level);
     cut_beds(plan, &tree, (float)base_level);
-    silt_up_mouths(plan, (float)depth, random_branch(plan->seed, "deltas"));
+    shape_mouths(plan, (float)depth, random_branch(plan->seed, "deltas"));
     raise_above_receivers(plan, &tree);
     drain_the_lowest(plan, &tree);
     flood_hollows(plan, &tree, random_branch(plan->seed, "lakes"));

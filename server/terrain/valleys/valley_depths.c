@@ -5,11 +5,11 @@
 
 // A depth that follows the network moves the ground by at most the least of these three: so many
 // spacings on the steepest ground, so many of its octave's rises, and so many times the relief.
-constexpr float LIMIT_IN_SPACINGS = 2.8f;
-constexpr float LIMIT_IN_RISES = 1.3f;
+constexpr float LIMIT_IN_SPACINGS = 3.3f;
+constexpr float LIMIT_IN_RISES = 2;
 constexpr float LIMIT_IN_RELIEFS = 1.2f;
 // The last has more room, since nothing makes up for what it holds back.
-constexpr float LAST_LIMIT_IN_SPACINGS = 4;
+constexpr float LAST_LIMIT_IN_SPACINGS = 4.5f;
 // Carving may always move it by this many spacings, or by the depth of the deepest channel.
 constexpr float CARVE_LIMIT = 0.55f;
 

@@ -11,8 +11,8 @@ constexpr double EDGE_PER_SPACING = 1.075; // in a lattice of equilateral triang
 constexpr double SPACINGS_PER_EDGE = 5;    // at least, on the first grid that carries an octave
 // Edges in the finest spacing. Octaves add less relief below the first, and are gullies below the
 // second.
-constexpr double DEEPEST_EDGE = 2.6;
-constexpr double GULLY_EDGE = 1.0;
+constexpr double DEEPEST_EDGE = 2.9;
+constexpr double GULLY_EDGE = 1.5;
 
 constexpr double SOFT_EDGE = 14; // and are rounded below this
 // Those above this add up to MASSIF_WEIGHT more.

@@ -11,10 +11,10 @@
 
 enum { MAX_VALLEY_OCTAVES = 24, NO_LAKE = -1 };
 
-constexpr float SHARPEST_TEXTURE = 1.2f;
+constexpr float SHARPEST_TEXTURE = 1.5f;
 constexpr float MAX_STRETCH = 2.5f; // of the edges around a node, over their octave's mean
 // The slope of a valley's sides, over that of its octave.
-constexpr float SIDE_PER_SLOPE = 1.1f;
+constexpr float SIDE_PER_SLOPE = 0.95f;
 
 typedef struct {
     double depth;     // of the trunk valleys in the most rugged land, in metres

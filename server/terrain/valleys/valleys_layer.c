@@ -12,13 +12,14 @@
 typedef struct {
     valley_plan plan;
     river_network rivers;
-    cube_raster relief;
+    cube_raster relief, worst_relief;
     valley_depths depths;
 } valleys;
 
-// RELIEF is at least that of the trunks around, and OWN is the height without any later layers.
-// DAMP goes from -1 on the crests to 1 on the floors, of large and small valleys together.
-enum { RUGGED, RELIEF, OWN, DAMP, CHANNELS };
+// RELIEF is that of the trunks, and WORST_RELIEF is at least that of any ground around. OWN is the
+// height without any later layers. DAMP goes from -1 on the crests to 1 on the floors, of large and
+// small valleys together.
+enum { RUGGED, RELIEF, WORST_RELIEF, OWN, DAMP, CHANNELS };
 
 // What a depth has worked out for its whole window.
 typedef struct {
@@ -53,8 +54,8 @@ static bool resolve(void *settings, const layer_scope *scope, problem *why) {
     return !scope->repeated || FAIL(why, "may come only once");
 }
 
-// A trunk's relief is widened to its depth below the ground and to the slopes beside it, and then
-// to the greatest around it. Returns the greatest of all.
+// For the worst, a trunk's relief is widened to its depth below the ground and to the slopes beside
+// it, and then to the greatest around it. Returns the greatest of all.
 static float draw_relief(valleys *v) {
     float greatest = 0;
     const valley_plan *plan = &v->plan;
@@ -72,7 +73,13 @@ static float draw_relief(valleys *v) {
             widest[r] = pd_at_least(own[graph->around[edge]], widest[r]);
         greatest = pd_at_least(own[r], greatest);
     }
-    cube_raster_draw(graph, plan->shape.mapping, GEOGRAPHY_DEPTH, &widest, 1, &v->relief);
+    for (int r = 0; r < graph->count; r++)
+        own[r] = plan->trunks[r].relief;
+    cube_raster drawn[2];
+    cube_raster_draw(graph, plan->shape.mapping, GEOGRAPHY_DEPTH, (float *[]){own, widest},
+                     COUNT_OF(drawn), drawn);
+    v->relief = drawn[0];
+    v->worst_relief = drawn[1];
     deallocate(own);
     deallocate(widest);
     return greatest;
@@ -155,7 +162,7 @@ PD_KERNEL(follow,
           (const valley_plan *plan, hillslopes slopes, depth_limit most, const strip *samples),
           (plan, slopes, most, samples)) {
     strip s = *samples;
-    float *own = s.channels[OWN], *relief = s.channels[RELIEF];
+    float *own = s.channels[OWN], *relief = s.channels[WORST_RELIEF];
     float lowest = plan->lowest, highest = plan->highest;
     PD_INDEPENDENT
     for (int k = 0; k < s.count; k++) {
@@ -194,8 +201,10 @@ static void refine(const void *layer, const strip *s) {
     const gathered *all = s->gathered;
     int depth = s->area.depth, count = window_samples(s->area);
     float *relief = s->channels[RELIEF], *ruggedness = s->channels[RUGGED];
-    if (depth == v->relief.depth)
+    if (depth == v->relief.depth) {
         cube_raster_add(&v->relief, s->area, relief);
+        cube_raster_add(&v->worst_relief, s->area, s->channels[WORST_RELIEF]);
+    }
     if (depth == plan->guide.depth)
         cube_raster_add(&plan->guide, s->area, s->channels[OWN]);
     for (int k = v->depths.ranges.first[depth]; k < v->depths.ranges.first[depth + 1]; k++)
@@ -231,7 +240,7 @@ static void describe(const void *layer, const strip *s) {
     const valleys *v = layer;
     const gathered *all = s->gathered;
     if (s->wanted == WANT_LOOK) {
-        weathering_describe(v->plan.sea_level, s->channels[RELIEF], s->channels[RUGGED], s);
+        weathering_describe(&v->plan, s->channels[RELIEF], s->channels[RUGGED], s);
         memcpy(s->about.damp, s->channels[DAMP], (size_t)s->count * sizeof(float));
     }
     if (all->drawn.outside && s->wanted == WANT_LOOK)
@@ -248,8 +257,8 @@ static double max_displacement(const void *layer, int depth) {
         (worst_case){.relief = FLT_MAX, .ruggedness = FLT_MAX, .has_water = true});
 }
 
-// The relief never changes once it is drawn, and the ruggedness only falls after the last depth
-// that follows the network.
+// The worst relief never changes once it is drawn, and the ruggedness only falls after the last
+// depth that follows the network.
 static double local_displacement(const void *layer, const layer_window *here, double anywhere) {
     const valleys *v = layer;
     int depth = here->area.depth;
@@ -258,7 +267,8 @@ static double local_displacement(const void *layer, const layer_window *here, do
     worst_case worst = {.ruggedness = FLT_MAX, .has_water = true};
     if (depth < v->depths.last) {
         worst.relief =
-            layer_window_interpolate(here, layer_window_range(here, here->channels[RELIEF])).high;
+            layer_window_interpolate(here, layer_window_range(here, here->channels[WORST_RELIEF]))
+                .high;
     } else {
         worst.ruggedness =
             layer_window_interpolate(here, layer_window_range(here, here->channels[RUGGED])).high;
@@ -285,6 +295,7 @@ static void release(void *layer) {
     valley_plan_destroy(&v->plan);
     deallocate(v->rivers.reaches);
     deallocate(v->relief.values);
+    deallocate(v->worst_relief.values);
 }
 
 const layer_type valleys_layer = {

@@ -35,9 +35,9 @@ constexpr float PLATFORM_EDGE = 2;
 constexpr float PLATFORM_SLOPE = 0.1f;       // over that of the uncut ground
 constexpr float PLATFORM_RUGGEDNESS = 0.15f; // likewise
 
-// The height at which a beach ends, over the relief, and its limits in metres.
-constexpr float BEACH_PER_RELIEF = 0.004f;
-constexpr float LOWEST_BEACH = 0.3f;
+// A beach is about this many metres wide, and ends between these heights.
+constexpr float BEACH_WIDTH = 40;
+constexpr float LOWEST_BEACH = 0.08f;
 constexpr float HIGHEST_BEACH = 2.2f;
 
 // The height above the sea up to which a coast is cut.
@@ -126,18 +126,26 @@ void weathering_roughen(const octave *next, const float *ruggedness, const strip
 }
 
 PD_KERNEL(describe,
-          (float sea_level, const float *relief, const float *ruggedness, const strip *samples),
-          (sea_level, relief, ruggedness, samples)) {
+          (const valley_plan *plan, const float *relief, const float *ruggedness,
+           const strip *samples),
+          (plan, relief, ruggedness, samples)) {
     strip s = *samples;
+    float sea_level = plan->sea_level,
+          per_relief = BEACH_WIDTH * plan->octaves[plan->last_octave].slope_per_relief;
+    // A grid that is much coarser than a beach would show it far too wide.
+    float shown = pd_at_most(2 * BEACH_WIDTH / (float)pd_spacing(plan->shape, s.area.depth), 1);
     PD_INDEPENDENT
     for (int k = 0; k < s.count; k++) {
-        float beach = pd_clamp(BEACH_PER_RELIEF * relief[k], LOWEST_BEACH, HIGHEST_BEACH);
+        float beach = pd_clamp(per_relief * relief[k], LOWEST_BEACH, HIGHEST_BEACH);
         s.about.bare[k] = bare_share(ruggedness[k]);
-        s.about.sand[k] = 1 - pd_smoothstep(2 * ((float)s.height[k] - sea_level) / beach - 1);
+        s.about.sand[k] =
+            (float)s.height[k] < sea_level
+                ? 1
+                : shown * (1 - pd_smoothstep(2 * ((float)s.height[k] - sea_level) / beach - 1));
     }
 }
 
-void weathering_describe(float sea_level, const float *relief, const float *ruggedness,
+void weathering_describe(const valley_plan *plan, const float *relief, const float *ruggedness,
                          const strip *samples) {
-    describe(sea_level, relief, ruggedness, samples);
+    describe(plan, relief, ruggedness, samples);
 }

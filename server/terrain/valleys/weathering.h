@@ -28,7 +28,7 @@ void weathering_roughen(const octave *next, const float *ruggedness, const strip
 float weathering_roughness(float wavelength, float ruggedness);
 
 // Sets the strip's `bare` and `sand`.
-void weathering_describe(float sea_level, const float *relief, const float *ruggedness,
+void weathering_describe(const valley_plan *plan, const float *relief, const float *ruggedness,
                          const strip *samples);
 
 #endif
