@@ -24,28 +24,33 @@ const scatter = (count) => range(count, randomPoint);
 
 const post = (daemon, path, body) => daemon.postJson(`${BASE}/${path}`, body);
 
-async function landTiles(daemon, count) {
+async function landTiles(daemon, count, level) {
   const points = scatter(5 * count);
-  const { heights } = await post(daemon, "sample", { points });
+  const { heights } = await post(daemon, "sample?level=0", { points });
   const land = points.filter((_, k) => heights[k] > 5).slice(0, count);
   const tileAt = async ([lat, lon]) =>
-    (await daemon.json(`${BASE}/sample?level=16&lat=${lat}&lon=${lon}`)).tile;
-  return Promise.all(land.map(tileAt));
+    (await daemon.json(`${BASE}/sample?level=${level}&lat=${lat}&lon=${lon}`)).tile;
+  return [...new Set(await Promise.all(land.map(tileAt)))];
 }
 
 export const land = () =>
   withPinnedDaemon({ planets: [reseededBuiltIn("terra")] }, async (daemon) => {
+    // Each row is a route, a level, its target in F, and perhaps one for its size.
     const rows = [
-      ["height/T.ptile", 1],
-      ["mesh/T.glb", 2, 150],
-      ["mesh/T.glb?compression=meshopt", 2, 50],
+      ["height/T.ptile", 16, 0.5],
+      ...[5, 8, 11, 12, 13, 20].map((level) => ["height/T.ptile", level, 1]),
+      ["mesh/T.glb", 16, 2, 150],
+      ["mesh/T.glb?compression=meshopt", 16, 2, 50],
     ];
-    for (const [pattern, most, kilobytes] of rows) {
+    for (const [pattern, level, most, kilobytes] of rows) {
       let last;
+      const asked = new Set();
       const cold = async () => {
-        const paths = (await landTiles(daemon, 800)).map(
-          (tile) => `${BASE}/${pattern.replace("T", tile)}`,
+        const tiles = (await landTiles(daemon, level < 13 ? 150 : 500, level)).filter(
+          (tile) => !asked.has(tile),
         );
+        for (const tile of tiles) asked.add(tile);
+        const paths = tiles.map((tile) => `${BASE}/${pattern.replace("T", tile)}`);
         last = await cpuPerRequest(daemon, paths, GZIP);
         return last.ms;
       };
@@ -54,9 +59,16 @@ export const land = () =>
         () => last.bytes,
         () => fastNoiseMs(16),
       );
-      report(`Cold \`terra\` \`${pattern}\` on land, level 16, all-in`, "ms", ours, "F(16)", peer, {
-        most,
-      });
+      report(
+        `Cold \`terra\` \`${pattern}\` on land, level ${level}, all-in`,
+        "ms",
+        ours,
+        "F(16)",
+        peer,
+        {
+          most,
+        },
+      );
       if (kilobytes)
         report("Its size on the wire", "KB", bytes / 1000, "budget", kilobytes, { most: 1 });
     }
@@ -75,19 +87,24 @@ export const queries = () =>
         direction: [y - x, -x - y, -z],
       })),
     });
-    const [points, ray, peer] = await alternate(
-      cost("sample", () => ({ points: scatter(50000) }), 500),
+    const cluster = async () => {
+      const [tile] = await landTiles(daemon, 20, 16);
+      const { center } = await daemon.json(`${BASE}/tile/${tile}.json`);
+      const degrees = 700 / 111200; // so that all are within 1 km
+      const stray = () => degrees * (2 * Math.random() - 1);
+      return { points: range(2000, () => [center.lat + stray(), center.lon + stray()]) };
+    };
+    const [scattered, near, ray, peer] = await alternate(
+      cost("sample", () => ({ points: scatter(5000) }), 200),
+      cost("sample", cluster, 1),
       cost("raycast", downwards, 500),
       () => fastNoiseMs(16),
     );
-    report(
-      "100 scattered `terra` points, level 20, through `POST sample`",
-      "ms",
-      points,
-      "F(16)",
-      peer,
-      { most: 1 },
-    );
+    for (const [points, ms] of [
+      ["25 scattered `terra` points", scattered],
+      ["2,000 `terra` points within 1 km", near],
+    ])
+      report(`${points}, level 20, through \`POST sample\``, "ms", ms, "F(16)", peer, { most: 1 });
     report("A scattered, slanting ray through `POST raycast`", "ms", ray);
   });
 

@@ -20,6 +20,10 @@ PD_INLINE float3 float3_add(float3 a, float3 b) {
     return (float3){a.x + b.x, a.y + b.y, a.z + b.z};
 }
 
+PD_INLINE float3 float3_sub(float3 a, float3 b) {
+    return (float3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
 PD_INLINE float3 float3_scale(float3 a, float factor) {
     return (float3){a.x * factor, a.y * factor, a.z * factor};
 }

@@ -35,7 +35,7 @@ typedef struct {
     float *grain;       // like the tint, but of the last few levels only
     float *flow;        // of a stream within about a sample, in cubic metres a second; else 0
     // What the shape of the land means for its cover. They are null unless a layer has landforms.
-    float *bare; // 0..1: how much of the ground is rock, where the slope does not show it
+    float *bare; // the sine of the slope that the finest level will have, and more on bare rock
     float *sand; // 0..1: a beach
     float *damp; // from -1 on the crests to 1 along the streams
     // Colour that layers lay over the gradients: red, green and blue from 0 to 255, premultiplied

@@ -16,9 +16,11 @@ constexpr float TEMPERATURE_JITTER = 3.0f; // degrees
 constexpr float SLOPE_GRAIN = 0.4f;
 constexpr float MOISTURE_GRAIN = 0.55f;
 
+// The exposure is this much that of the landform, which changes less from level to level than the
+// slope.
+constexpr float LANDFORM_SHARE = 0.65f;
 // What landforms add to the inputs.
-constexpr float BARE_EXPOSURE = 0.3f;
-constexpr float ROOTED_EXPOSURE = -0.2f; // under a forest
+constexpr float ROOTED_EXPOSURE = -0.13f; // under a forest
 constexpr float DAMP_MOISTURE = 0.2f;
 constexpr float DAMP_TEMPERATURE = -1.0f; // so that snow lingers in gullies
 
@@ -45,7 +47,7 @@ PD_INLINE void add_landforms(const attributes *about, int start, int count, cove
         r->temperature[k] += DAMP_TEMPERATURE * damp[k];
         float rooted = pd_clamp(r->moisture[k] * (1 / BIOME_WOODED), 0, 1) *
                        share_past(r->temperature[k], BIOME_TREE_LINE, 8);
-        r->exposure[k] += BARE_EXPOSURE * bare[k] * (1 - rooted / 2) + ROOTED_EXPOSURE * rooted;
+        r->exposure[k] = pd_mix(r->exposure[k], bare[k], LANDFORM_SHARE) + ROOTED_EXPOSURE * rooted;
         r->beach[k] = sand[k];
     }
 }

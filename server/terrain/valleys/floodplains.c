@@ -27,11 +27,11 @@ float floodplain_of_trunk(const valley_plan *plan, const trunk *t) {
     return pd_at_least(floodplain_width(plan, t->area, t->flow, gradient, t->relief), t->plain);
 }
 
-const node *floodplain_enter(const valley_plan *plan, diamond around, node *n) {
-    const node *corners[] = {around.a, around.b, around.left, around.right}, *widest = around.a;
+const node *floodplain_enter(const diamond *around, node *n) {
+    const node *const *corners = around->corners, *widest = around->a;
     n->plain = -INFINITY;
-    for (int k = 0; k < COUNT_OF(corners); k++) {
-        float inside = corners[k]->plain - float3_length(metres_between(plan, corners[k], n));
+    for (int k = 0; k < COUNT_OF(around->corners); k++) {
+        float inside = corners[k]->plain - around->distances[k];
         widest = inside > n->plain ? corners[k] : widest;
         n->plain = inside > n->plain ? inside : n->plain;
     }

@@ -14,6 +14,6 @@ float floodplain_of_trunk(const valley_plan *plan, const trunk *t);
 
 // Sets a new node's `plain` and `plain_width` from the corner whose plain reaches furthest over it,
 // and returns that corner.
-const node *floodplain_enter(const valley_plan *plan, diamond around, node *n);
+const node *floodplain_enter(const diamond *around, node *n);
 
 #endif

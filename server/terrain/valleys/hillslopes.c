@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     float weight[BLOCK_SAMPLES], bed[BLOCK_SAMPLES], side[BLOCK_SAMPLES], presence[BLOCK_SAMPLES];
-    float steepness[BLOCK_SAMPLES], nearest[BLOCK_SAMPLES];
+    float steepness[BLOCK_SAMPLES], cliff_top[BLOCK_SAMPLES], nearest[BLOCK_SAMPLES];
 } sums;
 
 PD_INLINE void add_line(const shaper *s, const sample_block *b, const stream_line *from,
@@ -34,7 +34,7 @@ PD_INLINE void add_line(const shaper *s, const sample_block *b, const stream_lin
     float floor = p->floor, inverse_reach = 1 / (line.reach * line.reach);
     float tilt_along = TILT * float3_dot(p->gradient, line.heading),
           tilt_across = TILT * float3_dot(p->gradient, line.left);
-    float steepness = p->steepness, spread = BED_SPREAD * s->spacing;
+    float steepness = p->steepness, cliff_top = p->cliff_top, spread = BED_SPREAD * s->spacing;
     const uint32_t *first = b->position[line.axes[0]], *second = b->position[line.axes[1]];
     int count = b->count;
     PD_INDEPENDENT
@@ -50,6 +50,7 @@ PD_INLINE void add_line(const shaper *s, const sample_block *b, const stream_lin
             weight * (bed + fall * at.down + tilt_along * at.beyond + tilt_across * at.across);
         sum->side[k] += weight * side;
         sum->steepness[k] += weight * steepness;
+        sum->cliff_top[k] += weight * cliff_top;
         sum->presence[k] += presence;
         sum->nearest[k] = outside < sum->nearest[k] ? outside : sum->nearest[k];
     }
@@ -62,7 +63,8 @@ PD_KERNEL(shape_block, (const sample_block *b, void *context), (b, context)) {
     sums sum;
     int count = b->count;
     for (int k = 0; k < count; k++) {
-        sum.weight[k] = sum.bed[k] = sum.side[k] = sum.presence[k] = sum.steepness[k] = 0;
+        sum.weight[k] = sum.bed[k] = sum.side[k] = sum.presence[k] = sum.steepness[k] =
+            sum.cliff_top[k] = 0;
         sum.nearest[k] = range;
     }
     for (int k = 0; k < b->near_count; k++)
@@ -81,6 +83,7 @@ PD_KERNEL(shape_block, (const sample_block *b, void *context), (b, context)) {
             ROUNDING * s.spacing + SWALE_ROUNDING * s.edge * (1 - sharp * (1 / SHARPEST));
         float rounded = sqrtf(distance * distance + rounding * rounding) - rounding;
         height[k] = sum.bed[k] * scale + side * rounded;
+        sum.cliff_top[k] *= scale;
         cover[k] = pd_clamp(sum.weight[k] * (1 / faintest), 0, 1);
         crest[k] = pd_at_most(distance * (1 / (CREST_DISTANCE * s.edge)), 1);
     }
@@ -88,6 +91,7 @@ PD_KERNEL(shape_block, (const sample_block *b, void *context), (b, context)) {
     sample_block_store(b, cover, s.stride, s.out.cover);
     sample_block_store(b, steep, s.stride, s.out.steepness);
     sample_block_store(b, crest, s.stride, s.out.crest);
+    sample_block_store(b, sum.cliff_top, s.stride, s.out.cliff_top);
 }
 
 static float side_reach(const stream_piece *piece, void *context) {
@@ -103,7 +107,8 @@ hillslopes hillslopes_make(const valley_plan *plan, const sample_grid *grid, are
                 .steepness = plan->steepness / o->steepening,
                 .stride = area.columns};
     size_t size = (size_t)(window_samples(area) + PD_LANES) * sizeof(float);
-    float **arrays[] = {&s.out.height, &s.out.cover, &s.out.steepness, &s.out.crest};
+    float **arrays[] = {&s.out.height, &s.out.cover, &s.out.steepness, &s.out.crest,
+                        &s.out.cliff_top};
     for (int k = 0; k < COUNT_OF(arrays); k++)
         *arrays[k] = memset(arena_take(scratch, size), 0, size);
     size_t mark = scratch->used;

@@ -11,6 +11,7 @@ typedef struct {
     float *cover;     // 1, but 0 in the rare gaps that no stream is near
     float *steepness; // of the valleys' sides, from 0 to 1
     float *crest;     // 0 on a valley's floor, and up to 1 on the crests
+    float *cliff_top; // see sea_cliffs.h
 } hillslopes;
 
 hillslopes hillslopes_make(const valley_plan *plan, const sample_grid *grid, arena *scratch);
@@ -19,7 +20,8 @@ static inline hillslopes hillslopes_from(hillslopes all, int start) {
     return (hillslopes){.height = all.height + start,
                         .cover = all.cover + start,
                         .steepness = all.steepness + start,
-                        .crest = all.crest + start};
+                        .crest = all.crest + start,
+                        .cliff_top = all.cliff_top + start};
 }
 
 #endif

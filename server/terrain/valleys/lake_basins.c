@@ -18,8 +18,8 @@ static float rim_of(const valley_plan *plan, const node *n) {
     return l->rim + (n->area < plan->octaves[0].area ? RIM_MARGIN * l->depth : 0);
 }
 
-void lake_basin_enter(const valley_plan *plan, diamond around, node *n) {
-    int one = around.a->lake, other = around.b->lake;
+void lake_basin_enter(const valley_plan *plan, const diamond *around, node *n) {
+    int one = around->a->lake, other = around->b->lake;
     if (one == NO_LAKE || other == NO_LAKE)
         n->lake = max_int(one, other);
     else

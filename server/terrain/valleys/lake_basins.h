@@ -6,7 +6,7 @@
 #include "server/terrain/valleys/nodes.h"
 
 // Sets the `lake` and the `rim` of a new node, one of whose ends has a lake.
-void lake_basin_enter(const valley_plan *plan, diamond around, node *n);
+void lake_basin_enter(const valley_plan *plan, const diamond *around, node *n);
 
 // The lowest that a node may be: in a bowl under its lake, level with the rim around that, and on a
 // slope down from the rim further out.

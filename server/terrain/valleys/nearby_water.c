@@ -1,5 +1,7 @@
 #include "server/terrain/valleys/nearby_water.h"
 
+#include "server/terrain/valleys/sea_cliffs.h"
+
 // A stream counts in full within its water, and a quarter as much at the sum of these beyond it.
 constexpr float SPREAD_IN_SPACINGS = 0.4f;
 constexpr float SPREAD_IN_HALF_WIDTHS = 0.2f;
@@ -35,7 +37,7 @@ PD_KERNEL(find_in_block, (const sample_block *b, void *context), (b, context)) {
         float narrow = valley_half_width(f.plan, p->flow[0]),
               wide = valley_half_width(f.plan, p->flow[1]);
         const uint32_t *first = b->position[line.axes[0]], *second = b->position[line.axes[1]];
-        float per_length = 1 / line.length;
+        float cliff_top = p->cliff_top, sea_level = f.plan->sea_level, per_length = 1 / line.length;
         float spread = SPREAD_IN_SPACINGS * f.spacing + SPREAD_IN_HALF_WIDTHS * wide,
               least = spread * spread;
         PD_INDEPENDENT
@@ -45,11 +47,11 @@ PD_KERNEL(find_in_block, (const sample_block *b, void *context), (b, context)) {
             float here = pd_mix(narrow, wide, fraction);
             float fade = pd_at_least(1 - at.distance_squared * inverse_reach, 0);
             float beyond = sqrtf(at.distance_squared) - here, ashore = pd_at_least(beyond, 0);
-            float weight = here * fade * least / (ashore * ashore + least);
+            float weight = here * here * fade * least / (ashore * ashore + least);
             weight *= weight;
             beyond = fade > 0 ? beyond : INFINITY;
             weights[k] += weight;
-            bank[k] += weight * (top + fall * fraction);
+            bank[k] += weight * sea_cliff_cut(top + fall * fraction, sea_level, cliff_top);
             half_width[k] += weight * here;
             outside[k] = beyond < outside[k] ? beyond : outside[k];
         }

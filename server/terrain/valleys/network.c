@@ -91,19 +91,19 @@ static node *middle_of(network *mesh, triangle *t, int side, int octave) {
     triangle *other = network_neighbour(mesh, t, side, octave);
     int other_side = corner_of(other, t->corners[next_side(side)]);
     stream *along = network_stream(mesh, t, side, octave);
-    diamond d = {.a = t->corners[side],
-                 .b = t->corners[next_side(side)],
-                 .left = t->corners[previous_side(side)],
-                 .right = other->corners[previous_side(other_side)]};
+    const node *from = t->corners[side], *to = t->corners[next_side(side)];
+    const node *left = t->corners[previous_side(side)],
+               *right = other->corners[previous_side(other_side)];
     // Both triangles must see the diamond the same way round.
-    if (along ? along->upper != d.a : d.a->id > d.b->id)
-        d = (diamond){.a = d.b, .b = d.a, .left = d.right, .right = d.left};
+    diamond d = (along ? along->upper == from : from->id < to->id)
+                    ? diamond_of(mesh->plan, from, to, left, right)
+                    : diamond_of(mesh->plan, to, from, right, left);
     node *middle = NETWORK_TAKE(mesh, node, 1);
     if (along) {
         along->halves = NETWORK_TAKE(mesh, stream, 2);
-        stream_split(mesh->plan, octave + 1, along, d, middle, along->halves);
+        stream_split(mesh->plan, octave + 1, along, &d, middle, along->halves);
     } else {
-        *middle = source_between(mesh->plan, octave + 1, d);
+        *middle = source_between(mesh->plan, octave + 1, &d);
     }
     return t->middles[side] = other->middles[other_side] = middle;
 }

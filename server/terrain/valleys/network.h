@@ -21,8 +21,9 @@ typedef struct {
 // Of one thread. What it returns lasts until the thread next calls network_open.
 typedef struct network network;
 
-// Call network_close before opening another. If an attempt stops in between, nothing is kept.
-network *network_open(const valley_plan *plan);
+// For work around a direction. Call network_close before opening another. If an attempt stops in
+// between, nothing is kept.
+network *network_open(const valley_plan *plan, pd_vec3 direction);
 void network_close(network *mesh);
 
 // How far from a window a stream of an octave can matter, in that octave's edges.

@@ -7,6 +7,8 @@ enum {
     KEPT_BYTES = 2 << 20, // a network that has grown past this starts afresh when it is next opened
 };
 
+constexpr double FAR_IN_EDGES = 4; // of the trunks
+
 typedef struct chunk {
     struct chunk *next;
     size_t size;
@@ -52,14 +54,24 @@ static void release_network(void *mesh) {
     pthread_key_create(&thread_exit, release_network);
 }
 
-network *network_open(const valley_plan *plan) {
+// After a jump, little that was kept is of use, and its memory is better used again while it is in
+// the CPU's cache.
+static bool is_far_from_last(const network *mesh, pd_vec3 direction) {
+    pd_vec3 apart = pd_sub(direction, mesh->last_direction);
+    double furthest = FAR_IN_EDGES * mesh->plan->octaves[0].edge / mesh->plan->radius;
+    return pd_dot(apart, apart) > furthest * furthest;
+}
+
+network *network_open(const valley_plan *plan, pd_vec3 direction) {
     network *mesh = &own_network;
-    if (mesh->serial != plan->serial || mesh->used > KEPT_BYTES) {
+    if (mesh->serial != plan->serial || mesh->used > KEPT_BYTES ||
+        is_far_from_last(mesh, direction)) {
         pthread_setspecific(thread_exit, mesh);
         free_chunks(&mesh->first, 2 * (size_t)KEPT_BYTES);
         *mesh = (network){.plan = plan, .first = mesh->first};
     }
     mesh->serial = 0;
+    mesh->last_direction = direction;
     return mesh;
 }
 

@@ -38,6 +38,7 @@ struct network {
     struct chunk *first, *current;
     size_t used_in_chunk, used;
     struct trunk_node *regions[REGION_BUCKETS];
+    pd_vec3 last_direction; // that it was opened for
     unsigned searches;
     search last_search[MAX_VALLEY_OCTAVES + 1];
 };

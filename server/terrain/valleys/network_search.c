@@ -69,10 +69,11 @@ static triangle_list trunk_triangles_near(network *mesh, const window_box *box) 
 static triangle_list children_near(network *mesh, triangle_list parents, int octave,
                                    const window_box *box) {
     double margin = margin_of(mesh->plan, octave);
+    double stray = margin * (MAX_STRAY_IN_EDGES / INFLUENCE_IN_EDGES);
     triangle_list found = {};
     for (int k = 0; k < parents.count; k++) {
         triangle *parent = parents.at[k];
-        if (!is_near(parent, box, 2 * margin * stretch_of(parent)))
+        if (!is_near(parent, box, stray + margin * STRETCH_GROWTH * stretch_of(parent)))
             continue;
         triangle *children = network_children(mesh, parent, octave - 1);
         for (triangle *t = children; t < children + 4; t++)

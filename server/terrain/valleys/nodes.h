@@ -13,6 +13,7 @@ typedef struct node {
     float bed;             // its height
     float guide;           // the height of the layers below
     float relief, texture; // as for a trunk
+    float cliff_top;       // likewise
     float area, flow;      // of the stream that leaves it
 
     // Of the ground around it, when it was made.
@@ -35,8 +36,21 @@ typedef struct node {
 
 // The two triangles that share the edge from `a` to `b`. Seen along it, `left` is to the left.
 typedef struct {
-    const node *a, *b, *left, *right;
+    union {
+        struct {
+            const node *a, *b, *left, *right;
+        };
+        const node *corners[4];
+    };
+    uint64_t id; // of the node in its middle
+    float3 along, to_left,
+        to_right;       // in metres: from a to b, and from their middle to the other two
+    float length;       // of the edge
+    float distances[4]; // from each corner to the new node, once that is placed
 } diamond;
+
+diamond diamond_of(const valley_plan *plan, const node *a, const node *b, const node *left,
+                   const node *right);
 
 // A new node lies at most this many of its octave's edges from the middle of the edge that it
 // splits, and its stretch is at most STRETCH_GROWTH times that of an end. So each octave's
@@ -50,7 +64,8 @@ constexpr float MAX_SIDEWAYS = 0.32f;
 node node_of_trunk(const valley_plan *plan, int region);
 
 // All of a new node but its bed, its flow and its plain. `offset` is from the middle of the edge.
-node node_in_diamond(const valley_plan *plan, int index, diamond around, float3 offset, float area);
+node node_in_diamond(const valley_plan *plan, int index, diamond *around, float3 offset,
+                     float area);
 
 // The four random numbers that an id holds.
 typedef enum { RANDOM_ALONG, RANDOM_SIDEWAYS, RANDOM_RISE, RANDOM_HARDNESS } random_field;
@@ -63,10 +78,6 @@ static inline float random_of(uint64_t id, random_field field) {
 static inline uint64_t id_between(uint64_t first, uint64_t second) {
     uint64_t state = first + (second << 21 | second >> 43);
     return random_next(&state);
-}
-
-static inline float3 metres_between(const valley_plan *plan, const node *from, const node *to) {
-    return float3_scale(float3_from(pd_sub(to->at, from->at)), plan->radius);
 }
 
 // From outside a lake, nothing can drain to below its rim.

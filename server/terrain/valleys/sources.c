@@ -12,10 +12,10 @@ constexpr float FINE_JITTER = 3.4f;
 // It also goes this share of the way to both corners, which evens out the triangles.
 constexpr float EVENING = 0.125f;
 
-constexpr float RISE_JITTER = 0.3f; // as a share of the relief
+constexpr float RISE_JITTER = 0.2f; // as a share of the relief
 // On a side that is steeper than its octave's slope, a source cuts this share of the way down to
 // that.
-constexpr float UNDERCUT = 0.7f;
+constexpr float UNDERCUT = 0.5f;
 // It lies at most this far above or below its edge, over the greatest steepness and the octave's
 // edge.
 constexpr float MAX_STEP = 0.45f;
@@ -34,31 +34,24 @@ constexpr float APRON_SLOPE = 0.2f; // that it gains towards its edge, over the 
 // Ground is free of a plain this far outside it: in its widths, or in half edges if that is less.
 constexpr float BLUFF_WIDTH = 1.1f;
 
-static float3 stray(const valley_plan *plan, int index, diamond d) {
-    uint64_t id = id_between(d.a->id, d.b->id);
-    float3 chord = metres_between(plan, d.a, d.b), to_end = float3_scale(chord, -0.5f);
-    float3 to_left = float3_add(metres_between(plan, d.a, d.left), to_end);
-    float3 to_right = float3_add(metres_between(plan, d.a, d.right), to_end);
+static float3 stray(const valley_plan *plan, int index, const diamond *d) {
     float jitter = pd_mix(1, FINE_JITTER, plan->octaves[index].fineness);
-    float sideways = jitter * JITTER_SIDEWAYS * random_of(id, RANDOM_SIDEWAYS);
+    float sideways = jitter * JITTER_SIDEWAYS * random_of(d->id, RANDOM_SIDEWAYS);
     float3 across =
-        float3_add(float3_scale(to_left, pd_clamp(EVENING + sideways, EVENING, MAX_SIDEWAYS)),
-                   float3_scale(to_right, pd_clamp(EVENING - sideways, EVENING, MAX_SIDEWAYS)));
-    return float3_add(across,
-                      float3_scale(chord, jitter * JITTER_ALONG * random_of(id, RANDOM_ALONG)));
+        float3_add(float3_scale(d->to_left, pd_clamp(EVENING + sideways, EVENING, MAX_SIDEWAYS)),
+                   float3_scale(d->to_right, pd_clamp(EVENING - sideways, EVENING, MAX_SIDEWAYS)));
+    return float3_add(
+        across, float3_scale(d->along, jitter * JITTER_ALONG * random_of(d->id, RANDOM_ALONG)));
 }
 
 // The ground rises from each corner at the octave's slope, and the lowest of those cones counts. So
 // two sides meet in a sharp divide, and a side that is already steep enough stays flat.
-static float hill_height(const valley_plan *plan, int index, diamond d, const node *n, float middle,
-                         float slope) {
+static float hill_height(const valley_plan *plan, int index, const diamond *d, const node *n,
+                         float middle, float slope) {
     const valley_octave *o = &plan->octaves[index];
-    const node *corners[] = {d.a, d.b, d.left, d.right};
     float cone = INFINITY;
-    for (int k = 0; k < COUNT_OF(corners); k++) {
-        float distance = float3_length(metres_between(plan, corners[k], n));
-        cone = pd_at_most(node_height_from(n, corners[k]) + slope * distance, cone);
-    }
+    for (int k = 0; k < COUNT_OF(d->corners); k++)
+        cone = pd_at_most(node_height_from(n, d->corners[k]) + slope * d->distances[k], cone);
     float share = cone > middle ? 1
                                 : UNDERCUT * (1 - o->fineness) * (1 - o->fineness) *
                                       pd_at_most(2 * n->texture, 1);
@@ -72,19 +65,19 @@ static float hill_height(const valley_plan *plan, int index, diamond d, const no
     return pd_mix(height, n->guide - n->relief * o->relief_to_come, pull);
 }
 
-node source_between(const valley_plan *plan, int index, diamond d) {
+node source_between(const valley_plan *plan, int index, diamond *d) {
     float area = plan->octaves[index].area;
     node n = node_in_diamond(plan, index, d, stray(plan, index, d), area);
-    n.flow = area * pd_at_most(d.a->flow / d.a->area, d.b->flow / d.b->area);
+    n.flow = area * pd_at_most(d->a->flow / d->a->area, d->b->flow / d->b->area);
 
-    float ends[] = {node_height_from(&n, d.a), node_height_from(&n, d.b)};
+    float ends[] = {node_height_from(&n, d->a), node_height_from(&n, d->b)};
     float middle = (ends[0] + ends[1]) / 2, random = random_of(n.id, RANDOM_RISE);
     float slope =
         valley_slope(plan, index, node_relief(plan, index, &n) * (1 + RISE_JITTER * random)) *
         pd_clamp((plan->highest - middle) / (HEADROOM * n.relief + FLT_MIN), 0, 1);
 
-    const node *river = floodplain_enter(plan, d, &n);
-    float half_edge = float3_length(metres_between(plan, d.a, d.b)) / 2;
+    const node *river = floodplain_enter(d, &n);
+    float half_edge = d->length / 2;
     float outside = pd_smoothstep(-n.plain /
                                   (BLUFF_WIDTH * pd_at_most(n.plain_width, half_edge) + FLT_MIN)),
           rise = (PLAIN_SLOPE +

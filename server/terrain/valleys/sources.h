@@ -6,6 +6,6 @@
 
 // A node of the octave of this index, in the middle of an edge that no stream follows. It is no
 // lower than both ends, so it can drain.
-node source_between(const valley_plan *plan, int index, diamond around);
+node source_between(const valley_plan *plan, int index, diamond *around);
 
 #endif

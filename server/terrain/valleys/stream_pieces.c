@@ -58,6 +58,7 @@ static stream_piece piece_of(const stream *s) {
     return (stream_piece){.at = {s->upper->at, s->lower->at},
                           .bed = {s->upper->bed, s->lower->bed},
                           .flow = {s->flow[0], s->flow[1]},
+                          .cliff_top = s->upper->cliff_top,
                           .floor = pd_at_least((s->upper->plain + s->lower->plain) / 2, 0)};
 }
 
@@ -163,7 +164,7 @@ static collector collector_for(const valley_plan *plan, window area, arena *scra
 
 piece_list pieces_of_valleys(const valley_plan *plan, window area, arena *scratch) {
     collector c = collector_for(plan, area, scratch);
-    network *mesh = network_open(plan);
+    network *mesh = network_open(plan, c.box.centre);
     stream_list near = network_near(mesh, c.scale.octave, area, &c.box).valleys;
     c.capacity = near.count << (c.scale.extra_splits > 0);
     c.found.at = ARENA_ARRAY(scratch, stream_piece, c.capacity);
@@ -209,7 +210,7 @@ static void add_stream(collector *c, const stream *s, int octave, float least_fl
 
 piece_list pieces_of_water(const valley_plan *plan, window area, float least_flow, arena *scratch) {
     collector c = collector_for(plan, area, scratch);
-    network *mesh = network_open(plan);
+    network *mesh = network_open(plan, c.box.centre);
     neighbourhood near = network_near(mesh, c.scale.octave, area, &c.box);
     for (int k = 0; k < near.rivers.count; k++)
         add_stream(&c, near.rivers.at[k], near.rivers.at[k]->wide_from, least_flow);
@@ -227,7 +228,7 @@ bool water_is_near(const valley_plan *plan, window area) {
 // A lake is listed through the trunk that leaves it.
 lake_list lakes_near(const valley_plan *plan, window area, arena *scratch) {
     window_box box = window_box_around(area, plan->shape.mapping);
-    network *mesh = network_open(plan);
+    network *mesh = network_open(plan, box.centre);
     stream_list near = network_near(mesh, 0, area, &box).valleys;
     network_close(mesh);
     lake_list found = {.at = ARENA_ARRAY(scratch, const lake *, near.count)};

@@ -12,6 +12,7 @@ typedef struct {
     float3 gradient; // of the ground around it
     float flow[2];
     float steepness; // of the sides and that ground together
+    float cliff_top; // see sea_cliffs.h
     float range;     // how far from it its sides count
     float floor;     // the half width of the valley's level floor
 } stream_piece;

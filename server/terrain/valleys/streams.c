@@ -7,7 +7,9 @@
 constexpr float LOWLAND_BEND = 0.15f;
 constexpr float STEEP_BEND = 0.12f;
 constexpr float STEEP_GRADIENT = 0.08f;
-constexpr float WINDING_BEND = 0.06f; // more, to either side in turn, round the spurs
+// A stream winds if it drains more than this many of its octave's sources.
+constexpr float WINDING_AREA = 8;
+constexpr float WINDING_BEND = 0.11f; // more, to either side in turn, round the spurs
 // On level ground, pieces of up to LONGEST_LOOP half widths loop to either side in turn instead.
 constexpr float LONGEST_LOOP = 70;
 constexpr float LOOP_BEND = 0.22f;
@@ -17,8 +19,7 @@ constexpr float LOOP_JITTER = 1.1f;
 constexpr float MEANDER_HALF_WIDTHS = 14;
 constexpr float STRAIGHT_HALF_WIDTHS = 6;
 
-constexpr float CONCAVITY = 0.06f;
-constexpr float PROFILE_JITTER = 0.12f; // of the share of a stream's fall that its lower half has
+constexpr float PROFILE_JITTER = 0.06f; // of the share of a stream's fall that its lower half has
 constexpr float FLOOR_JITTER = 0.35f;   // of the width of its floor
 // On a plain that is this many times as wide as its own, a stream spreads a fan. At the river, that
 // has FAN_TOE of the slope that it would have otherwise.
@@ -93,59 +94,59 @@ float stream_wander(const valley_plan *plan, stream_chord c) {
 }
 
 // A stream is steeper where it drains less, and a fan flattens towards its river.
-static void set_bed(const valley_plan *plan, const stream *whole, diamond d, float gradient,
+static void set_bed(const valley_plan *plan, const stream *whole, const diamond *d, float gradient,
                     node *n) {
-    floodplain_enter(plan, d, n);
+    floodplain_enter(d, n);
     float own_plain = floodplain_width(plan, n->area, n->flow, gradient, n->relief) *
                       (1 + FLOOR_JITTER * random_of(n->id, RANDOM_ALONG));
     float growth = whole->area[1] / whole->area[0];
-    float lower_share =
-        1 / (1 + sqrtf(growth)) -
-        CONCAVITY * plan->octaves[0].area / (plan->octaves[0].area + 1e3f * n->area) +
-        PROFILE_JITTER * random_of(n->id, RANDOM_RISE);
-    if (n->plain > 0 && d.b->plain > n->plain && n->plain_width > LARGER_PLAIN * own_plain) {
+    float lower_share = 1 / (1 + sqrtf(growth)) + PROFILE_JITTER * random_of(n->id, RANDOM_RISE);
+    if (n->plain > 0 && d->b->plain > n->plain && n->plain_width > LARGER_PLAIN * own_plain) {
         float up_the_fan = 1 - n->plain / n->plain_width;
         lower_share *= pd_mix(FAN_TOE, 1, up_the_fan * up_the_fan);
     }
-    float bed = pd_mix(node_height_from(n, d.b), node_height_from(n, d.a), lower_share);
+    float bed = pd_mix(node_height_from(n, d->b), node_height_from(n, d->a), lower_share);
     n->bed =
-        pd_at_least(bed, pd_at_most(lake_basin_floor(plan, n), pd_at_least(d.a->rim, d.a->bed)));
+        pd_at_least(bed, pd_at_most(lake_basin_floor(plan, n), pd_at_least(d->a->rim, d->a->bed)));
     if (n->bed > plan->sea_level && own_plain > n->plain)
         n->plain = n->plain_width = own_plain;
 }
 
-void stream_split(const valley_plan *plan, int index, const stream *whole, diamond d, node *middle,
+void stream_split(const valley_plan *plan, int index, const stream *whole, diamond *d, node *middle,
                   stream halves[2]) {
-    float3 chord = metres_between(plan, d.a, d.b);
-    float length = float3_length(chord), flow = (whole->flow[0] + whole->flow[1]) / 2;
-    float3 along = float3_scale(chord, 1 / length),
-           left = float3_cross(float3_from(d.a->at), along);
-    stream_chord bending = {.heading = whole->heading,
-                            .left = left,
-                            .length = length,
-                            .half_width = valley_half_width(plan, flow),
-                            .gradient = fabsf(d.a->bed - d.b->bed) / length,
-                            .turn = whole->turn,
-                            .winding = plan->octaves[index].softness,
-                            .plain = (d.a->plain + d.b->plain) / 2,
-                            .random = random_of(id_between(d.a->id, d.b->id), RANDOM_SIDEWAYS)};
+    float length = d->length, flow = (whole->flow[0] + whole->flow[1]) / 2;
+    float3 along = float3_scale(d->along, 1 / length),
+           left = float3_cross(float3_from(d->a->at), along);
+    stream_chord bending = {
+        .heading = whole->heading,
+        .left = left,
+        .length = length,
+        .half_width = valley_half_width(plan, flow),
+        .gradient = fabsf(d->a->bed - d->b->bed) / length,
+        .turn = whole->turn,
+        .winding =
+            plan->octaves[index].softness *
+            (1 - sqrtf(pd_at_most(WINDING_AREA * plan->octaves[index].area / whole->area[0], 1))),
+        .plain = (d->a->plain + d->b->plain) / 2,
+        .random = random_of(d->id, RANDOM_SIDEWAYS)};
     float bend = stream_curve(bending), furthest = MAX_WATER_BEND * plan->octaves[index - 1].edge;
     if (whole->wide_from == NEVER_WIDE)
         bend = pd_clamp(bend + stream_wander(plan, bending),
-                        MAX_SIDEWAYS * float3_dot(metres_between(plan, d.a, d.right), left),
-                        MAX_SIDEWAYS * float3_dot(metres_between(plan, d.a, d.left), left));
+                        MAX_SIDEWAYS * float3_dot(d->to_right, left),
+                        MAX_SIDEWAYS * float3_dot(d->to_left, left));
     else
         bend = pd_clamp(bend, -furthest, furthest);
     *middle = node_in_diamond(plan, index, d, float3_scale(left, bend),
                               (whole->area[0] + whole->area[1]) / 2);
     middle->flow = flow;
+    middle->cliff_top = d->a->cliff_top;
     set_bed(plan, whole, d, bending.gradient, middle);
 
     float3 heading = stream_middle_heading(whole->heading, along);
     for (int k = 0; k < 2; k++) {
         stream *half = &halves[k];
-        *half = (stream){.upper = k ? middle : d.a,
-                         .lower = k ? d.b : middle,
+        *half = (stream){.upper = k ? middle : d->a,
+                         .lower = k ? d->b : middle,
                          .heading = {heading, heading},
                          .area = {middle->area, middle->area},
                          .flow = {flow, flow},

@@ -31,9 +31,9 @@ typedef struct stream {
 stream stream_of_trunk(const valley_plan *plan, const node *upper, const node *lower);
 stream stream_from_source(const node *source, const node *receiver);
 
-// Fills in the node in the middle of a stream, which runs from `around.a`, and the two halves. They
-// belong to the octave of this index.
-void stream_split(const valley_plan *plan, int index, const stream *whole, diamond around,
+// Fills in the node in the middle of a stream, which runs from `around->a`, and the two halves.
+// They belong to the octave of this index.
+void stream_split(const valley_plan *plan, int index, const stream *whole, diamond *around,
                   node *middle, stream halves[2]);
 
 // A piece of stream that is about to be split.

@@ -3,6 +3,7 @@
 #include "server/base/alloc.h"
 #include "server/base/random.h"
 #include "server/terrain/core/noise.h"
+#include "server/terrain/valleys/sea_cliffs.h"
 
 enum { RELAXING_ROUNDS = 2, ROCK_OCTAVES = 2 };
 
@@ -177,12 +178,14 @@ static void cut_beds(valley_plan *plan, const drainage_tree *tree, float base_le
     }
 }
 
-static int lowest_neighbour(const valley_plan *plan, int r) {
+// Among the regions that are below the base level.
+static int lowest_neighbour(const valley_plan *plan, const drainage_tree *tree, int r) {
     const regions *graph = plan->geo->graph;
     int lowest = r;
-    for (int edge = graph->first[r]; edge < graph->first[r + 1]; edge++)
-        if (plan->trunks[graph->around[edge]].bed < plan->trunks[lowest].bed)
-            lowest = graph->around[edge];
+    for (const int *n = graph->around + graph->first[r]; n < graph->around + graph->first[r + 1];
+         n++)
+        if (tree->receiver[*n] == DRAINS_NOWHERE && plan->trunks[*n].bed < plan->trunks[lowest].bed)
+            lowest = *n;
     return lowest == r ? DRAINS_NOWHERE : lowest;
 }
 
@@ -213,10 +216,11 @@ static void drain_the_lowest(valley_plan *plan, const drainage_tree *tree) {
         trunk *t = &plan->trunks[r];
         if (tree->receiver[r] != DRAINS_NOWHERE)
             continue;
-        t->receiver = lowest_neighbour(plan, r);
-        if (t->receiver != DRAINS_NOWHERE && tree->receiver[t->receiver] != DRAINS_NOWHERE)
-            t->receiver = DRAINS_NOWHERE;
-        if (t->receiver == DRAINS_NOWHERE && t->bed > plan->sea_level)
+        t->receiver = lowest_neighbour(plan, tree, r);
+        // A delta needs deeper water beyond it.
+        if (t->receiver == DRAINS_NOWHERE && plan->geo->height[r] < plan->sea_level)
+            t->bed = pd_at_most(t->bed, plan->geo->height[r]);
+        else if (t->receiver == DRAINS_NOWHERE)
             t->plain = PLAIN_RADIUS * plan->octaves[0].edge;
     }
 }
@@ -228,6 +232,17 @@ static void raise_above_receivers(valley_plan *plan, const drainage_tree *tree) 
         t->bed = pd_at_least(t->bed, plan->trunks[t->receiver].bed + fall);
         float cut = pd_at_least(plan->geo->height[tree->order[k]] - t->bed, 0);
         t->relief = pd_at_most(t->relief, MAX_RELIEF_IN_DEPTHS * cut + t->relief / 4);
+    }
+}
+
+// Each basin takes the cliffs of the land at its mouth. A delta has none.
+static void set_cliff_tops(valley_plan *plan, const drainage_tree *tree) {
+    for (trunk *t = plan->trunks; t < plan->trunks + plan->geo->graph->count; t++)
+        t->cliff_top = sea_cliff_top(t->plain > 0 ? 0 : t->relief);
+    for (int k = 0; k < tree->count; k++) {
+        trunk *t = &plan->trunks[tree->order[k]];
+        if (plan->trunks[t->receiver].bed >= plan->sea_level)
+            t->cliff_top = plan->trunks[t->receiver].cliff_top;
     }
 }
 
@@ -270,14 +285,16 @@ void trunks_trace(valley_plan *plan, const terrain *below, double depth) {
     shape_mouths(plan, (float)depth, random_branch(plan->seed, "deltas"));
     raise_above_receivers(plan, &tree);
     drain_the_lowest(plan, &tree);
+    set_cliff_tops(plan, &tree);
     flood_hollows(plan, &tree, random_branch(plan->seed, "lakes"));
-    plan->river_flow =
-        fmaxf(plan->least_flow, plan->rain * drainage_tree_threshold(&tree, plan->water.density));
+    plan->river_flow = fmaxf(2 * plan->least_flow,
+                             plan->rain * drainage_tree_threshold(&tree, plan->water.density));
     drainage_tree_destroy(&tree);
 }
 
 static bool is_river(const valley_plan *plan, const trunk *t) {
-    return t->flow > plan->river_flow && t->receiver != DRAINS_NOWHERE && t->bed >= plan->sea_level;
+    return t->flow > plan->river_flow && t->receiver != DRAINS_NOWHERE &&
+           (t->bed >= plan->sea_level || t->lake != NO_LAKE);
 }
 
 static reach reach_of(const valley_plan *plan, int region) {

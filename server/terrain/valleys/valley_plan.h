@@ -14,7 +14,7 @@ enum { MAX_VALLEY_OCTAVES = 24, NO_LAKE = -1 };
 constexpr float SHARPEST_TEXTURE = 1.5f;
 constexpr float MAX_STRETCH = 2.5f; // of the edges around a node, over their octave's mean
 // The slope of a valley's sides, over that of its octave.
-constexpr float SIDE_PER_SLOPE = 0.95f;
+constexpr float SIDE_PER_SLOPE = 1.05f;
 
 typedef struct {
     double depth;     // of the trunk valleys in the most rugged land, in metres
@@ -25,16 +25,17 @@ typedef struct {
 // The valley floor at one region.
 typedef struct {
     pd_vec3 at;
-    float bed;     // its height
-    float relief;  // how far the finer octaves raise the ground around it, on average
-    float texture; // the share of that which the finest octaves keep
-    float area;    // that drains through it, in square metres
-    float flow;    // in cubic metres a second
-    float stretch; // its longest edge, over the mean
-    float plain;   // the radius of level ground around it
-    int receiver;  // a region, or DRAINS_NOWHERE
-    int main_stem; // the region that brings it the most, or DRAINS_NOWHERE
-    int lake;      // or NO_LAKE
+    float bed;       // its height
+    float relief;    // how far the finer octaves raise the ground around it, on average
+    float texture;   // the share of that which the finest octaves keep
+    float area;      // that drains through it, in square metres
+    float flow;      // in cubic metres a second
+    float cliff_top; // see sea_cliffs.h
+    float stretch;   // its longest edge, over the mean
+    float plain;     // the radius of level ground around it
+    int receiver;    // a region, or DRAINS_NOWHERE
+    int main_stem;   // the region that brings it the most, or DRAINS_NOWHERE
+    int lake;        // or NO_LAKE
 } trunk;
 
 // The valleys around a trunk that lie below `level` are flooded.

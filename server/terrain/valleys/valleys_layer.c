@@ -12,14 +12,13 @@
 typedef struct {
     valley_plan plan;
     river_network rivers;
-    cube_raster relief, worst_relief;
+    cube_raster relief;
     valley_depths depths;
 } valleys;
 
-// RELIEF is that of the trunks, and WORST_RELIEF is at least that of any ground around. OWN is the
-// height without any later layers. DAMP goes from -1 on the crests to 1 on the floors, of large and
-// small valleys together.
-enum { RUGGED, RELIEF, WORST_RELIEF, OWN, DAMP, CHANNELS };
+// RELIEF is at least that of any ground around, and OWN is the height without any later layers.
+// DAMP goes from -1 on the crests to 1 on the floors, of large and small valleys together.
+enum { RUGGED, RELIEF, OWN, DAMP, CHANNELS };
 
 // What a depth has worked out for its whole window.
 typedef struct {
@@ -54,7 +53,7 @@ static bool resolve(void *settings, const layer_scope *scope, problem *why) {
     return !scope->repeated || FAIL(why, "may come only once");
 }
 
-// For the worst, a trunk's relief is widened to its depth below the ground and to the slopes beside
+// A trunk's relief is widened to its depth below the ground and to the slopes beside
 // it, and then to the greatest around it. Returns the greatest of all.
 static float draw_relief(valleys *v) {
     float greatest = 0;
@@ -73,13 +72,7 @@ static float draw_relief(valleys *v) {
             widest[r] = pd_at_least(own[graph->around[edge]], widest[r]);
         greatest = pd_at_least(own[r], greatest);
     }
-    for (int r = 0; r < graph->count; r++)
-        own[r] = plan->trunks[r].relief;
-    cube_raster drawn[2];
-    cube_raster_draw(graph, plan->shape.mapping, GEOGRAPHY_DEPTH, (float *[]){own, widest},
-                     COUNT_OF(drawn), drawn);
-    v->relief = drawn[0];
-    v->worst_relief = drawn[1];
+    cube_raster_draw(graph, plan->shape.mapping, GEOGRAPHY_DEPTH, &widest, 1, &v->relief);
     deallocate(own);
     deallocate(widest);
     return greatest;
@@ -87,7 +80,7 @@ static float draw_relief(valleys *v) {
 
 static bool locate_river(const terrain *ground, const reach *r, double fraction, pd_vec3 *direction,
                          arena *scratch) {
-    network *mesh = network_open(valleys_of(ground));
+    network *mesh = network_open(valleys_of(ground), r->middle);
     *direction = network_trunk_point(mesh, r->region, fraction);
     network_close(mesh);
     return true;
@@ -123,7 +116,7 @@ static int takes_over_after(const void *layer) {
 static int channel_count(const void *layer, int depth, want wanted) {
     return wanted == WANT_LOOK                              ? CHANNELS
            : depth <= ((const valleys *)layer)->depths.last ? OWN + 1
-                                                            : RELIEF + 1;
+                                                            : RUGGED + 1;
 }
 
 static const void *gather(const void *layer, window area, bool described, want wanted,
@@ -162,7 +155,7 @@ PD_KERNEL(follow,
           (const valley_plan *plan, hillslopes slopes, depth_limit most, const strip *samples),
           (plan, slopes, most, samples)) {
     strip s = *samples;
-    float *own = s.channels[OWN], *relief = s.channels[WORST_RELIEF];
+    float *own = s.channels[OWN], *relief = s.channels[RELIEF];
     float lowest = plan->lowest, highest = plan->highest;
     PD_INDEPENDENT
     for (int k = 0; k < s.count; k++) {
@@ -200,11 +193,9 @@ static void refine(const void *layer, const strip *s) {
     const valley_plan *plan = &v->plan;
     const gathered *all = s->gathered;
     int depth = s->area.depth, count = window_samples(s->area);
-    float *relief = s->channels[RELIEF], *ruggedness = s->channels[RUGGED];
-    if (depth == v->relief.depth) {
-        cube_raster_add(&v->relief, s->area, relief);
-        cube_raster_add(&v->worst_relief, s->area, s->channels[WORST_RELIEF]);
-    }
+    float *ruggedness = s->channels[RUGGED];
+    if (depth == v->relief.depth)
+        cube_raster_add(&v->relief, s->area, s->channels[RELIEF]);
     if (depth == plan->guide.depth)
         cube_raster_add(&plan->guide, s->area, s->channels[OWN]);
     for (int k = v->depths.ranges.first[depth]; k < v->depths.ranges.first[depth + 1]; k++)
@@ -217,15 +208,13 @@ static void refine(const void *layer, const strip *s) {
                    .all_streams = depth >= v->depths.last,
                    .ruggedness = ruggedness};
     nearby_water water = all->water.outside ? nearby_water_from(all->water, s->start) : all->water;
-    if (water.outside)
-        weathering_cut_coast(plan->sea_level, relief, water.bank, count);
     if (valley_depths_follow_network(&v->depths, depth)) {
         hillslopes slopes = hillslopes_from(all->slopes, s->start);
-        weathering_measure(slopes, plan->sea_level, relief, ruggedness, s->count);
         if (depth >= v->depths.last - 1)
             weathering_cut_ledges(slopes, BED_IN_EDGES * plan->octaves[plan->last_octave].edge,
                                   count);
-        weathering_cut_coast(plan->sea_level, relief, slopes.height, count);
+        weathering_cut_coast(slopes, plan->sea_level, count);
+        weathering_measure(slopes, depth == v->depths.first, ruggedness, s->count);
         if (water.outside)
             channels_carve_wanted(&how, water, s->channels[OWN], slopes.height, s);
         follow(plan, slopes, v->depths.limits[depth], s);
@@ -240,7 +229,7 @@ static void describe(const void *layer, const strip *s) {
     const valleys *v = layer;
     const gathered *all = s->gathered;
     if (s->wanted == WANT_LOOK) {
-        weathering_describe(&v->plan, s->channels[RELIEF], s->channels[RUGGED], s);
+        weathering_describe(&v->plan, s->channels[RUGGED], s);
         memcpy(s->about.damp, s->channels[DAMP], (size_t)s->count * sizeof(float));
     }
     if (all->drawn.outside && s->wanted == WANT_LOOK)
@@ -257,7 +246,7 @@ static double max_displacement(const void *layer, int depth) {
         (worst_case){.relief = FLT_MAX, .ruggedness = FLT_MAX, .has_water = true});
 }
 
-// The worst relief never changes once it is drawn, and the ruggedness only falls after the last
+// The relief never changes once it is drawn, and the ruggedness only falls after the last
 // depth that follows the network.
 static double local_displacement(const void *layer, const layer_window *here, double anywhere) {
     const valleys *v = layer;
@@ -267,8 +256,7 @@ static double local_displacement(const void *layer, const layer_window *here, do
     worst_case worst = {.ruggedness = FLT_MAX, .has_water = true};
     if (depth < v->depths.last) {
         worst.relief =
-            layer_window_interpolate(here, layer_window_range(here, here->channels[WORST_RELIEF]))
-                .high;
+            layer_window_interpolate(here, layer_window_range(here, here->channels[RELIEF])).high;
     } else {
         worst.ruggedness =
             layer_window_interpolate(here, layer_window_range(here, here->channels[RUGGED])).high;
@@ -295,7 +283,6 @@ static void release(void *layer) {
     valley_plan_destroy(&v->plan);
     deallocate(v->rivers.reaches);
     deallocate(v->relief.values);
-    deallocate(v->worst_relief.values);
 }
 
 const layer_type valleys_layer = {

@@ -1,14 +1,21 @@
 #include "server/terrain/valleys/weathering.h"
 
-#include "server/terrain/water/drainage.h"
+#include "server/terrain/valleys/sea_cliffs.h"
 
 // The ruggedness of a valley's floor and of a crest, over their steepness.
 constexpr float FLOOR_RUGGEDNESS = 0.6f;
 constexpr float CREST_RUGGEDNESS = 1.15f;
 
+// Each depth decides this share of it, so that a crest stays rugged as a client nears. It is at
+// most the second times what that depth alone would give.
+constexpr float RUGGEDNESS_RENEWAL = 0.35f;
+constexpr float MOST_OVER_OWN = 2.5f;
+
 // Rock starts to show at this ruggedness, and is bare after this much more.
 constexpr float ROCK_START = 0.58f;
 constexpr float ROCK_SPAN = 0.3f;
+
+constexpr float BARE_SLOPE = 0.25f; // how much steeper bare rock counts, for its cover
 
 // Soil is this rough itself. It hides the bumps of the rock below if they are shorter than about
 // BURIED_WAVELENGTH metres, and lets the longer ones show by BURIED_ROUGHNESS times the ruggedness.
@@ -27,40 +34,41 @@ constexpr float LEDGE_SPAN = 0.3f;
 constexpr float LEDGE_DEPTH = 0.5f;
 constexpr float THICKER_BEDS = 1.73f;
 
-// A coast is cut up to this share of its relief. The cliff behind takes the second share of that
-// height from the slope above, and the edge under the water takes the third.
-constexpr float CLIFF_PER_RELIEF = 0.014f;
-constexpr float CLIFF_FACE = 0.35f;
-constexpr float PLATFORM_EDGE = 2;
-constexpr float PLATFORM_SLOPE = 0.1f;       // over that of the uncut ground
-constexpr float PLATFORM_RUGGEDNESS = 0.15f; // likewise
+// Of a wave-cut platform, over that of the uncut ground.
+constexpr float PLATFORM_RUGGEDNESS = 0.15f;
 
 // A beach is about this many metres wide, and ends between these heights.
 constexpr float BEACH_WIDTH = 40;
 constexpr float LOWEST_BEACH = 0.08f;
 constexpr float HIGHEST_BEACH = 2.2f;
 
-// The height above the sea up to which a coast is cut.
-PD_INLINE float cliff_top(float relief) {
-    return 1 + CLIFF_PER_RELIEF * pd_at_least(relief, 0);
-}
-
-PD_KERNEL(measure,
-          (hillslopes slopes, float sea_level, const float *relief, float *ruggedness, int count),
-          (slopes, sea_level, relief, ruggedness, count)) {
+PD_KERNEL(cut_coast, (hillslopes slopes, float sea_level, int count), (slopes, sea_level, count)) {
     PD_INDEPENDENT
     for (int k = 0; k < count; k++) {
-        float off_platform =
-            pd_smoothstep(2 * fabsf(slopes.height[k] - sea_level) / cliff_top(relief[k]) - 1);
-        ruggedness[k] = slopes.steepness[k] *
-                        pd_mix(FLOOR_RUGGEDNESS, CREST_RUGGEDNESS, slopes.crest[k]) *
-                        pd_mix(PLATFORM_RUGGEDNESS, 1, off_platform);
+        float top = pd_at_least(slopes.cliff_top[k], 1);
+        float off_platform = pd_smoothstep(2 * fabsf(slopes.height[k] - sea_level) / top - 1);
+        slopes.steepness[k] *= pd_mix(PLATFORM_RUGGEDNESS, 1, off_platform);
+        slopes.height[k] = sea_cliff_cut(slopes.height[k], sea_level, top);
     }
 }
 
-void weathering_measure(hillslopes slopes, float sea_level, const float *relief, float *ruggedness,
-                        int count) {
-    measure(slopes, sea_level, relief, ruggedness, count);
+void weathering_cut_coast(hillslopes slopes, float sea_level, int count) {
+    cut_coast(slopes, sea_level, count);
+}
+
+PD_KERNEL(measure, (hillslopes slopes, float renewal, float *ruggedness, int count),
+          (slopes, renewal, ruggedness, count)) {
+    PD_INDEPENDENT
+    for (int k = 0; k < count; k++) {
+        float here =
+            slopes.steepness[k] * pd_mix(FLOOR_RUGGEDNESS, CREST_RUGGEDNESS, slopes.crest[k]);
+        // Level ground is smooth, whatever it seemed from further off.
+        ruggedness[k] = pd_at_most(pd_mix(ruggedness[k], here, renewal), MOST_OVER_OWN * here);
+    }
+}
+
+void weathering_measure(hillslopes slopes, bool is_first, float *ruggedness, int count) {
+    measure(slopes, is_first ? 1 : RUGGEDNESS_RENEWAL, ruggedness, count);
 }
 
 PD_KERNEL(cut_ledges, (hillslopes slopes, float thickness, int count), (slopes, thickness, count)) {
@@ -78,23 +86,6 @@ PD_KERNEL(cut_ledges, (hillslopes slopes, float thickness, int count), (slopes, 
 
 void weathering_cut_ledges(hillslopes slopes, float thickness, int count) {
     cut_ledges(slopes, thickness, count);
-}
-
-PD_KERNEL(cut_coast, (float sea_level, const float *relief, float *heights, int count),
-          (sea_level, relief, heights, count)) {
-    PD_INDEPENDENT
-    for (int k = 0; k < count; k++) {
-        float top = cliff_top(relief[k]);
-        float above = heights[k] - sea_level, size = fabsf(above);
-        float per_face = above > 0 ? 1 / CLIFF_FACE : 1 / PLATFORM_EDGE;
-        float cut = pd_clamp(top + (top - size) * per_face, 0, size);
-        heights[k] -= copysignf(cut * (1 - PLATFORM_SLOPE) * (1 - 1 / top), above);
-    }
-}
-
-void weathering_cut_coast(float sea_level, const float *relief, float *heights, int count) {
-    if (sea_level > -INFINITY)
-        cut_coast(sea_level, relief, heights, count);
 }
 
 PD_INLINE float bare_share(float ruggedness) {
@@ -125,27 +116,22 @@ void weathering_roughen(const octave *next, const float *ruggedness, const strip
     roughen(next->amplitude, noise_under(next, samples), ruggedness, samples);
 }
 
-PD_KERNEL(describe,
-          (const valley_plan *plan, const float *relief, const float *ruggedness,
-           const strip *samples),
-          (plan, relief, ruggedness, samples)) {
+PD_KERNEL(describe, (const valley_plan *plan, const float *ruggedness, const strip *samples),
+          (plan, ruggedness, samples)) {
     strip s = *samples;
-    float sea_level = plan->sea_level,
-          per_relief = BEACH_WIDTH * plan->octaves[plan->last_octave].slope_per_relief;
+    float sea_level = plan->sea_level, steepness = plan->steepness;
     // A grid that is much coarser than a beach would show it far too wide.
     float shown = pd_at_most(2 * BEACH_WIDTH / (float)pd_spacing(plan->shape, s.area.depth), 1);
     PD_INDEPENDENT
     for (int k = 0; k < s.count; k++) {
-        float beach = pd_clamp(per_relief * relief[k], LOWEST_BEACH, HIGHEST_BEACH);
-        s.about.bare[k] = bare_share(ruggedness[k]);
-        s.about.sand[k] =
-            (float)s.height[k] < sea_level
-                ? 1
-                : shown * (1 - pd_smoothstep(2 * ((float)s.height[k] - sea_level) / beach - 1));
+        float slope = steepness * pd_at_least(ruggedness[k], 0),
+              above = (float)s.height[k] - sea_level;
+        float beach = pd_clamp(BEACH_WIDTH * slope, LOWEST_BEACH, HIGHEST_BEACH);
+        s.about.bare[k] = slope / sqrtf(1 + slope * slope) + BARE_SLOPE * bare_share(ruggedness[k]);
+        s.about.sand[k] = above < 0 ? 1 : shown * (1 - pd_smoothstep(2 * above / beach - 1));
     }
 }
 
-void weathering_describe(const valley_plan *plan, const float *relief, const float *ruggedness,
-                         const strip *samples) {
-    describe(plan, relief, ruggedness, samples);
+void weathering_describe(const valley_plan *plan, const float *ruggedness, const strip *samples) {
+    describe(plan, ruggedness, samples);
 }

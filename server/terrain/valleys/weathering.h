@@ -10,16 +10,14 @@
 // The amplitude of an octave of roughness over its wavelength, on bare rock.
 constexpr float ROCK_ROUGHNESS = 0.15f;
 
-// Call it before the heights are cut.
-void weathering_measure(hillslopes slopes, float sea_level, const float *relief, float *ruggedness,
-                        int count);
+// Brings the ruggedness up to date with a depth's hillslopes.
+void weathering_measure(hillslopes slopes, bool is_first, float *ruggedness, int count);
 
 // Steps rugged sides into cliffs and ledges. The beds of rock are `thickness` metres apart.
 void weathering_cut_ledges(hillslopes slopes, float thickness, int count);
 
-// Waves cut a platform into a rugged coast, and leave a cliff behind it. Heights keep their order,
-// so all that drained still does.
-void weathering_cut_coast(float sea_level, const float *relief, float *heights, int count);
+// See sea_cliffs.h.
+void weathering_cut_coast(hillslopes slopes, float sea_level, int count);
 
 // Adds an octave of noise, whose amplitude is given as its wavelength.
 void weathering_roughen(const octave *next, const float *ruggedness, const strip *samples);
@@ -28,7 +26,6 @@ void weathering_roughen(const octave *next, const float *ruggedness, const strip
 float weathering_roughness(float wavelength, float ruggedness);
 
 // Sets the strip's `bare` and `sand`.
-void weathering_describe(const valley_plan *plan, const float *relief, const float *ruggedness,
-                         const strip *samples);
+void weathering_describe(const valley_plan *plan, const float *ruggedness, const strip *samples);
 
 #endif
