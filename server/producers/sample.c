@@ -12,6 +12,8 @@
 #include <stdlib.h>
 
 enum { MAX_POINTS = 100000, VALUES_PER_POINT = 4, POINTS_PER_STEP = 512, CACHED_SIDE = 32 };
+// On coarser grids than this, points have too little in common for sharing to pay.
+enum { LEAST_SHARED_DEPTH = 16 };
 
 typedef struct {
     pd_vec3 direction;
@@ -148,7 +150,6 @@ typedef struct {
     const planet *world;
     arena *scratch;            // of the slice that is running
     ancestor_cache *ancestors; // likewise
-    window last;               // of the group before
     int depth, count, done, tops_done;
     probe *probes; // stored after the points, in the same allocation
     point points[];
@@ -204,22 +205,36 @@ static bool begin_batch(resource *r, problem *why) {
     return true;
 }
 
-// The cache's windows have wider margins, so it pays only if it already holds the coarser half of
-// the grids.
-static bool suits_cache(window area, window last) {
-    int64_t near = INT64_C(1) << (area.depth - BASE_DEPTH) / 2;
-    return max_int(area.columns, area.rows) <= CACHED_SIDE && area.face == last.face &&
-           llabs(area.i - last.i) < near && llabs(area.j - last.j) < near;
+// Readies the finest aligned square around a probe that holds the next few too. They are in Z
+// order, so those in any such square come one after another.
+static void share_ancestors(point_batch *batch, const probe *first) {
+    enum { SHARERS = 4, SQUARE = CACHED_SIDE - 4 * MAX_MARGIN };
+    if (first + SHARERS > batch->probes + batch->count)
+        return;
+    pd_grid_point a = first->cell, b = first[SHARERS - 1].cell;
+    int up = 1;
+    while (((a.i ^ b.i) | (a.j ^ b.j)) >> up >= SQUARE)
+        up++;
+    if (a.face != b.face || a.depth - up < LEAST_SHARED_DEPTH)
+        return;
+    window square = {.face = a.face,
+                     .depth = a.depth - up,
+                     .i = a.i >> up & -SQUARE,
+                     .j = a.j >> up & -SQUARE,
+                     .columns = SQUARE + 1,
+                     .rows = SQUARE + 1};
+    ancestor_cache_cover(batch->ancestors, window_grow(square, MAX_MARGIN), GOAL_REFINED);
 }
 
 static void sample_group(window area, const probe *group, int count, void *context) {
     point_batch *batch = context;
     window bordered = window_grow(area, 1);
+    bool is_small = max_int(bordered.columns, bordered.rows) <= CACHED_SIDE;
+    if (is_small)
+        share_ancestors(batch, group);
     heightfield samples =
-        suits_cache(bordered, batch->last)
-            ? ancestor_cache_finish(batch->ancestors, bordered, GOAL_ROUNDED_WITHOUT_CHANNELS)
-            : synthesise(&batch->world->ground, bordered, WANT_LOOK, batch->scratch);
-    batch->last = bordered;
+        is_small ? ancestor_cache_finish(batch->ancestors, bordered, GOAL_ROUNDED_WITHOUT_CHANNELS)
+                 : synthesise(&batch->world->ground, bordered, WANT_LOOK, batch->scratch);
     read_ground(batch->world, samples, group, count, batch->points, batch->scratch);
 }
 
@@ -253,7 +268,7 @@ produce_result produce_samples(resource *r, arena *scratch, buffer *out, problem
     point_batch *batch = r->progress;
     batch->scratch = scratch;
     batch->ancestors =
-        ancestor_cache_create(&batch->world->ground, CACHED_SIDE, WANT_LOOK, scratch);
+        ancestor_cache_for_points(&batch->world->ground, CACHED_SIDE, WANT_LOOK, scratch);
     double end = pd_seconds() + SLICE_SECONDS;
     while (batch->done < batch->count) {
         if (pd_seconds() > end)

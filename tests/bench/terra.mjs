@@ -89,10 +89,10 @@ export const queries = () =>
     });
     const cluster = async () => {
       const [tile] = await landTiles(daemon, 20, 16);
-      const { center } = await daemon.json(`${BASE}/tile/${tile}.json`);
+      const [[lat, lon]] = (await daemon.json(`${BASE}/tile/${tile}.json`)).corners;
       const degrees = 700 / 111200; // so that all are within 1 km
       const stray = () => degrees * (2 * Math.random() - 1);
-      return { points: range(2000, () => [center.lat + stray(), center.lon + stray()]) };
+      return { points: range(2000, () => [lat + stray(), lon + stray()]) };
     };
     const [scattered, near, ray, peer] = await alternate(
       cost("sample", () => ({ points: scatter(5000) }), 200),

@@ -68,13 +68,15 @@ struct ancestor_cache {
     const terrain *ground;
     arena *scratch;
     want wanted;
+    int margin; // by which each parent window is grown
     heightfield *slots[MAX_DEPTH + 1];
 };
 
 ancestor_cache *ancestor_cache_create(const terrain *ground, int side, want wanted,
                                       arena *scratch) {
     ancestor_cache *cache = arena_take(scratch, sizeof *cache);
-    *cache = (ancestor_cache){.ground = ground, .scratch = scratch, .wanted = wanted};
+    *cache = (ancestor_cache){
+        .ground = ground, .scratch = scratch, .wanted = wanted, .margin = FILTER_WIDE};
     side = max_int(side, SETTLED_SIDE);
     for (int depth = BASE_DEPTH; depth <= terrain_finest_depth(ground); depth++) {
         cache->slots[depth] = ARENA_ARRAY(scratch, heightfield, 1);
@@ -83,11 +85,18 @@ ancestor_cache *ancestor_cache_create(const terrain *ground, int side, want want
     return cache;
 }
 
+ancestor_cache *ancestor_cache_for_points(const terrain *ground, int side, want wanted,
+                                          arena *scratch) {
+    ancestor_cache *cache = ancestor_cache_create(ground, side, wanted, scratch);
+    cache->margin = (int)ground->filter;
+    return cache;
+}
+
 // Bounds need MAX_MARGIN at every depth. Growing each parent window by the wide filter's margin
 // keeps that much, so the windows that this leaves in the cache serve for the ancestors' bounds
 // too.
 const heightfield *ancestor_cache_cover(ancestor_cache *cache, window area, refinement_goal goal) {
-    refine_down_to(cache->ground, cache->slots, area, goal, FILTER_WIDE, cache->scratch);
+    refine_down_to(cache->ground, cache->slots, area, goal, cache->margin, cache->scratch);
     return cache->slots[area.depth];
 }
 
@@ -96,7 +105,7 @@ heightfield ancestor_cache_finish(ancestor_cache *cache, window area, refinement
         heightfield_take(cache->ground, window_samples(area), cache->wanted, cache->scratch);
     heightfield *kept = cache->slots[area.depth];
     cache->slots[area.depth] = &finished;
-    refine_down_to(cache->ground, cache->slots, area, goal, FILTER_WIDE, cache->scratch);
+    refine_down_to(cache->ground, cache->slots, area, goal, cache->margin, cache->scratch);
     cache->slots[area.depth] = kept;
     return finished;
 }

@@ -27,6 +27,10 @@ typedef struct ancestor_cache ancestor_cache;
 // For windows of up to `side` samples a side, with their margins. It lives in `scratch`.
 ancestor_cache *ancestor_cache_create(const terrain *ground, int side, want wanted, arena *scratch);
 
+// The same with smaller margins, which are not enough for bounds.
+ancestor_cache *ancestor_cache_for_points(const terrain *ground, int side, want wanted,
+                                          arena *scratch);
+
 // Samples that cover the window, and maybe more. `goal` is at most GOAL_DESCRIBED. They last until
 // the next call on this cache.
 const heightfield *ancestor_cache_cover(ancestor_cache *cache, window area, refinement_goal goal);

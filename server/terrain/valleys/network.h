@@ -47,6 +47,10 @@ typedef struct {
 // `box` is the window's.
 neighbourhood network_near(network *mesh, int octave, window area, const window_box *box);
 
+// Whether a window lies in the last one that this thread noted as having no water near it.
+bool network_is_dry(const valley_plan *plan, window area);
+void network_note_dry(network *mesh, window area);
+
 // The point on the trunk from a region that is a fraction of the way down it.
 pd_vec3 network_trunk_point(network *mesh, int region, double fraction);
 

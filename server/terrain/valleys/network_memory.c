@@ -78,3 +78,11 @@ network *network_open(const valley_plan *plan, pd_vec3 direction) {
 void network_close(network *mesh) {
     mesh->serial = mesh->plan->serial;
 }
+
+bool network_is_dry(const valley_plan *plan, window area) {
+    return own_network.serial == plan->serial && window_holds(own_network.dry, area);
+}
+
+void network_note_dry(network *mesh, window area) {
+    mesh->dry = area;
+}

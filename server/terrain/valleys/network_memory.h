@@ -39,6 +39,7 @@ struct network {
     size_t used_in_chunk, used;
     struct trunk_node *regions[REGION_BUCKETS];
     pd_vec3 last_direction; // that it was opened for
+    window dry;
     unsigned searches;
     search last_search[MAX_VALLEY_OCTAVES + 1];
 };

@@ -209,6 +209,8 @@ static void add_stream(collector *c, const stream *s, int octave, float least_fl
 }
 
 piece_list pieces_of_water(const valley_plan *plan, window area, float least_flow, arena *scratch) {
+    if (network_is_dry(plan, area))
+        return (piece_list){};
     collector c = collector_for(plan, area, scratch);
     network *mesh = network_open(plan, c.box.centre);
     neighbourhood near = network_near(mesh, c.scale.octave, area, &c.box);
@@ -217,6 +219,8 @@ piece_list pieces_of_water(const valley_plan *plan, window area, float least_flo
     for (int k = 0; k < near.valleys.count; k++)
         if (near.valleys.at[k]->wide_from == NEVER_WIDE)
             add_stream(&c, near.valleys.at[k], c.scale.octave, least_flow);
+    if (c.found.count == 0 && c.scale.extra_splits > 0 && least_flow <= plan->least_flow)
+        network_note_dry(mesh, area);
     network_close(mesh);
     return c.found;
 }
