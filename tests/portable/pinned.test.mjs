@@ -13,7 +13,7 @@ import { decodePtile } from "../support/formats.mjs";
 import { builtInPlanet, erodedIsles, erodedTerra } from "../support/planets.mjs";
 
 const PINNED = "3f59f31c1daf651758bef95c8e538f366bb799ef27f499a58bf801209ffe6932";
-const PINNED_VALLEYS = "587c168c4cc66d93dccc55488b0c71e7348a74aa39e4883e2833324b9ed3498e";
+const PINNED_VALLEYS = "2f6659b051eb43403f7d49d7c208349d41c4a415b3b5b340b95bdec51fb1b225";
 
 const rough = [
   { type: "fbm", amplitude: 9 },

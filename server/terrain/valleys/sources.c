@@ -83,7 +83,8 @@ node source_between(const valley_plan *plan, int index, diamond *d) {
           rise = (PLAIN_SLOPE +
                   APRON_SLOPE * slope * (1 - pd_clamp(n.plain / (n.plain_width + FLT_MIN), 0, 1))) *
                  half_edge;
-    float on_plain = pd_at_most(middle + rise / 2, river->bed + rise * (1 + random / 2));
+    float on_plain =
+        pd_clamp(middle + rise / 2, river->bed - rise, river->bed + rise * (1 + random / 2));
     float height = pd_mix(on_plain, hill_height(plan, index, d, &n, middle, slope), outside);
     float least =
         pd_at_most(ends[0], ends[1]) + pd_mix(rise / 4, LEAST_SLOPE * slope * half_edge, outside);

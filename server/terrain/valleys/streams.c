@@ -101,7 +101,10 @@ static void set_bed(const valley_plan *plan, const stream *whole, const diamond 
                       (1 + FLOOR_JITTER * random_of(n->id, RANDOM_ALONG));
     float growth = whole->area[1] / whole->area[0];
     float lower_share = 1 / (1 + sqrtf(growth)) + PROFILE_JITTER * random_of(n->id, RANDOM_RISE);
-    if (n->plain > 0 && d->b->plain > n->plain && n->plain_width > LARGER_PLAIN * own_plain) {
+    if (whole->wide_from != NEVER_WIDE) {
+        lower_share = 0.5f; // as its water has it
+    } else if (n->plain > 0 && d->b->plain > n->plain &&
+               n->plain_width > LARGER_PLAIN * own_plain) {
         float up_the_fan = 1 - n->plain / n->plain_width;
         lower_share *= pd_mix(FAN_TOE, 1, up_the_fan * up_the_fan);
     }
