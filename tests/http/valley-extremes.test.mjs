@@ -52,6 +52,13 @@ const CASES = {
   "the flattest planet": { polar_radius: 150000, mapping: "normalized" },
   "the fewest regions": { regions: { count: 100, jitter: 0 } },
   "the fewest regions, far out of line": { regions: { count: 100, jitter: 1 } },
+  "levels that end before the trunks": {
+    radius: 6371000,
+    max_level: 2,
+    sea_level: undefined,
+    regions: { count: 200000 },
+    terrain: [{ type: "fbm", wavelength: 60000, amplitude: 3000 }, valleys({ depth: 100 })],
+  },
   "one level": { max_level: 0 },
   "one level on the smallest planet": { radius: 100, max_level: 0 },
   "one level on the largest planet": { radius: 1e8, max_level: 0 },

@@ -13,13 +13,20 @@ enum { STRIP_SAMPLES = 800 };
     for (uint64_t left = (mask), (c); left && ((c) = (uint64_t)__builtin_ctzll(left), 1);          \
          left &= left - 1)
 
-// The arrays of the look, in three groups: those of every planet, the landforms, and the dye.
-enum { FIRST_LANDFORM = 6, FIRST_DYE = 9, LOOK_ARRAYS = 13 };
+enum { LOOK_ARRAYS = 13 };
 
-static float **look_array(attributes *a, int index) {
-    return (float **[LOOK_ARRAYS]){
-        &a->river, &a->tint, &a->temperature, &a->moisture, &a->grain,  &a->flow,  &a->bare,
-        &a->sand,  &a->damp, &a->dye[0],      &a->dye[1],   &a->dye[2], &a->dye[3]}[index];
+typedef struct {
+    float **array;
+    bool is_used;
+} look_array;
+
+static look_array look_array_at(const terrain *ground, attributes *a, int index) {
+    bool shaped = ground->has_landforms, dyed = ground->dyed;
+    return (look_array[LOOK_ARRAYS]){
+        {&a->river, true},  {&a->tint, true},   {&a->temperature, true}, {&a->moisture, true},
+        {&a->grain, true},  {&a->flow, true},   {&a->bare, shaped},      {&a->sand, shaped},
+        {&a->damp, shaped}, {&a->dye[0], dyed}, {&a->dye[1], dyed},      {&a->dye[2], dyed},
+        {&a->dye[3], dyed}}[index];
 }
 
 heightfield heightfield_take(const terrain *ground, int capacity, want wanted, arena *scratch) {
@@ -30,18 +37,23 @@ heightfield heightfield_take(const terrain *ground, int capacity, want wanted, a
     samples.about.water = wanted >= WANT_WATER ? ARENA_ARRAY(scratch, double, count) : nullptr;
     if (wanted < WANT_LOOK)
         return samples;
-    for (int k = 0; k < LOOK_ARRAYS; k++)
-        if (k < FIRST_LANDFORM || (k < FIRST_DYE ? ground->has_landforms : ground->dyed))
-            *look_array(&samples.about, k) = ARENA_ARRAY(scratch, float, count);
+    for (int k = 0; k < LOOK_ARRAYS; k++) {
+        look_array each = look_array_at(ground, &samples.about, k);
+        *each.array = each.is_used ? ARENA_ARRAY(scratch, float, count) : nullptr;
+    }
     return samples;
 }
 
-static attributes attributes_from(const heightfield *samples, int start) {
+static attributes attributes_from(const terrain *ground, const heightfield *samples, int start) {
     attributes a = samples->about;
     a.water += start;
-    for (int k = 0; k < LOOK_ARRAYS; k++)
-        if (*look_array(&a, k))
-            *look_array(&a, k) += start;
+    if (samples->wanted < WANT_LOOK)
+        return a;
+    for (int k = 0; k < LOOK_ARRAYS; k++) {
+        look_array each = look_array_at(ground, &a, k);
+        if (each.is_used)
+            *each.array += start;
+    }
     return a;
 }
 
@@ -219,7 +231,7 @@ void heightfield_refine(const terrain *ground, const heightfield *coarse, height
         if (goal == GOAL_REFINED)
             continue;
         if (fine->wanted > WANT_HEIGHT)
-            samples.about = attributes_from(fine, start);
+            samples.about = attributes_from(ground, fine, start);
         finish_strip(ground, &samples, finished, gathered, step);
     }
     arena_rewind(scratch, mark);

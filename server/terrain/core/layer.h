@@ -1,4 +1,5 @@
-// What a terrain layer must provide. A new layer is one file, and one row in planet/layer_types.c.
+// What a terrain layer must provide. A small layer is one file, and one row in
+// planet/layer_types.c.
 //
 // A grid of depth d has 2^d cells along a face, and level L is depth L + PD_TILE_DEPTH. Synthesis
 // visits each depth from BASE_DEPTH on, coarse to fine. It interpolates the samples of the depth
@@ -6,7 +7,8 @@
 // must be pointwise: a sample's new values follow from its direction and its old values alone.
 // That keeps tiles seamless and independent of the window that they are computed in.
 //
-// A layer reads only its own settings and the layers before it, and writes only its own state.
+// A layer reads only its own settings, those of the planet's water and the layers before it. It
+// writes only its own state.
 #ifndef LAYER_H
 #define LAYER_H
 

@@ -21,6 +21,7 @@ constexpr float MOISTURE_GRAIN = 0.55f;
 constexpr float LANDFORM_SHARE = 0.65f;
 // What landforms add to the inputs.
 constexpr float ROOTED_EXPOSURE = -0.13f; // under a forest
+constexpr float TREE_LINE_BLEND = 8;      // degrees over which a forest thins out
 constexpr float DAMP_MOISTURE = 0.2f;
 constexpr float DAMP_TEMPERATURE = -1.0f; // so that snow lingers in gullies
 
@@ -46,7 +47,7 @@ PD_INLINE void add_landforms(const attributes *about, int start, int count, cove
         r->moisture[k] += DAMP_MOISTURE * damp[k] * (damp[k] > 0 ? 1 : r->moisture[k]);
         r->temperature[k] += DAMP_TEMPERATURE * damp[k];
         float rooted = pd_clamp(r->moisture[k] * (1 / BIOME_WOODED), 0, 1) *
-                       share_past(r->temperature[k], BIOME_TREE_LINE, 8);
+                       share_past(r->temperature[k], BIOME_TREE_LINE, TREE_LINE_BLEND);
         r->exposure[k] = pd_mix(r->exposure[k], bare[k], LANDFORM_SHARE) + ROOTED_EXPOSURE * rooted;
         r->beach[k] = sand[k];
     }

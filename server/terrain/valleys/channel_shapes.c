@@ -91,7 +91,7 @@ PD_KERNEL(draw, (const valley_plan *plan, nearby_water water, const strip *sampl
     valley_scale scale = valley_scale_of(plan, s.area.depth);
     float sea_level = plan->sea_level;
     float per_spacing = 1 / scale.spacing, per_bank = 1 / (BANK_REACH * scale.edge);
-    float root_flow_per_metre = (float)(2 / (plan->water.width * WIDTH_PER_ROOT_FLOW));
+    float root_flow_per_metre = 1 / plan->half_width_per_root_flow;
     PD_INDEPENDENT
     for (int k = 0; k < s.count; k++) {
         float share = water.half_width[k] * per_spacing, root = sqrtf(share);

@@ -9,7 +9,7 @@
 typedef struct {
     float *height;    // which counts only as much as `cover`
     float *cover;     // 1, but 0 in the rare gaps that no stream is near
-    float *steepness; // of the valleys' sides, from 0 to 1
+    float *steepness; // of the valleys' sides, from 0 to about 1
     float *crest;     // 0 on a valley's floor, and up to 1 on the crests
     float *cliff_top; // see sea_cliffs.h
 } hillslopes;

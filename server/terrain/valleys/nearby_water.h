@@ -8,7 +8,7 @@
 typedef struct {
     float *outside;    // metres beyond the water's edge; negative in it, and INFINITY far from it
     float *bank;       // the height of the top of its banks
-    float *half_width; // likewise
+    float *half_width; // of that water
 } nearby_water;
 
 nearby_water nearby_water_find(const valley_plan *plan, const sample_grid *grid, piece_list pieces,

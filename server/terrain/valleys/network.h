@@ -18,7 +18,7 @@ typedef struct {
     int count;
 } stream_list;
 
-// Of one thread. What it returns lasts until the thread next calls network_open.
+// Of one thread. What it returns lasts until network_close.
 typedef struct network network;
 
 // For work around a direction. Call network_close before opening another. If an attempt stops in

@@ -4,7 +4,7 @@
 
 enum {
     CHUNK_BYTES = 256 << 10,
-    KEPT_BYTES = 2 << 20, // a network that has grown past this starts afresh when it is next opened
+    KEPT_BYTES = 4 << 20, // a network that has grown past this is not kept
 };
 
 constexpr double FAR_IN_EDGES = 4; // of the trunks
@@ -62,13 +62,16 @@ static bool is_far_from_last(const network *mesh, pd_vec3 direction) {
     return pd_dot(apart, apart) > furthest * furthest;
 }
 
+static void forget(network *mesh, const valley_plan *plan) {
+    free_chunks(&mesh->first, KEPT_BYTES);
+    *mesh = (network){.plan = plan, .first = mesh->first};
+}
+
 network *network_open(const valley_plan *plan, pd_vec3 direction) {
     network *mesh = &own_network;
-    if (mesh->serial != plan->serial || mesh->used > KEPT_BYTES ||
-        is_far_from_last(mesh, direction)) {
+    if (mesh->serial != plan->serial || is_far_from_last(mesh, direction)) {
         pthread_setspecific(thread_exit, mesh);
-        free_chunks(&mesh->first, 2 * (size_t)KEPT_BYTES);
-        *mesh = (network){.plan = plan, .first = mesh->first};
+        forget(mesh, plan);
     }
     mesh->serial = 0;
     mesh->last_direction = direction;
@@ -76,7 +79,10 @@ network *network_open(const valley_plan *plan, pd_vec3 direction) {
 }
 
 void network_close(network *mesh) {
-    mesh->serial = mesh->plan->serial;
+    if (mesh->used > KEPT_BYTES)
+        forget(mesh, nullptr);
+    else
+        mesh->serial = mesh->plan->serial;
 }
 
 bool network_is_dry(const valley_plan *plan, window area) {

@@ -1,17 +1,19 @@
 // Finds the triangles and the streams near a window, going down from the trunks.
 #include "server/terrain/valleys/network_memory.h"
 
+#include "server/base/attempt.h"
+
 static bool is_near(const triangle *t, const window_box *box, double margin) {
     pd_vec3 corners[] = {t->corners[0]->at, t->corners[1]->at, t->corners[2]->at};
     return window_box_is_near(box, corners, 3, margin);
 }
 
-static float stretch_of(const triangle *t) {
+static float greatest_stretch_of(const triangle *t) {
     return pd_at_least(t->corners[0]->stretch,
                        pd_at_least(t->corners[1]->stretch, t->corners[2]->stretch));
 }
 
-// How far from a triangle with no stretch its streams, and those of all its descendants, can
+// How far from a triangle whose stretch is 1 its streams, and those of all its descendants, can
 // matter.
 static double margin_of(const valley_plan *plan, int octave) {
     static_assert((int)(100 * (MAX_STRAY_IN_EDGES + STRETCH_GROWTH * INFLUENCE_IN_EDGES)) <
@@ -32,9 +34,8 @@ static void append(network *mesh, triangle_list *list, triangle *t) {
 }
 
 static int by_regions(const void *one, const void *other) {
-    const node *const *a = (*(triangle *const *)one)->corners, *const *b =
-                                                                   (*(triangle *const *)other)
-                                                                       ->corners;
+    const node *const *a = (*(triangle *const *)one)->corners;
+    const node *const *b = (*(triangle *const *)other)->corners;
     return a[0] != b[0] ? a[0]->region - b[0]->region : a[1]->region - b[1]->region;
 }
 
@@ -59,7 +60,7 @@ static triangle_list trunk_triangles_near(network *mesh, const window_box *box) 
     }
     int count = 0;
     for (int k = 0; k < found.count; k++)
-        if (is_near(found.at[k], box, margin_of(mesh->plan, 0) * stretch_of(found.at[k])))
+        if (is_near(found.at[k], box, margin_of(mesh->plan, 0) * greatest_stretch_of(found.at[k])))
             found.at[count++] = found.at[k];
     qsort((void *)found.at, (size_t)count, sizeof *found.at, by_regions);
     return (triangle_list){.at = found.at, .count = count};
@@ -73,11 +74,11 @@ static triangle_list children_near(network *mesh, triangle_list parents, int oct
     triangle_list found = {};
     for (int k = 0; k < parents.count; k++) {
         triangle *parent = parents.at[k];
-        if (!is_near(parent, box, stray + margin * STRETCH_GROWTH * stretch_of(parent)))
+        if (!is_near(parent, box, stray + margin * STRETCH_GROWTH * greatest_stretch_of(parent)))
             continue;
         triangle *children = network_children(mesh, parent, octave - 1);
         for (triangle *t = children; t < children + 4; t++)
-            if (is_near(t, box, margin * stretch_of(t)))
+            if (is_near(t, box, margin * greatest_stretch_of(t)))
                 append(mesh, &found, t);
     }
     return found;
@@ -113,6 +114,7 @@ static const search *search_near(network *mesh, int octave, window area, const w
     search *last = &mesh->last_search[octave];
     if (window_holds(last->area, area))
         return last;
+    attempt_checkpoint();
     const search *coarse = octave > 0 ? search_near(mesh, octave - 1, area, box) : nullptr;
     last->triangles = coarse ? children_near(mesh, coarse->triangles, octave, box)
                              : trunk_triangles_near(mesh, box);

@@ -6,7 +6,7 @@
 #include "server/terrain/core/float3.h"
 #include "server/terrain/valleys/valley_plan.h"
 
-// A point on a valley's floor. It never changes once it is made. Lengths are in metres.
+// A point on a valley's floor. It never moves once it is made. Lengths are in metres.
 typedef struct node {
     pd_vec3 at;            // its direction
     uint64_t id;           // random, and the source of all its other random values

@@ -2,7 +2,7 @@
 
 #include "server/base/attempt.h"
 
-constexpr double LARGE_SHARE = 0.2; // of a face
+constexpr double MIRRORING_SHARE = 0.2; // of a face: a block that is wider may hold a mirror image
 constexpr double UNITS_PER_SPACING = 4096;
 // Allows for the curvature of the planet, which bends the way that a line measures a block.
 constexpr float RADIUS_SLACK = 1.02f;
@@ -137,7 +137,7 @@ static void cut(const cutter *c, block_extent whole, const stream_line *const *l
     uint32_t centres[3][PARTS] = {};
     float radii[PARTS];
     // A line's two axes cannot tell it from its mirror image, which may be in a large block.
-    bool is_large = max_int(whole.columns, whole.rows) > ldexp(LARGE_SHARE, c->area.depth);
+    bool is_large = max_int(whole.columns, whole.rows) > ldexp(MIRRORING_SHARE, c->area.depth);
     pd_vec3 directions[PARTS];
     const stream_line **near[PARTS];
     int near_counts[PARTS] = {};

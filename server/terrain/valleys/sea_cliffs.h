@@ -15,8 +15,7 @@ static inline float sea_cliff_top(float relief) {
 
 // `sea_level` may be -INFINITY.
 PD_INLINE float sea_cliff_cut(float height, float sea_level, float top) {
-    // The cliff takes the first share of its height from the slope above it, and the edge under the
-    // water takes the second.
+    // The cut fades out over these shares of its height: above the platform, and below it.
     const float face = 0.35f, edge = 2;
     const float platform_slope = 0.1f; // over that of the uncut ground
     float above = height - sea_level, size = fabsf(above);

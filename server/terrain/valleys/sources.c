@@ -29,7 +29,8 @@ constexpr float PULL_TO_GUIDE = 0.35f; // the share of its gap to the layers bel
 constexpr float FINEST_PULL = 0.25f;
 constexpr float LEAST_SLOPE = 0.1f; // down to its lower end, over the octave's slope
 
-constexpr float PLAIN_SLOPE = 0.0008f; // of a floodplain towards its river, on average
+constexpr float PLAIN_SLOPE = 0.0008f;     // of a floodplain towards its river, on average
+constexpr float LEAST_PLAIN_SLOPE = 0.25f; // as a share of that
 constexpr float APRON_SLOPE = 0.2f; // that it gains towards its edge, over the slope of the hills
 // Ground is free of a plain this far outside it: in its widths, or in half edges if that is less.
 constexpr float BLUFF_WIDTH = 1.1f;
@@ -83,11 +84,12 @@ node source_between(const valley_plan *plan, int index, diamond *d) {
           rise = (PLAIN_SLOPE +
                   APRON_SLOPE * slope * (1 - pd_clamp(n.plain / (n.plain_width + FLT_MIN), 0, 1))) *
                  half_edge;
+    // A plain rises by half of that from its edge, and stays within that of its river.
     float on_plain =
         pd_clamp(middle + rise / 2, river->bed - rise, river->bed + rise * (1 + random / 2));
     float height = pd_mix(on_plain, hill_height(plan, index, d, &n, middle, slope), outside);
-    float least =
-        pd_at_most(ends[0], ends[1]) + pd_mix(rise / 4, LEAST_SLOPE * slope * half_edge, outside);
+    float least = pd_at_most(ends[0], ends[1]) +
+                  pd_mix(LEAST_PLAIN_SLOPE * rise, LEAST_SLOPE * slope * half_edge, outside);
     n.bed = pd_at_least(pd_at_least(height, least), lake_basin_floor(plan, &n));
     return n;
 }

@@ -40,7 +40,7 @@ typedef struct {
     window_box box;
     piece_list found;
     int capacity;
-    arena *scratch; // null if the pieces are only counted
+    arena *scratch;
 } collector;
 
 static stream_piece *add_piece(collector *c) {
@@ -120,7 +120,7 @@ static float side_at(const valley_plan *plan, int octave, const node *n, float3 
 
 // A coarse octave is raised by the mean that the finer ones will add, so that the ground does not
 // grow as a client nears. Large valleys are raised least, and level floors not at all.
-static float lift_at(const valley_plan *plan, int octave, const node *n) {
+static float lift_of_node(const valley_plan *plan, int octave, const node *n) {
     const valley_octave *o = &plan->octaves[octave];
     float slope =
         valley_slope(plan, octave, node_relief(plan, min_int(octave + 1, plan->last_octave), n));
@@ -138,8 +138,8 @@ static void add_valley(collector *c, const stream *s) {
     if (!window_box_is_near(&c->box, piece.at, 2, network_margin(plan, c->scale.octave, margin)))
         return;
     piece.gradient = s->gradient;
-    piece.bed[0] += lift_at(plan, c->scale.octave, s->upper);
-    piece.bed[1] += lift_at(plan, c->scale.octave, s->lower);
+    piece.bed[0] += lift_of_node(plan, c->scale.octave, s->upper);
+    piece.bed[1] += lift_of_node(plan, c->scale.octave, s->lower);
     float evening = pd_at_most(USUAL_STRETCH / s->stretch, 1);
     piece.side[0] = evening * side_at(plan, c->scale.octave, s->upper, piece.gradient);
     piece.side[1] = evening * side_at(plan, c->scale.octave, s->lower, piece.gradient);
@@ -182,10 +182,7 @@ static void add_water(collector *c, curve *whole, int splits) {
     if (!window_box_is_near(&c->box, p->at, 2, network_margin(plan, c->scale.octave, margin)))
         return;
     if (splits == 0 || length_of(plan, p) < SHORTEST_PIECE * half_width) {
-        if (c->scratch)
-            *add_piece(c) = *p;
-        else
-            c->found.count++;
+        *add_piece(c) = *p;
         return;
     }
     // Only a brook on a floor has room to wander.
@@ -225,16 +222,11 @@ piece_list pieces_of_water(const valley_plan *plan, window area, float least_flo
     return c.found;
 }
 
-bool water_is_near(const valley_plan *plan, window area) {
-    return pieces_of_water(plan, area, plan->least_flow, nullptr).count > 0;
-}
-
 // A lake is listed through the trunk that leaves it.
 lake_list lakes_near(const valley_plan *plan, window area, arena *scratch) {
     window_box box = window_box_around(area, plan->shape.mapping);
     network *mesh = network_open(plan, box.centre);
     stream_list near = network_near(mesh, 0, area, &box).valleys;
-    network_close(mesh);
     lake_list found = {.at = ARENA_ARRAY(scratch, const lake *, near.count)};
     for (int k = 0; k < near.count; k++) {
         int index = near.at[k]->upper->lake;
@@ -242,5 +234,6 @@ lake_list lakes_near(const valley_plan *plan, window area, arena *scratch) {
                                                    plan->lakes[index].radius / plan->radius))
             found.at[found.count++] = &plan->lakes[index];
     }
+    network_close(mesh);
     return found;
 }

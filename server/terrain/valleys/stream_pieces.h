@@ -40,12 +40,8 @@ constexpr float BANK_REACH = 0.3f;
 // The valleys, wet or dry. The order of any two is the same for every window.
 piece_list pieces_of_valleys(const valley_plan *plan, window area, arena *scratch);
 
-// The streams with at least `least_flow`, likewise.
+// The streams with more than `least_flow`, likewise.
 piece_list pieces_of_water(const valley_plan *plan, window area, float least_flow, arena *scratch);
-
-// Whether any stream can touch the window, or a finer one in it. Its grid must carry the last
-// octave.
-bool water_is_near(const valley_plan *plan, window area);
 
 typedef struct {
     const lake **at;

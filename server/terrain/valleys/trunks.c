@@ -30,6 +30,7 @@ constexpr float HUGE_DEPTH = 1.05f;
 constexpr float LOWEST_BED = 0.12f;       // as a share of the region's height above the base level
 constexpr float LEAST_GRADIENT = 1.5e-5f; // of any trunk on land
 constexpr float MAX_RELIEF_IN_DEPTHS = 1.5f; // where the base level keeps a trunk from cutting down
+constexpr float LEAST_RELIEF_KEPT = 0.25f;   // even then
 
 // A river of this many regions or more has a delta or an estuary, on a coast that is low and
 // shallow enough.
@@ -231,7 +232,8 @@ static void raise_above_receivers(valley_plan *plan, const drainage_tree *tree) 
         trunk *t = &plan->trunks[tree->order[k]];
         t->bed = pd_at_least(t->bed, plan->trunks[t->receiver].bed + fall);
         float cut = pd_at_least(plan->geo->height[tree->order[k]] - t->bed, 0);
-        t->relief = pd_at_most(t->relief, MAX_RELIEF_IN_DEPTHS * cut + t->relief / 4);
+        t->relief =
+            pd_at_most(t->relief, MAX_RELIEF_IN_DEPTHS * cut + LEAST_RELIEF_KEPT * t->relief);
     }
 }
 

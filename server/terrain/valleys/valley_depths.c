@@ -36,7 +36,8 @@ static depth_limit limit_at(const valley_plan *plan, const valley_depths *depths
 
 // Just over the shortest that a depth can carry, so that it is that depth's octave.
 static double wavelength_at(const valley_plan *plan, int depth) {
-    return 1.01 * SPACINGS_PER_CELL * pd_spacing(plan->shape, depth);
+    const double just_over = 1.01;
+    return just_over * SPACINGS_PER_CELL * pd_spacing(plan->shape, depth);
 }
 
 valley_depths valley_depths_plan(const valley_plan *plan, float greatest_relief, int finest) {

@@ -9,19 +9,16 @@ enum { LEAST_OCTAVES = 2, FINEST_GUIDE_DEPTH = GEOGRAPHY_DEPTH + 1 };
 
 constexpr double EDGE_PER_SPACING = 1.075; // in a lattice of equilateral triangles
 constexpr double SPACINGS_PER_EDGE = 5;    // at least, on the first grid that carries an octave
-// Edges in the finest spacing. Octaves add less relief below the first, and are gullies below the
-// second.
-constexpr double DEEPEST_EDGE = 2.9;
-constexpr double GULLY_EDGE = 1.5;
+// These five are lengths of an octave's edge, in the finest spacing.
+constexpr double DEEPEST_EDGE = 2.9; // shorter ones add less relief
+constexpr double MASSIF_EDGE = 45;   // longer ones add more
+constexpr double GULLY_EDGE = 1.5;   // shorter ones are gullies, which follow the rock's texture
+constexpr double SOFT_EDGE = 14;     // shorter ones can be rounded by soil
+constexpr double STEEP_EDGE = 1.6;   // longer ones have a lower limit on their slope
 
-constexpr double SOFT_EDGE = 14; // and are rounded below this
-// Those above this add up to MASSIF_WEIGHT more.
-constexpr double MASSIF_EDGE = 45;
+// The extra relief of the longest edges, over that of the rest.
 constexpr double MASSIF_WEIGHT = 1.8;
-// An octave's slope nears this many times the `steepness` setting, if its edge is well below the
-// second.
-constexpr double STEEPEST_GULLY = 1.6;
-constexpr double STEEP_EDGE = 1.6;
+constexpr double STEEPEST_GULLY = 1.6; // the limit on the shortest edges' slope, over `steepness`
 
 // These were fitted to the mean heights that the network gives. An octave raises the mean by its
 // edge times its slope times MEAN_RISE, less MEAN_OVERLAP of the slope before. That is NET_RISE in
@@ -52,10 +49,10 @@ static double relief_weight(double size) {
 
 static void plan_octaves(valley_plan *plan, double spacing) {
     double side = plan->geo->graph->spacing * plan->radius, edge = EDGE_PER_SPACING * side;
+    spacing = fmin(spacing, ldexp(edge, -LEAST_OCTAVES));
     double weights[MAX_VALLEY_OCTAVES + 1] = {}, total = 0, to_come = 1;
     while (plan->last_octave < MAX_VALLEY_OCTAVES &&
-           (plan->last_octave < LEAST_OCTAVES ||
-            ldexp(edge, -plan->last_octave) > sqrt(2) * spacing)) {
+           ldexp(edge, -plan->last_octave) > sqrt(2) * spacing) {
         plan->last_octave++;
         total += weights[plan->last_octave] =
             relief_weight(ldexp(edge, -plan->last_octave) / spacing);
@@ -91,12 +88,13 @@ static float lift_at(const valley_plan *plan, int index, float relief) {
 }
 
 static void plan_lifts(valley_plan *plan, float depth) {
+    const float rugged = 2 * depth;         // a relief at which slopes are near their limit
     const float gentle = 0.001f, steep = 1; // as slopes would be if they had no limit
     for (int k = 0; k <= plan->last_octave; k++) {
         valley_octave *o = &plan->octaves[k];
         float unit = o->steepest / o->slope_per_relief;
         o->steepening =
-            valley_slope(plan, plan->last_octave, 2 * depth) / valley_slope(plan, k, 2 * depth);
+            valley_slope(plan, plan->last_octave, rugged) / valley_slope(plan, k, rugged);
         o->lift = lift_at(plan, k, gentle * unit);
         o->steep_lift = lift_at(plan, k, steep * unit);
     }
@@ -151,18 +149,19 @@ void valley_plan_create(valley_plan *plan, const valley_settings *given,
     static atomic_uint_least64_t plans_made;
     const terrain *below = context->below;
     double finest_spacing = pd_spacing(below->shape, terrain_finest_depth(below));
-    *plan =
-        (valley_plan){.serial = ++plans_made,
-                      .seed = context->seed,
-                      .shape = below->shape,
-                      .radius = (float)below->shape.radius,
-                      .steepness = (float)given->steepness,
-                      .greatest_relief = HARDEST_ROCK * (float)given->depth,
-                      .sea_level = isnan(below->sea_level) ? -INFINITY : (float)below->sea_level,
-                      .water = *context->water,
-                      .rain = (float)fmin(1 / relief_scale(below->shape), MAX_RAIN),
-                      .least_flow = (float)least_flow(below, context->water->density),
-                      .geo = context->geography};
+    *plan = (valley_plan){
+        .serial = ++plans_made,
+        .seed = context->seed,
+        .shape = below->shape,
+        .radius = (float)below->shape.radius,
+        .steepness = (float)given->steepness,
+        .greatest_relief = HARDEST_ROCK * (float)given->depth,
+        .sea_level = isnan(below->sea_level) ? -INFINITY : (float)below->sea_level,
+        .water = *context->water,
+        .half_width_per_root_flow = (float)(context->water->width * WIDTH_PER_ROOT_FLOW / 2),
+        .rain = (float)fmin(1 / relief_scale(below->shape), MAX_RAIN),
+        .least_flow = (float)least_flow(below, context->water->density),
+        .geo = context->geography};
     plan_octaves(plan, given->spacing);
     plan_lifts(plan, pd_at_least((float)given->depth, 1));
     plan->least_half_width = (float)fmin(CARVED_HALF_WIDTH * finest_spacing,

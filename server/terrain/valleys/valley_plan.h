@@ -69,7 +69,8 @@ typedef struct {
     float greatest_relief; // of the hardest rock
     float sea_level;       // -INFINITY for none
     drainage_options water;
-    float rain;             // a factor on the flows, so that a small planet has rivers too
+    float rain; // a factor on the flows, so that a small planet has rivers too
+    float half_width_per_root_flow;
     float least_flow;       // that has water in it
     float river_flow;       // above which a trunk is listed as a river
     float least_half_width; // of any water
@@ -101,7 +102,7 @@ static inline float valley_slope(const valley_plan *plan, int index, float relie
 // In metres, or 0 for a dry valley.
 static inline float valley_half_width(const valley_plan *plan, float flow) {
     const float widest_in_edges = 0.02f;
-    float natural = (float)(plan->water.width * WIDTH_PER_ROOT_FLOW / 2) * sqrtf(flow);
+    float natural = plan->half_width_per_root_flow * sqrtf(flow);
     return flow > plan->least_flow
                ? pd_clamp(natural, plan->least_half_width, widest_in_edges * plan->octaves[0].edge)
                : 0;
@@ -119,7 +120,7 @@ PD_INLINE float valley_freeboard(float half_width) {
 
 // Streams with no more than the flow that this returns are dry, or narrower than `half_width`.
 static inline float valley_least_flow(const valley_plan *plan, float half_width) {
-    float root = half_width / (float)(plan->water.width * WIDTH_PER_ROOT_FLOW / 2);
+    float root = half_width / plan->half_width_per_root_flow;
     return half_width <= plan->least_half_width ? plan->least_flow
                                                 : pd_at_least(root * root, plan->least_flow);
 }

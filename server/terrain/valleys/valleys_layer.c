@@ -16,9 +16,14 @@ typedef struct {
     valley_depths depths;
 } valleys;
 
-// RELIEF is at least that of any ground around, and OWN is the height without any later layers.
-// DAMP goes from -1 on the crests to 1 on the floors, of large and small valleys together.
-enum { RUGGED, RELIEF, OWN, DAMP, CHANNELS };
+enum {
+    RUGGED, // see weathering.h
+    WET,    // 1 where a stream is near, on the depths that carve
+    RELIEF, // at least that of any ground around
+    OWN,    // the height without the roughness, and without any later layers
+    DAMP,   // from -1 on the crests to 1 on the floors, of large and small valleys together
+    CHANNELS
+};
 
 // What a depth has worked out for its whole window.
 typedef struct {
@@ -114,9 +119,10 @@ static int takes_over_after(const void *layer) {
 }
 
 static int channel_count(const void *layer, int depth, want wanted) {
-    return wanted == WANT_LOOK                              ? CHANNELS
-           : depth <= ((const valleys *)layer)->depths.last ? OWN + 1
-                                                            : RUGGED + 1;
+    const valley_depths *depths = &((const valleys *)layer)->depths;
+    if (wanted == WANT_LOOK)
+        return CHANNELS;
+    return 1 + (depth <= depths->last ? OWN : depth < depths->last_carved ? WET : RUGGED);
 }
 
 static const void *gather(const void *layer, window area, bool described, want wanted,
@@ -173,17 +179,30 @@ PD_KERNEL(follow,
         damp[k] = pd_mix(damp[k], 1 - 2 * slopes.crest[k], DAMP_RENEWAL);
 }
 
-PD_KERNEL(add_ranges, (const octave *next, float greatest_relief, const strip *samples),
-          (next, greatest_relief, samples)) {
+PD_KERNEL(add_ranges, (const valleys *v, const octave *next, const strip *samples),
+          (v, next, samples)) {
     strip s = *samples;
-    float amplitude = next->amplitude, *own = s.channels[OWN];
+    float amplitude = next->amplitude, greatest_relief = v->depths.greatest_relief;
+    float lowest = v->plan.lowest, highest = v->plan.highest, *own = s.channels[OWN];
     const float *noise = noise_under(next, samples), *relief = s.channels[RELIEF];
     PD_INDEPENDENT
     for (int k = 0; k < s.count; k++) {
-        float change = amplitude * pd_clamp(relief[k], 0, greatest_relief) * noise[k];
+        float furthest = amplitude * pd_clamp(relief[k], 0, greatest_relief);
+        float change = pd_clamp(pd_clamp(furthest * noise[k], lowest - own[k], highest - own[k]),
+                                -furthest, furthest);
         own[k] += change;
         s.height[k] += change;
     }
+}
+
+static void mark_water(nearby_water water, const strip *s) {
+    float *wet = s->channels[WET];
+    if (!water.outside) {
+        memset(wet, 0, (size_t)s->count * sizeof *wet);
+        return;
+    }
+    for (int k = 0; k < s->count; k++)
+        wet[k] = water.outside[k] < INFINITY ? 1.0f : 0.0f;
 }
 
 // The arrays that were gathered are changed only within the strip, since its padding is the start
@@ -199,7 +218,7 @@ static void refine(const void *layer, const strip *s) {
     if (depth == plan->guide.depth)
         cube_raster_add(&plan->guide, s->area, s->channels[OWN]);
     for (int k = v->depths.ranges.first[depth]; k < v->depths.ranges.first[depth + 1]; k++)
-        add_ranges(&v->depths.ranges.at[k], v->depths.greatest_relief, s);
+        add_ranges(v, &v->depths.ranges.at[k], s);
     if (depth < v->depths.first)
         return;
 
@@ -208,6 +227,8 @@ static void refine(const void *layer, const strip *s) {
                    .all_streams = depth >= v->depths.last,
                    .ruggedness = ruggedness};
     nearby_water water = all->water.outside ? nearby_water_from(all->water, s->start) : all->water;
+    if (depth >= v->depths.last && depth < v->depths.last_carved)
+        mark_water(water, s);
     if (valley_depths_follow_network(&v->depths, depth)) {
         hillslopes slopes = hillslopes_from(all->slopes, s->start);
         if (depth >= v->depths.last - 1)
@@ -247,7 +268,8 @@ static double max_displacement(const void *layer, int depth) {
 }
 
 // The relief never changes once it is drawn, and the ruggedness only falls after the last
-// depth that follows the network.
+// depth that follows the network. A finer stream strays from this depth's by less than the window's
+// margin.
 static double local_displacement(const void *layer, const layer_window *here, double anywhere) {
     const valleys *v = layer;
     int depth = here->area.depth;
@@ -260,7 +282,8 @@ static double local_displacement(const void *layer, const layer_window *here, do
     } else {
         worst.ruggedness =
             layer_window_interpolate(here, layer_window_range(here, here->channels[RUGGED])).high;
-        worst.has_water = depth < v->depths.last_carved && water_is_near(&v->plan, here->area);
+        worst.has_water =
+            depth < v->depths.last_carved && layer_window_range(here, here->channels[WET]).high > 0;
     }
     double sum = 0;
     while (++depth <= v->depths.finest)
@@ -272,7 +295,8 @@ static double local_displacement(const void *layer, const layer_window *here, do
 static interval height_range_of(const void *layer) {
     const valleys *v = layer;
     double beyond = 0;
-    for (int depth = v->depths.last - 1; depth <= v->depths.finest; depth++)
+    for (int depth = min_int(v->depths.last - 1, v->depths.finest); depth <= v->depths.finest;
+         depth++)
         beyond += UPSAMPLE_OVERSHOOT * max_displacement(v, depth);
     return (interval){.low = v->plan.lowest - (float)beyond,
                       .high = v->plan.highest + (float)beyond};
@@ -287,7 +311,7 @@ static void release(void *layer) {
 
 const layer_type valleys_layer = {
     .name = "valleys",
-    .revision = 1,
+    .revision = 2,
     .settings = setting_table,
     .settings_size = sizeof(valley_settings),
     .resolve = resolve,

@@ -17,6 +17,8 @@ constexpr float ROCK_SPAN = 0.3f;
 
 constexpr float BARE_SLOPE = 0.25f; // how much steeper bare rock counts, for its cover
 
+// The amplitude of an octave of roughness over its wavelength, on bare rock.
+constexpr float ROCK_ROUGHNESS = 0.15f;
 // Soil is this rough itself. It hides the bumps of the rock below if they are shorter than about
 // BURIED_WAVELENGTH metres, and lets the longer ones show by BURIED_ROUGHNESS times the ruggedness.
 constexpr float SOIL_ROUGHNESS = 0.0015f;
@@ -71,6 +73,11 @@ void weathering_measure(hillslopes slopes, bool is_first, float *ruggedness, int
     measure(slopes, is_first ? 1 : RUGGEDNESS_RENEWAL, ruggedness, count);
 }
 
+// A mountain may have more beds than rough_sine has room for, so whole turns are dropped first.
+PD_INLINE float bed_wave(float turns) {
+    return rough_sine(turns - (float)(int32_t)turns);
+}
+
 PD_KERNEL(cut_ledges, (hillslopes slopes, float thickness, int count), (slopes, thickness, count)) {
     const float steepest_sine = 8; // the greatest derivative of rough_sine
     PD_INDEPENDENT
@@ -78,9 +85,8 @@ PD_KERNEL(cut_ledges, (hillslopes slopes, float thickness, int count), (slopes, 
         float turns = slopes.height[k] * (1 / thickness);
         float strength = pd_smoothstep((slopes.steepness[k] - LEDGE_START) * (1 / LEDGE_SPAN)) *
                          pd_at_most(2 * slopes.crest[k], 1);
-        slopes.height[k] +=
-            strength * (LEDGE_DEPTH * thickness / steepest_sine) *
-            (rough_sine(turns) + THICKER_BEDS * rough_sine(turns * (1 / THICKER_BEDS)));
+        slopes.height[k] += strength * (LEDGE_DEPTH * thickness / steepest_sine) *
+                            (bed_wave(turns) + THICKER_BEDS * bed_wave(turns * (1 / THICKER_BEDS)));
     }
 }
 

@@ -7,9 +7,6 @@
 #include "server/terrain/core/noise.h"
 #include "server/terrain/valleys/hillslopes.h"
 
-// The amplitude of an octave of roughness over its wavelength, on bare rock.
-constexpr float ROCK_ROUGHNESS = 0.15f;
-
 // Brings the ruggedness up to date with a depth's hillslopes.
 void weathering_measure(hillslopes slopes, bool is_first, float *ruggedness, int count);
 

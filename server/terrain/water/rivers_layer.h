@@ -6,8 +6,6 @@
 
 extern const layer_type rivers_layer;
 
-extern const layer_type rivers_layer;
-
 // Returns null if the ground has no such layer.
 const river_network *rivers_of(const terrain *ground);
 
