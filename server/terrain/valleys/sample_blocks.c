@@ -199,3 +199,16 @@ void sample_blocks_visit(const valley_plan *plan, const sample_grid *grid, piece
     cut(&c, (block_extent){.columns = c.area.columns, .rows = c.area.rows}, all, pieces.count);
     arena_rewind(scratch, mark);
 }
+
+void sample_block_store(const sample_block *b, const float *values, int stride, float *all) {
+    int columns = b->extent.columns;
+    all += (ptrdiff_t)b->extent.row * stride + b->extent.column;
+    for (int row = 0; row < b->extent.rows; row++, all += stride, values += columns) {
+        int k = 0;
+        for (; k + COPY_RUN <= columns; k += COPY_RUN)
+            memcpy(all + k, values + k, COPY_RUN * sizeof *all);
+        PD_INDEPENDENT
+        for (; k < columns; k++)
+            all[k] = values[k];
+    }
+}

@@ -53,19 +53,7 @@ void sample_blocks_visit(const valley_plan *plan, const sample_grid *grid, piece
                          block_visitor visitor, arena *scratch);
 
 // Copies a value for each sample of a block into an array of the window's, `stride` to a row.
-static inline void sample_block_store(const sample_block *b, const float *values, int stride,
-                                      float *all) {
-    int columns = b->extent.columns;
-    all += (ptrdiff_t)b->extent.row * stride + b->extent.column;
-    for (int row = 0; row < b->extent.rows; row++, all += stride, values += columns) {
-        int k = 0;
-        for (; k + COPY_RUN <= columns; k += COPY_RUN)
-            memcpy(all + k, values + k, COPY_RUN * sizeof *all);
-        PD_INDEPENDENT
-        for (; k < columns; k++)
-            all[k] = values[k];
-    }
-}
+void sample_block_store(const sample_block *b, const float *values, int stride, float *all);
 
 // Where a point is, relative to the nearest point of a line.
 typedef struct {
