@@ -40,7 +40,7 @@ C_FILES = $(wildcard common/*.[ch] server/*/*.[ch] server/*/*/*.[ch] client-exam
 WEB = client-example/web
 
 .PHONY: all viewer run install deb test check check-units check-suites generators test-asan \
-	test-tsan fuzz programs checked-builds soak lint tidy bench pictures golden clean
+	test-asan-quickly test-tsan fuzz programs checked-builds soak lint tidy bench pictures golden clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -196,6 +196,12 @@ programs: all $(UNITS)
 
 test-asan:
 	@$(MAKE) $(ASAN) check
+
+# For CI. It leaves out the suites that spend minutes under the sanitizers, mostly loading planets.
+SLOW_UNDER_ASAN = geography docs bake-folder bake-tilesets cache-command cache-ownership
+test-asan-quickly:
+	@$(MAKE) $(ASAN) check SUITES_AT_ONCE=2 \
+		SUITES="$(filter-out $(SLOW_UNDER_ASAN:%=tests/http/%.test.mjs),$(wildcard tests/http/*.test.mjs))"
 
 test-tsan:
 	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) $(TSAN) check \

@@ -134,9 +134,10 @@ test("a file that is not a cache of this schema is refused and left untouched", 
     [writeTemporary("some notes\n".repeat(99), "notes.txt"), /not a database/],
     [writeTemporary("x", "short.txt"), /not a database/],
   ];
+  const config = writeTemporary({ listen: "127.0.0.1:0", planets: [plain] });
   for (const [path, cause] of cases) {
     const before = readFileSync(path);
-    const { status, stderr } = run(["serve", "--listen", "127.0.0.1:0", "--cache", path]);
+    const { status, stderr } = run(["serve", "--config", config, "--cache", path]);
     assert.equal(status, 1);
     assert.match(stderr, cause);
     assert.ok(stderr.includes(path));

@@ -64,7 +64,7 @@ triangle *network_trunk_triangle(network *mesh, int from, int to) {
 }
 
 static int corner_of(const triangle *t, const node *corner) {
-    return (t->corners[1] == corner) + 2 * (t->corners[2] == corner);
+    return t->corners[0] == corner ? 0 : t->corners[1] == corner ? 1 : 2;
 }
 
 // A child at a corner keeps that corner's number, so its outer sides have its parent's numbers.
@@ -165,9 +165,10 @@ static stream *find_stream(network *mesh, triangle *t, int side, int octave) {
         stream *down = trunk_stream(mesh, from, to);
         return down ? down : trunk_stream(mesh, to, from);
     }
-    int child = (int)(t - t->parent->children);
-    if (child == MIDDLE_CHILD)
+    const triangle *siblings = t->parent->children;
+    if (t == &siblings[MIDDLE_CHILD])
         return stream_across(mesh, t->parent, side, next_side(side), octave - 1);
+    int child = t == &siblings[0] ? 0 : t == &siblings[1] ? 1 : 2;
     if (side == next_side(child))
         return stream_across(mesh, t->parent, child, previous_side(child), octave - 1);
     return stream_on_half(mesh, t->parent, side, t->corners[child], octave - 1);

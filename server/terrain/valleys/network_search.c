@@ -62,7 +62,8 @@ static triangle_list trunk_triangles_near(network *mesh, const window_box *box) 
     for (int k = 0; k < found.count; k++)
         if (is_near(found.at[k], box, margin_of(mesh->plan, 0) * greatest_stretch_of(found.at[k])))
             found.at[count++] = found.at[k];
-    qsort((void *)found.at, (size_t)count, sizeof *found.at, by_regions);
+    if (count > 1)
+        qsort((void *)found.at, (size_t)count, sizeof *found.at, by_regions);
     return (triangle_list){.at = found.at, .count = count};
 }
 

@@ -94,10 +94,10 @@ static float radius_around(const cutter *c, block_extent e, int centre) {
 }
 
 static void visit(const cutter *c, block_extent e, const stream_line *const *lines, int count) {
-    int used = e.columns * e.rows;
+    size_t used = (size_t)e.columns * (size_t)e.rows;
     sample_block b; // An initialiser would clear all its positions.
     b.extent = e;
-    b.count = pd_round_up(used, pd_simd_lanes());
+    b.count = pd_round_up((int)used, pd_simd_lanes());
     b.near = lines;
     b.near_count = count;
     for (int axis = 0; axis < 3; axis++) {
@@ -106,7 +106,7 @@ static void visit(const cutter *c, block_extent e, const stream_line *const *lin
             for (int k = 0; k < e.columns; k += COPY_RUN)
                 memcpy(&b.position[axis][row * e.columns + k], &first[row * c->area.columns + k],
                        COPY_RUN * sizeof *first);
-        for (int k = used; k < b.count; k++)
+        for (size_t k = used; k < (size_t)b.count; k++)
             b.position[axis][k] = *first;
     }
     c->visitor.visit(&b, c->visitor.context);

@@ -1,6 +1,6 @@
 #include "server/terrain/valleys/valley_plan.h"
 
-#include "server/terrain/core/synthesis.h"
+#include "server/terrain/core/bounds.h"
 #include "server/terrain/valleys/trunks.h"
 
 #include <stdatomic.h>
@@ -100,20 +100,26 @@ static void plan_lifts(valley_plan *plan, float depth) {
     }
 }
 
-static cube_raster draw_guide(const terrain *below) {
+// It also starts the range of heights, which must hold the guide as it is interpolated.
+static void draw_guide(valley_plan *plan, const terrain *below) {
     int depth = below->remaining[GEOGRAPHY_DEPTH] > 0 ? FINEST_GUIDE_DEPTH : GEOGRAPHY_DEPTH;
-    cube_raster guide = cube_raster_create(depth);
+    plan->guide = cube_raster_create(depth);
+    plan->guide_spacing = (float)pd_spacing(plan->shape, depth);
+    plan->lowest = INFINITY;
+    plan->highest = -INFINITY;
     arena scratch = arena_create();
     for (int face = 0; face < PD_FACES; face++) {
         window area = cube_raster_window(face, depth);
         heightfield samples = synthesise_unrounded(below, area, &scratch);
-        float *values = cube_raster_face(&guide, face);
+        float *values = cube_raster_face(&plan->guide, face);
         for (int k = 0; k < window_samples(area); k++)
             values[k] = (float)samples.height[k];
+        bounds extent = bounds_of_window_loosely(below, &samples, window_grow(area, -MAX_MARGIN));
+        plan->lowest = pd_at_most((float)extent.min_height, plan->lowest);
+        plan->highest = pd_at_least((float)extent.max_height, plan->highest);
         arena_rewind(&scratch, 0);
     }
     arena_destroy(&scratch);
-    return guide;
 }
 
 // The default density starts brooks at a trickle. Doubling it starts them at a sixteenth of that.
@@ -126,18 +132,11 @@ static double least_flow(const terrain *below, double density) {
 
 // No trunk is lower than the range, and peaks flatten as they near its top.
 static void plan_range(valley_plan *plan) {
-    plan->lowest = INFINITY;
-    plan->highest = -INFINITY;
     for (int r = 0; r < plan->geo->graph->count; r++) {
         const trunk *t = &plan->trunks[r];
         plan->lowest = pd_at_most(t->bed - t->relief, plan->lowest);
         plan->highest =
             pd_at_least(plan->geo->height[r] + PEAK_IN_RELIEFS * t->relief, plan->highest);
-    }
-    int count = PD_FACES * window_samples(cube_raster_window(0, plan->guide.depth));
-    for (const float *height = plan->guide.values; height < plan->guide.values + count; height++) {
-        plan->lowest = pd_at_most(*height, plan->lowest);
-        plan->highest = pd_at_least(*height, plan->highest);
     }
     float margin = RANGE_MARGIN * (plan->highest - plan->lowest);
     plan->lowest -= margin;
@@ -168,8 +167,7 @@ void valley_plan_create(valley_plan *plan, const valley_settings *given,
                                          WIDEST_TRICKLE * plan->octaves[plan->last_octave].edge);
     while (SPACINGS_PER_EDGE * pd_spacing(plan->shape, plan->trunk_depth) > plan->octaves[0].edge)
         plan->trunk_depth++;
-    plan->guide = draw_guide(below);
-    plan->guide_spacing = (float)pd_spacing(plan->shape, plan->guide.depth);
+    draw_guide(plan, below);
     trunks_trace(plan, below, given->depth);
     plan_range(plan);
 }

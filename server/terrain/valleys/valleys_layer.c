@@ -34,7 +34,8 @@ typedef struct {
     lake_list lakes;
 } gathered;
 
-enum { PIECES_PER_REACH = 8 }; // a power of two, so that they end on nodes
+enum { RELIEF_DEPTH = GEOGRAPHY_DEPTH - 1 }; // that grid is about as fine as the usual regions
+enum { PIECES_PER_REACH = 8 };               // a power of two, so that they end on nodes
 
 constexpr double DEFAULT_DEPTH = 2400; // metres, on a planet of Earth's size
 constexpr double DEFAULT_SPACING = 120;
@@ -77,7 +78,7 @@ static float draw_relief(valleys *v) {
             widest[r] = pd_at_least(own[graph->around[edge]], widest[r]);
         greatest = pd_at_least(own[r], greatest);
     }
-    cube_raster_draw(graph, plan->shape.mapping, GEOGRAPHY_DEPTH, &widest, 1, &v->relief);
+    cube_raster_draw(graph, plan->shape.mapping, RELIEF_DEPTH, &widest, 1, &v->relief);
     deallocate(own);
     deallocate(widest);
     return greatest;
@@ -311,7 +312,7 @@ static void release(void *layer) {
 
 const layer_type valleys_layer = {
     .name = "valleys",
-    .revision = 2,
+    .revision = 3,
     .settings = setting_table,
     .settings_size = sizeof(valley_settings),
     .resolve = resolve,
