@@ -2,7 +2,10 @@
 // on standard input, it writes the heights to standard output as doubles. On a planet with caves,
 // the densities of the two shells that meet at height 0 follow as floats, if they have a surface.
 //
-// heights SIMD SEED RADIUS POLAR_RADIUS MAPPING MAX_LEVEL SEA_LEVEL [LAYER | SETTING=VALUE]...
+// heights SIMD SEED RADIUS POLAR_RADIUS MAPPING MAX_LEVEL SEA_LEVEL REGIONS
+//         [LAYER | SETTING=VALUE]...
+//
+// REGIONS is their count, or -1 for the default.
 #include "common/simd.h"
 #include "server/base/random.h"
 #include "server/mesh/chunk_model.h"
@@ -14,7 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SIMD = 1, SEED, RADIUS, POLAR_RADIUS, MAPPING, MAX_LEVEL, SEA_LEVEL, LAYERS };
+enum { SIMD = 1, SEED, RADIUS, POLAR_RADIUS, MAPPING, MAX_LEVEL, SEA_LEVEL, REGIONS, LAYERS };
 
 static int integer(const char *text) {
     return (int)strtol(text, nullptr, 10);
@@ -57,6 +60,7 @@ int main(int count, char **words) {
                                (pd_mapping)integer(words[MAPPING])};
     ground->sea_level = strtod(words[SEA_LEVEL], nullptr);
     ground->max_level = integer(words[MAX_LEVEL]);
+    definition->regions.count = integer(words[REGIONS]);
     problem why;
     bool valid =
         add_layers(definition, words + LAYERS, &why) && definition_resolve(definition, &why);

@@ -13,7 +13,7 @@ import { decodePtile } from "../support/formats.mjs";
 import { builtInPlanet, erodedIsles, erodedTerra } from "../support/planets.mjs";
 
 const PINNED = "3f59f31c1daf651758bef95c8e538f366bb799ef27f499a58bf801209ffe6932";
-const PINNED_VALLEYS = "2f6659b051eb43403f7d49d7c208349d41c4a415b3b5b340b95bdec51fb1b225";
+const PINNED_VALLEYS = "9c2e894902dffd7d4dd936004d8da3c0d8639fdadb2ba3c9850cbe01d5a27406";
 
 const rough = [
   { type: "fbm", amplitude: 9 },
@@ -85,10 +85,19 @@ async function generate(command, planet, simd) {
     ...Object.entries(settings).map((pair) => pair.join("=")),
   ]);
   const sea = planet.sea_level ?? Number.NaN;
+  const regions = planet.regions?.count ?? -1;
   const mappingCode = ["spherified", "s2", "normalized"].indexOf(mapping);
-  const args = [simd, seed, radius, polar_radius, mappingCode, max_level, sea, ...layers].map(
-    String,
-  );
+  const args = [
+    simd,
+    seed,
+    radius,
+    polar_radius,
+    mappingCode,
+    max_level,
+    sea,
+    regions,
+    ...layers,
+  ].map(String);
   const options = { encoding: "buffer", maxBuffer: 1 << 28 };
   const running = promisify(execFile)(command[0], [...command.slice(1), ...args], options);
   running.child.stdin.end(tilesOf(planet).join("\n"));
