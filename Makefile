@@ -197,8 +197,9 @@ programs: all $(UNITS)
 test-asan:
 	@$(MAKE) $(ASAN) check
 
-# For CI. It leaves out the suites that spend minutes under the sanitizers, mostly loading planets.
-SLOW_UNDER_ASAN = geography docs bake-folder bake-tilesets cache-command cache-ownership
+# For CI. It leaves out the suites that are slowest under the sanitizers.
+SLOW_UNDER_ASAN = bake bake-folder bake-tilesets cache-command cache-ownership commands docs faults \
+	geography queries schemas surface voxels
 test-asan-quickly:
 	@$(MAKE) $(ASAN) check SUITES_AT_ONCE=2 \
 		SUITES="$(filter-out $(SLOW_UNDER_ASAN:%=tests/http/%.test.mjs),$(wildcard tests/http/*.test.mjs))"
