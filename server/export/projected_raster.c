@@ -76,28 +76,28 @@ image render_grey16(const projected_raster *raster, double min, double max, aren
     return picture;
 }
 
-image render_colours(const projected_raster *raster, arena *scratch) {
-    image picture = image_take(raster->grid.width, raster->grid.height, IMAGE_RGB, scratch);
-    readings out = {.colour = arena_take(scratch, BLOCK_PIXELS * sizeof *out.colour)};
+// Renders a reading that the sampler gives as finished pixels. `block` is its array in `out`.
+static image render_pixels(const projected_raster *raster, image_format format, readings out,
+                           const void *block, size_t pixel_size, arena *scratch) {
+    image picture = image_take(raster->grid.width, raster->grid.height, format, scratch);
     for (block_cursor at = start_blocks(raster, scratch); read_next_block(&at, out, scratch);)
-        copy_block(&at, out.colour, sizeof *out.colour, picture.pixels);
+        copy_block(&at, block, pixel_size, picture.pixels);
     return picture;
+}
+
+image render_colours(const projected_raster *raster, arena *scratch) {
+    readings out = {.colour = arena_take(scratch, BLOCK_PIXELS * sizeof *out.colour)};
+    return render_pixels(raster, IMAGE_RGB, out, out.colour, sizeof *out.colour, scratch);
 }
 
 image render_surface(const projected_raster *raster, arena *scratch) {
-    image picture = image_take(raster->grid.width, raster->grid.height, IMAGE_RGBA, scratch);
     readings out = {.surface = arena_take(scratch, BLOCK_PIXELS * sizeof *out.surface)};
-    for (block_cursor at = start_blocks(raster, scratch); read_next_block(&at, out, scratch);)
-        copy_block(&at, out.surface, sizeof *out.surface, picture.pixels);
-    return picture;
+    return render_pixels(raster, IMAGE_RGBA, out, out.surface, sizeof *out.surface, scratch);
 }
 
 image render_materials(const projected_raster *raster, arena *scratch) {
-    image picture = image_take(raster->grid.width, raster->grid.height, IMAGE_RGBA, scratch);
     readings out = {.materials = arena_take(scratch, BLOCK_PIXELS * sizeof *out.materials)};
-    for (block_cursor at = start_blocks(raster, scratch); read_next_block(&at, out, scratch);)
-        copy_block(&at, out.materials, sizeof *out.materials, picture.pixels);
-    return picture;
+    return render_pixels(raster, IMAGE_RGBA, out, out.materials, sizeof *out.materials, scratch);
 }
 
 image render_flow(const projected_raster *raster, arena *scratch) {
